@@ -1,0 +1,18 @@
+"""Files and data frames become Series, Surveys and edge lists. Nothing else parses."""
+
+from tanglebank.data.edges import read_edges
+from tanglebank.data.series import Series, SeriesSettings, read_series
+from tanglebank.data.survey import Survey, SurveySettings, read_survey
+
+Data = Series | Survey
+
+__all__ = [
+    "Data",
+    "Series",
+    "SeriesSettings",
+    "Survey",
+    "SurveySettings",
+    "read_edges",
+    "read_series",
+    "read_survey",
+]

@@ -1,0 +1,31 @@
+"""The error that users can act on, and the wording that its messages share."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A file or setting cannot be used. The message names the cause and what to change."""
+
+
+def listed(names: Iterable[object], most: int = 12) -> str:
+    """Quote the first few names."""
+    quoted = [repr(name) for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest if quoted else "none"
+
+
+def suggestion(name: str, known: Collection[str]) -> str:
+    """Offer the known name that is nearest to a mistyped one, if any is near."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    return f" (did you mean {by_folded[nearest[0]]!r}?)" if nearest else ""
+
+
+def require_known(names: Iterable[str], known: Collection[str], what: str) -> None:
+    """Refuse names that are not known, showing both sets and the nearest matches."""
+    unknown = sorted(set(names).difference(known))
+    if unknown:
+        shown = ", ".join(f"{name!r}{suggestion(name, known)}" for name in unknown[:5])
+        rest = f" and {len(unknown) - 5} more" if len(unknown) > 5 else ""
+        raise InputError(f"{what} {shown}{rest}. Known: {listed(sorted(known), most=30)}.")

@@ -1,0 +1,62 @@
+"""The one way in which the package compiles functions, with a disk cache that cannot go stale.
+
+numba notices an edit to a function's own file but not to a callee's, so each subpackage gets a
+cache folder named after a digest of all its source.
+"""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+from tanglebank.digests import source_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Everything in fastmath but the promise that no value is infinite or NaN: -inf is a log weight.
+_FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
+
+
+@cache
+def _cache_folder(subpackage: str) -> Path | None:
+    root = Path(os.environ.get("TANGLEBANK_CACHE") or user_cache_path("tanglebank"))
+    folder = root / f"{subpackage}-{source_digest(subpackage, 'jit.py')}"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    folder = _cache_folder(function.__module__.split(".")[1])
+    # numba reads this setting while it decorates; the caller's own kernels keep theirs.
+    callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        decorate = numba.njit(
+            cache=folder is not None, error_model="numpy", fastmath=_FAST_MATH, **options
+        )
+        return cast(Function, decorate(function))
+    finally:
+        numba.config.CACHE_DIR = callers_folder
+
+
+def kernel(function: Function) -> Function:
+    """Compile lazily. The function may allocate arrays."""
+    return _compile(function)
+
+
+def hot(function: Function) -> Function:
+    """Compile without reference counting, which costs more than the arithmetic of a move.
+
+    The function cannot allocate or return an array.
+    """
+    return _compile(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """Like `hot`, and always inlined, so that loops around it vectorise."""
+    return _compile(function, _nrt=False, forceinline=True)

@@ -1,0 +1,46 @@
+"""The base of every group of settings, whether it comes from Python, YAML or `--config`."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from tanglebank.errors import InputError, require_known
+
+
+def _split_names(value: Any) -> Any:
+    if isinstance(value, str):
+        return [name.strip() for name in value.split(",") if name.strip()]
+    return [value] if isinstance(value, int | float) else value
+
+
+# A list of names, or one string of them joined by commas as the command line gives it.
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
+
+
+class Settings(BaseModel):
+    """Frozen, typed settings that coerce strings such as 'false' and refuse unknown keys."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        arbitrary_types_allowed=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], owner: str) -> Self:
+        """Validate `values`, or raise an InputError that names `owner` and the setting."""
+        require_known(map(str, values), cls.model_fields, f"{owner} has no setting")
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = ".".join(map(str, fault["loc"]))
+            reason = fault["msg"].removeprefix("Value error, ")
+            if name:
+                given = "" if fault["type"] == "missing" else f"={fault['input']!r}"
+                reason = f"{name}{given}: {reason}"
+            raise InputError(f"{owner}: {reason}") from None

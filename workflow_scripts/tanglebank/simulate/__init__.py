@@ -1,0 +1,1 @@
+"""Generators of Series and Surveys whose true network is known."""
