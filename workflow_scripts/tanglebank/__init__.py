@@ -2,5 +2,17 @@
 
 from tanglebank.data import Series, Survey, read_series, read_survey
 from tanglebank.errors import InputError
+from tanglebank.evaluate.curves import auc
+from tanglebank.inference import infer
+from tanglebank.network import Network
 
-__all__ = ["InputError", "Series", "Survey", "read_series", "read_survey"]
+__all__ = [
+    "InputError",
+    "Network",
+    "Series",
+    "Survey",
+    "auc",
+    "infer",
+    "read_series",
+    "read_survey",
+]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, cast, get_args
+from typing import Any, ClassVar, Literal, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,8 @@ class SeriesSettings(Settings):
 class Series:
     """Samples in time. Every frame has a row per sample, sorted by series and then by time."""
 
+    kind: ClassVar[Literal["series"]] = "series"
+
     samples: pd.DataFrame
     """Columns `series`, `time`, `knockout` (a tuple of names) and, if given, `light`."""
     levels: pd.DataFrame
@@ -43,6 +45,8 @@ class Series:
     rates: RateKind | pd.DataFrame | None
     """How to estimate rates, or measured ones; None leaves the choice to the method."""
     set_aside: dict[str, str]
+    given_order: tuple[str, ...]
+    """The series' labels as they first appear in the table."""
 
     @property
     def variables(self) -> list[str]:
@@ -95,6 +99,7 @@ def series_from(table: Table, settings: SeriesSettings) -> Series:
         inputs=tuple(sorted(set(inputs) - set(set_aside))),
         rates=_rates(means, settings),
         set_aside=set_aside,
+        given_order=tuple(rows.index.unique("series")),
     )
 
 

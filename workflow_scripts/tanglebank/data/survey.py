@@ -1,7 +1,7 @@
 """Spatial surveys: a row per site, with coordinates, species and environment."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,8 @@ class SurveySettings(Settings):
 @dataclass(frozen=True, eq=False)
 class Survey:
     """Samples in space. Both frames have a row per site, sorted by x and then by y."""
+
+    kind: ClassVar[Literal["survey"]] = "survey"
 
     sites: pd.DataFrame
     """Columns `x` and `y`."""

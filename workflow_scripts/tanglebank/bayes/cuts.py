@@ -1,0 +1,159 @@
+"""Partitions of the lattice into boxes, their priors, and reversible-jump moves between them.
+
+A partition is a list of cuts in order of their times, which lie in (0, 1). A cut has an axis, a
+gap along it and an anchor cell across it. A global cut (BRAM) splits every box that spans its gap,
+and its time and anchor are idle, uniform marks. A local cut splits only the box that holds its
+anchor at its time, which makes the list a Mondrian process (BRAMP).
+
+Editing the list does what takes several kinds of move on a tree. An early birth or death inserts or
+removes an inner cut, and later cuts shorten or lengthen to fit; a new time rotates the tree.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tanglebank.arrays import Floats, Integers, Records
+from tanglebank.bayes.lattice import Axis
+from tanglebank.jit import inlined
+
+CUT = np.dtype([("axis", np.int64), ("gap", np.int64), ("anchor", np.int64), ("time", np.float64)])
+MAX_SEGMENTS = 1024
+
+
+class CutPrior(NamedTuple):
+    """Local if `budget` is positive, and otherwise global with `by_counts`."""
+
+    cells: tuple[int, int]
+    positions: Floats
+    """(2, most cells): the total length of the gaps before each cell."""
+    log_rates: Floats
+    """(2, most cells): the log of each gap's length times the budget."""
+    log_integers: Floats
+    budget: float
+    by_counts: Floats
+    """The log prior of a set of global cuts by its counts along x and y; 0 beyond this table."""
+
+
+def cut_prior(
+    axes: tuple[Axis, Axis], budget: float = 0.0, by_counts: Floats | None = None
+) -> CutPrior:
+    most = max(axis.cells for axis in axes)
+    positions, log_rates = np.zeros((2, most)), np.zeros((2, most))
+    for index, axis in enumerate(axes):
+        positions[index, 1 : axis.cells] = axis.gap_lengths.cumsum()
+        log_rates[index, 1 : axis.cells] = np.log(axis.gap_lengths * (budget or 1))
+    return CutPrior(
+        cells=(axes[0].cells, axes[1].cells),
+        positions=positions,
+        log_rates=log_rates,
+        log_integers=np.log(np.arange(max(most, MAX_SEGMENTS) + 1).clip(min=1)),
+        budget=float(budget),
+        by_counts=np.zeros((1, 1)) if by_counts is None else by_counts,
+    )
+
+
+@inlined
+def lay_out(prior: CutPrior, cuts: Records, boxes: Integers) -> tuple[int, float]:
+    """Write the boxes (x from, y from, x to, y to). Returns their number and the log prior density.
+
+    Under the Mondrian prior a gap of length g is cut at the rate g · budget. A cut at time t across
+    a box of breadth h leaves h - g more length in which no cut may fall for the time 1 - t, and its
+    anchor is uniform over the box. A list with a cut that splits nothing has density 0.
+    """
+    boxes[0, 0], boxes[0, 1], boxes[0, 2], boxes[0, 3] = 0, 0, prior.cells[0], prior.cells[1]
+    count, y_cuts, density = 1, 0, 0.0
+    local = prior.budget > 0
+    for cut in cuts:
+        along, gap, anchor = cut["axis"] & 1, cut["gap"], cut["anchor"]
+        across, before = 1 - along, count
+        for index in range(before):
+            box = boxes[index]
+            low, high = box[across], box[2 + across]
+            spans = (box[along] < gap) & (gap < box[2 + along])
+            if spans & ((not local) | ((low <= anchor) & (anchor < high))):
+                if count == len(boxes):
+                    return 0, -np.inf
+                for side in range(4):
+                    boxes[count, side] = box[side]
+                box[2 + along] = boxes[count, along] = gap
+                count += 1
+                if local:
+                    breadth = prior.positions[across, high - 1] - prior.positions[across, low]
+                    length = prior.positions[along, gap] - prior.positions[along, gap - 1]
+                    density += prior.log_rates[along, gap] - prior.log_integers[high - low]
+                    density -= prior.budget * (1 - cut["time"]) * (breadth - length)
+                    break
+        if count == before:
+            return 0, -np.inf
+        if not local:
+            y_cuts += along
+            density -= prior.log_integers[prior.cells[across]]
+    if local:
+        return count, density
+    if len(cuts) - y_cuts >= prior.by_counts.shape[0] or y_cuts >= prior.by_counts.shape[1]:
+        return 0, -np.inf
+    return count, density + prior.by_counts[len(cuts) - y_cuts, y_cuts]
+
+
+@inlined
+def _below(bound: int, rng: np.random.Generator) -> int:
+    return int(rng.random() * bound)
+
+
+@inlined
+def _birth_log_density(prior: CutPrior, along: int) -> float:
+    axes = (prior.cells[0] > 1) + (prior.cells[1] > 1)
+    logs = prior.log_integers
+    return -(logs[axes] + logs[prior.cells[along] - 1] + logs[prior.cells[1 - along]])
+
+
+@inlined
+def _remove(cuts: Records, count: int, index: int) -> None:
+    for later in range(index, count - 1):
+        cuts[later] = cuts[later + 1]
+
+
+@inlined
+def _insert(cuts: Records, count: int, along: int, gap: int, anchor: int, time: float) -> None:
+    index = count
+    while index > 0 and cuts[index - 1]["time"] > time:
+        cuts[index] = cuts[index - 1]
+        index -= 1
+    cut = cuts[index]
+    cut["axis"], cut["gap"], cut["anchor"], cut["time"] = along, gap, anchor, time
+
+
+@inlined
+def edit_cuts(
+    prior: CutPrior, cuts: Records, count: int, rng: np.random.Generator
+) -> tuple[int, float]:
+    """Make one random edit in place. Returns the new count and log q(back) - log q(forth)."""
+    choice = rng.random()
+    if choice < 0.25:
+        if count == len(cuts):
+            return count, -np.inf
+        along = _below(2, rng) if min(prior.cells) > 1 else int(prior.cells[1] > 1)
+        gap, anchor = 1 + _below(prior.cells[along] - 1, rng), _below(prior.cells[1 - along], rng)
+        _insert(cuts, count, along, gap, anchor, rng.random())
+        return count + 1, -prior.log_integers[count + 1] - _birth_log_density(prior, along)
+    if count == 0:
+        return count, -np.inf
+
+    index = _below(count, rng)
+    cut = cuts[index]
+    along, gap, anchor = cut["axis"], cut["gap"], cut["anchor"]
+    if choice < 0.5:
+        _remove(cuts, count, index)
+        return count - 1, prior.log_integers[count] + _birth_log_density(prior, along)
+    if choice < 0.8 or prior.budget == 0:
+        # Steps of every scale, the short ones most often.
+        step = int(math.exp(rng.random() ** 2 * prior.log_integers[prior.cells[along]]))
+        cut["gap"] = gap + step if rng.random() < 0.5 else gap - step
+    elif choice < 0.9:
+        cut["anchor"] = _below(prior.cells[1 - along], rng)
+    else:
+        _remove(cuts, count, index)
+        _insert(cuts, count - 1, along, gap, anchor, rng.random())
+    return count, 0.0

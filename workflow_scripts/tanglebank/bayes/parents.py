@@ -1,0 +1,119 @@
+"""Gibbs moves on the parent set.
+
+A set is written as `fan_in` slots, each holding a candidate's column or, if empty, the response's.
+Redrawing one slot given the others covers every addition, removal and exchange at once. Its
+conditional probabilities, added up over the slots, estimate the edges far better than visits do.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tanglebank.arrays import Floats, Integers
+from tanglebank.bayes.evidence import Regression, Shrinkage
+from tanglebank.bayes.scan import Scan, push, score_additions, start_scan
+from tanglebank.bayes.vector_math import exp
+from tanglebank.jit import inlined
+
+
+class Sweep(NamedTuple):
+    """Room for `sweep_parents`, and what it found."""
+
+    others: Integers
+    """(fan_in,): the parents on the scan's stack."""
+    weights: Floats
+    """(C,)"""
+    edges: Floats
+    """(C,): the conditional probability of each column, summed over the slots."""
+    effects: Floats
+    """(H, C): likewise, times its coefficient in each segment."""
+
+
+def make_sweep(scan: Scan, fan_in: int) -> Sweep:
+    return Sweep(
+        others=np.empty(fan_in, np.int64),
+        weights=np.empty_like(scan.evidence),
+        edges=np.empty_like(scan.evidence),
+        effects=np.empty_like(scan.slopes),
+    )
+
+
+@inlined
+def weigh_additions(
+    weights: Floats, evidence: Floats, power: float, forced: int, others: Integers, log_odds: float
+) -> float:
+    """Fill `weights` with L^power times the prior odds of an addition, and 0 for columns in use.
+
+    They are divided by the largest, whose logarithm is returned.
+    """
+    response = len(weights) - 1
+    for column in range(len(weights)):
+        log_weight = power * evidence[column] + (log_odds if column != response else 0.0)
+        weights[column] = log_weight if column >= forced else -np.inf
+    for column in others:
+        weights[column] = -np.inf
+    largest = -np.inf
+    for column in range(len(weights)):
+        largest = max(largest, weights[column])
+    for column in range(len(weights)):
+        weights[column] = exp(weights[column] - largest)
+    return largest
+
+
+@inlined
+def sweep_parents(
+    regression: Regression,
+    shrinkage: Shrinkage,
+    set_prior: Floats,
+    scan: Scan,
+    sweep: Sweep,
+    boxes: Integers,
+    slots: Integers,
+    power: float,
+    tallied: bool,
+    rng: np.random.Generator,
+) -> None:
+    """Redraw each slot in turn under the likelihood raised to `power`."""
+    weights, forced = sweep.weights, regression.forced
+    empty = len(weights) - 1
+    if tallied:
+        sweep.edges[:] = 0.0
+        sweep.effects[: len(boxes)] = 0.0
+    start_scan(regression, shrinkage, scan, boxes)
+    stacked, weighed, total = 0, -1, 0.0
+    for slot in range(len(slots)):
+        size = 0
+        for other in range(len(slots)):
+            if other != slot and slots[other] != empty:
+                if size >= stacked or sweep.others[size] != slots[other]:
+                    push(regression, shrinkage, scan, boxes, forced + size, slots[other])
+                    sweep.others[size] = slots[other]
+                    stacked, weighed = size + 1, -1
+                size += 1
+        if size != weighed:
+            score_additions(regression, shrinkage, scan, len(boxes), forced + size)
+            # A set of s parents can be written in fan_in! / (fan_in - s)! ways.
+            log_odds = set_prior[size + 1] - set_prior[size] - np.log(len(slots) - size)
+            weigh_additions(weights, scan.evidence, power, forced, sweep.others[:size], log_odds)
+            weighed, total = size, 0.0
+            for column in range(len(weights)):
+                total += weights[column]
+
+        if tallied:
+            for column in range(len(weights)):
+                sweep.edges[column] += weights[column] / total
+            for segment in range(len(boxes)):
+                effects, slopes = sweep.effects[segment], scan.slopes[segment]
+                for column in range(len(weights)):
+                    effects[column] += weights[column] / total * slopes[column]
+        slots[slot] = _draw(weights, total * rng.random())
+
+
+@inlined
+def _draw(weights: Floats, remaining: float) -> int:
+    """The position at which the weights pass `remaining`; the last if rounding leaves some over."""
+    for column in range(len(weights) - 1):
+        remaining -= weights[column]
+        if remaining < 0:
+            return column
+    return len(weights) - 1

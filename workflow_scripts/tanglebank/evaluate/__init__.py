@@ -1,0 +1,1 @@
+"""How well inferred networks match true ones."""

@@ -1,0 +1,85 @@
+"""ROC and precision-recall curves, and the areas under them (thesis 3.4.1, Appendix B)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.arrays import Floats, Mask
+from tanglebank.data.edges import COLUMNS, Edges, read_edges
+from tanglebank.errors import InputError, require_known
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """The curves have a row (x, y) per point."""
+
+    roc: Floats
+    """False against true positive rate, at every distinct score."""
+    precision_recall: Floats
+    """Recall against precision, from recall 0, at every true edge and every distinct score."""
+
+    @property
+    def auroc(self) -> float:
+        return _area(self.roc)
+
+    @property
+    def auprec(self) -> float:
+        return _area(self.precision_recall)
+
+    def __repr__(self) -> str:
+        return f"Curves(auroc={self.auroc:.4f}, auprec={self.auprec:.4f})"
+
+
+def auc(edges: pd.DataFrame, truth: Edges, directed: bool = True) -> Curves:
+    """Score `edges` (regulator, target, score) against the true (regulator, target) pairs.
+
+    Only pairs with a row in `edges` are scored, and never self-loops. Undirected, a pair has the
+    larger of its two scores, and is true if either direction is.
+    """
+    require_known([*COLUMNS, "score"], list(edges.columns), "The edges have no column")
+    pairs, scores = edges[COLUMNS].astype(str).to_numpy(), edges["score"].to_numpy(float)
+    if np.isnan(scores).any():
+        raise InputError(f"The edge {tuple(pairs[np.isnan(scores)][0])} has no score.")
+    if (repeats := edges.duplicated(COLUMNS).to_numpy()).any():
+        raise InputError(
+            f"The edge {tuple(pairs[repeats][0])} has two rows. Score one method at a time."
+        )
+    true_pairs = read_edges(truth).to_numpy()
+    names = pd.Index(pd.unique(pairs.ravel()))
+    # A network's edges remember the data's variables, as the truth may name some that were left out.
+    known = {*names, *edges.attrs.get("variables", ())}
+    require_known(true_pairs.ravel(), known, "The truth names no variable")
+
+    def codes(rows: np.ndarray) -> np.ndarray:
+        ends = names.get_indexer(rows.ravel()).reshape(-1, 2)
+        ends = ends if directed else np.sort(ends, axis=1)
+        scored = (ends[:, 0] != ends[:, 1]) & (ends >= 0).all(axis=1)
+        return np.where(scored, ends[:, 0] * len(names) + ends[:, 1], -1)
+
+    best = pd.Series(scores).groupby(codes(pairs)).max().drop(-1, errors="ignore")
+    is_true = best.index.isin(codes(true_pairs))
+    if is_true.all() or not is_true.any():
+        raise InputError(
+            f"{is_true.sum()} of the {len(best)} scored pairs are true; an area needs both kinds."
+        )
+    return ranking_curves(best.to_numpy(), is_true)
+
+
+def ranking_curves(scores: Floats, is_true: Mask) -> Curves:
+    """Tied scores enter together. Between two scores, false positives grow in proportion to true
+    ones (Davis and Goadrich 2006), which also carries the first precision back to recall 0."""
+    tie = np.unique(-scores, return_inverse=True)[1]
+    hits, misses = (np.bincount(tie, kind).astype(int) for kind in (is_true, ~is_true))
+    roc = np.column_stack([np.r_[0, kind.cumsum()] / kind.sum() for kind in (misses, hits)])
+
+    steps = np.maximum(hits, 1)
+    true_positives = np.repeat(hits / steps, steps).cumsum()
+    false_positives = np.repeat(misses / steps, steps).cumsum()
+    precision = true_positives / (true_positives + false_positives)
+    recall = true_positives / hits.sum()
+    return Curves(roc, np.column_stack([np.r_[0, recall], np.r_[precision[0], precision]]))
+
+
+def _area(curve: Floats) -> float:
+    return float(np.trapezoid(curve[:, 1], curve[:, 0]))

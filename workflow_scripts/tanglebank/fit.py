@@ -1,0 +1,53 @@
+"""What a method finds out about one target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tanglebank.arrays import Floats, Integers
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """How well a target's chains agreed after some number of iterations of each."""
+
+    iterations: int
+    error: float
+    """The largest Monte Carlo standard error of an edge's probability."""
+    spread: float
+    """The largest difference between two chains in an edge's probability."""
+    psrf: float
+    """The largest potential scale reduction factor of an edge."""
+    evidence_psrf: float
+    """That of the log likelihood, which also reflects the partition."""
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Maps:
+    """Posterior means on the X × Y cells between a survey's candidate cuts."""
+
+    x_borders: Floats
+    y_borders: Floats
+    sites: Integers
+    """(X, Y): the number of sites in each cell."""
+    x_boundaries: Floats
+    """(X - 1, Y): the probability of a boundary between a cell and the next along x."""
+    y_boundaries: Floats
+    """(X, Y - 1)"""
+    coefficients: NDArray[np.float32]
+    """(regulators, X, Y), counting 0 where the edge is absent."""
+    segments: float
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """`scores` and `effects` follow the Problem's regulators. Only the sign of an effect is
+    reported; a method without signs gives zeros."""
+
+    scores: Floats
+    effects: Floats
+    history: tuple[Diagnostics, ...] = ()
+    """A sampler's diagnostics each time that it checked them."""
+    maps: Maps | None = None

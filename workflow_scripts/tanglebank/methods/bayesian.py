@@ -1,0 +1,42 @@
+"""The options and limits that the Bayesian regressions share."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tanglebank.errors import InputError
+from tanglebank.methods.method import TargetMethod
+from tanglebank.problems import Problem
+
+MAX_TABLE_BYTES = 250_000_000
+
+
+class BayesianMethod(TargetMethod):
+    gives_probabilities = True
+
+    fan_in: Annotated[int, Field(ge=1, le=20)] | None = None
+    sampler: Literal["auto", "mcmc"] = "auto"
+    chains: Annotated[int, Field(ge=2, le=16)] = 4
+    max_iterations: Annotated[int, Field(ge=100)] | None = None
+    prior_only: bool = False
+
+    def most_parents(self, problem: Problem) -> int:
+        return min(self.fan_in or (3 if problem.places is None else 5), len(problem.regulators))
+
+    def ladder(self, rungs: int, hottest: float) -> tuple[float, ...]:
+        """The powers to which a chain's replicas raise the likelihood."""
+        if self.prior_only:
+            return (0.0,)
+        return tuple(hottest ** (rung / max(rungs - 1, 1)) for rung in range(rungs))
+
+    def check(self, problem: Problem) -> None:
+        if table_bytes(problem, cells=1) > MAX_TABLE_BYTES:
+            raise InputError(
+                f"{self.name} takes about {(MAX_TABLE_BYTES / 8) ** 0.5:,.0f} candidates for a "
+                f"target, not {len(problem.regulators):,}. Name the likely ones in `regulators`."
+            )
+
+
+def table_bytes(problem: Problem, cells: int) -> int:
+    """The size of the table of cross-products."""
+    return 8 * cells * (problem.forced.shape[1] + len(problem.regulators) + 2) ** 2

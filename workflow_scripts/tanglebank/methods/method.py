@@ -1,0 +1,53 @@
+"""What every method takes and gives."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import NonNegativeInt
+
+from tanglebank.data.series import RateKind
+from tanglebank.fit import Fit
+from tanglebank.problems import Problem
+from tanglebank.settings import Names, Settings
+
+Kind = Literal["series", "survey"]
+
+
+class Method(Settings):
+    """A method is its options. Its module is imported to check them, so it imports numba and
+    other heavy libraries only where it fits."""
+
+    name: ClassVar[str]
+    kinds: ClassVar[tuple[Kind, ...]] = ("series", "survey")
+    default_rates: ClassVar[RateKind] = "forward"
+    gives_probabilities: ClassVar[bool] = False
+    costly: ClassVar[bool] = False
+    """Whether one target takes long enough to be worth a job of its own."""
+
+    seed: NonNegativeInt = 1
+    targets: Names | None = None
+    regulators: Names | None = None
+    forbidden: Any = ()
+    """(regulator, target) pairs, or a table of them."""
+    autocorrelation: bool = True
+
+    def check(self, problem: Problem) -> None:
+        """Raise an InputError, before anything is fitted, if this problem is beyond the method."""
+
+
+class TargetMethod(Method):
+    """Fits each target on its own."""
+
+    @abstractmethod
+    def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
+        """The problem has at least one candidate."""
+
+
+class NetworkMethod(Method):
+    """Fits all targets together."""
+
+    @abstractmethod
+    def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
+        """A Fit for each problem. Each has at least one candidate."""

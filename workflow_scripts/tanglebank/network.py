@@ -1,0 +1,119 @@
+"""The result of inference: each target's Fit, and the tables that users read."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.errors import InputError, require_known
+from tanglebank.fit import Diagnostics, Fit, Maps
+
+DIAGNOSTICS = [field.name for field in fields(Diagnostics)]
+BOUNDARY_COLUMNS = ["target", "x_from", "y_from", "x_to", "y_to", "probability"]
+
+
+@dataclass(frozen=True, eq=False)
+class TargetResult:
+    regulators: tuple[str, ...]
+    fit: Fit
+    cpu_seconds: float
+
+    @property
+    def converged(self) -> bool:
+        return not self.fit.history or self.fit.history[-1].converged
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    method: str
+    variables: tuple[str, ...]
+    """All that the data hold, whether or not they took part."""
+    results: dict[str, TargetResult]
+    """By target, in sorted order."""
+    set_aside: dict[str, str]
+    """Variables that were left out, or not fitted as targets, each with the reason."""
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        """One network from those of separate blocks of targets."""
+        parts = list(parts)
+        results = {target: result for part in parts for target, result in part.results.items()}
+        set_aside = {name: reason for part in parts for name, reason in part.set_aside.items()}
+        return cls(
+            parts[0].method,
+            parts[0].variables,
+            dict(sorted(results.items())),
+            dict(sorted(set_aside.items())),
+        )
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """`regulator`, `target`, `score`, `sign` and `converged`, for every candidate pair."""
+        results = self.results.values()
+        counts = [len(result.regulators) for result in results]
+        effects = np.concatenate([result.fit.effects for result in results])
+        edges = pd.DataFrame(
+            {
+                "regulator": [name for result in results for name in result.regulators],
+                "target": np.repeat(np.array(list(self.results), object), counts),
+                "score": np.concatenate([result.fit.scores for result in results]),
+                "sign": np.sign(effects).astype(int),
+                "converged": np.repeat([result.converged for result in results], counts),
+            }
+        )
+        edges.attrs["variables"] = self.variables
+        return edges
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """The diagnostics of each sampled target at each check."""
+        rows = [
+            {"target": target, **asdict(check)}
+            for target, result in self.results.items()
+            for check in result.fit.history
+        ]
+        return pd.DataFrame(rows, columns=["target", *DIAGNOSTICS])
+
+    @property
+    def convergence(self) -> pd.DataFrame:
+        """The final diagnostics of each sampled target."""
+        return self.history.drop_duplicates("target", keep="last", ignore_index=True)
+
+    @property
+    def maps(self) -> dict[str, Maps]:
+        return {name: result.fit.maps for name, result in self.results.items() if result.fit.maps}
+
+    @cached_property
+    def boundaries(self) -> pd.DataFrame:
+        """The probability that each piece of line between two cells parts a target's segments."""
+        tables = [pd.DataFrame(columns=BOUNDARY_COLUMNS)] if not self.maps else []
+        for target, maps in self.maps.items():
+            x, y = maps.x_borders[:, None], maps.y_borders[None, :]
+            for values in (
+                (x[1:-1], y[:, :-1], x[1:-1], y[:, 1:], maps.x_boundaries),
+                (x[:-1], y[:, 1:-1], x[1:], y[:, 1:-1], maps.y_boundaries),
+            ):
+                columns = [target, *(column.ravel() for column in np.broadcast_arrays(*values))]
+                tables.append(pd.DataFrame(dict(zip(BOUNDARY_COLUMNS, columns, strict=True))))
+        return pd.concat(tables, ignore_index=True)
+
+    def coefficients(self, regulator: str, target: str) -> pd.DataFrame:
+        """An edge's posterior mean `coefficient` at the centre `x`, `y` of each surveyed cell."""
+        require_known([target], self.results, "The network has no target")
+        result = self.results[target]
+        require_known([regulator], result.regulators, f"{target!r} has no candidate")
+        if (maps := result.fit.maps) is None:
+            raise InputError(f"{self.method} gives no maps of coefficients; bram and bramp do.")
+        x_cell, y_cell = np.nonzero(maps.sites)
+        return pd.DataFrame(
+            {
+                "x": (maps.x_borders[x_cell] + maps.x_borders[x_cell + 1]) / 2,
+                "y": (maps.y_borders[y_cell] + maps.y_borders[y_cell + 1]) / 2,
+                "coefficient": maps.coefficients[
+                    result.regulators.index(regulator), x_cell, y_cell
+                ],
+            }
+        )

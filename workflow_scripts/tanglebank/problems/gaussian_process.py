@@ -1,0 +1,56 @@
+"""The derivative of a Gaussian process fitted to one series (thesis 4.5.3)."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tanglebank.arrays import Floats
+from tanglebank.errors import InputError
+
+MAX_TIMES = 1000
+LENGTH_SCALES = 32
+NOISE_RATIOS = np.geomspace(1e-6, 1e2, 49)
+
+
+def fitted_derivative(times: Floats, levels: Floats) -> Floats:
+    """The posterior mean of df/dt at `times`, for levels = mean + f(t) + noise.
+
+    The covariance is s (K + r I) with K_ij = exp(-(t_i - t_j)² / 2ℓ²). The likelihood is
+    maximised over s in closed form and over ℓ and r on a grid, which has no local optima to fall
+    into. With α = (K + r I)⁻¹ (levels - mean), the derivative at t_i is
+    -Σ_j K_ij (t_i - t_j) α_j / ℓ².
+    """
+    if len(times) > MAX_TIMES:
+        raise InputError(
+            f"rates='gp' takes at most {MAX_TIMES:,} time points in a series, not {len(times):,}. "
+            "Use 'forward' or 'central', or supply a table of rates."
+        )
+    if levels.min() == levels.max():
+        return np.zeros(len(times))
+    lengths, eigenvalues, eigenvectors = _spectra(tuple(times - times[0]))
+    rotated = np.einsum("lij,i->lj", eigenvectors, levels - levels.mean())
+    variances = eigenvalues[:, None, :] + NOISE_RATIOS[:, None]
+    misfit = (rotated[:, None, :] ** 2 / variances).sum(axis=2)
+    deviance = len(times) * np.log(misfit) + np.log(variances).sum(axis=2)
+    length, noise = np.unravel_index(deviance.argmin(), deviance.shape)
+
+    weights = eigenvectors[length] @ (rotated[length] / variances[length, noise])
+    lags = (times[:, None] - times) / lengths[length]
+    return -(lags * np.exp(-(lags**2) / 2)) @ weights / lengths[length]
+
+
+@lru_cache(maxsize=1)
+def _spectra(times: tuple[float, ...]) -> tuple[Floats, Floats, Floats]:
+    """Length scales (L,) and K's eigenvalues (L, n) and vectors (L, n, n); series share them."""
+    # Below one step the curve is flat at every sample and jumps between them.
+    lengths = np.geomspace(np.median(np.diff(times)), 2 * times[-1], LENGTH_SCALES)
+    lags = np.subtract.outer(times, times)
+    eigenvalues, eigenvectors = (
+        np.empty((len(lengths), len(times))),
+        np.empty((len(lengths), *lags.shape)),
+    )
+    for index, length in enumerate(lengths):
+        eigenvalues[index], eigenvectors[index] = np.linalg.eigh(
+            np.exp(-((lags / length) ** 2) / 2)
+        )
+    return lengths, eigenvalues.clip(min=0), eigenvectors

@@ -1,0 +1,21 @@
+"""Word from long runs, and silence from short ones."""
+
+import sys
+import time
+
+QUIET_SECONDS = 10
+
+
+class Progress:
+    def __init__(self, label: str, total: int) -> None:
+        self._label, self._total, self._done = label, total, 0
+        self._started = self._reported = time.monotonic()
+
+    def step(self) -> None:
+        self._done += 1
+        now = time.monotonic()
+        if now - self._reported > QUIET_SECONDS and self._done < self._total:
+            self._reported = now
+            left = (now - self._started) / self._done * (self._total - self._done)
+            message = f"{self._label}: {self._done} of {self._total} done, about {left:.0f} s left"
+            print(message, file=sys.stderr, flush=True)
