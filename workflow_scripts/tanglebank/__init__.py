@@ -6,6 +6,8 @@ from tanglebank.evaluate.curves import auc
 from tanglebank.inference import infer
 from tanglebank.network import Network
 
+__version__ = "0.1.0"
+
 __all__ = [
     "InputError",
     "Network",

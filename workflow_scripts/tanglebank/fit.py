@@ -38,7 +38,6 @@ class Maps:
     """(X, Y - 1)"""
     coefficients: NDArray[np.float32]
     """(regulators, X, Y), counting 0 where the edge is absent."""
-    segments: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,4 +49,6 @@ class Fit:
     effects: Floats
     history: tuple[Diagnostics, ...] = ()
     """A sampler's diagnostics each time that it checked them."""
+    segments: float = 1.0
+    """The posterior mean number."""
     maps: Maps | None = None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tanglebank.data import Data, Series, Survey, read_edges
 from tanglebank.digests import named_seed
@@ -38,7 +39,7 @@ class Inference:
         self._method, self._stream = method, (*stream, method.name)
         self._set_aside = dict(data.set_aside)
         self._variables = tuple(sorted([*data.variables, *data.set_aside]))
-        self._targets = _chosen(method.targets, data.targets, data, "targets")
+        self.targets = _chosen(method.targets, data.targets, data, "targets")
         self._regulators = _chosen(method.regulators, data.regulators, data, "regulators")
         self._forbidden = _forbidden_regulators(method.forbidden, self._variables)
         self._problems = (
@@ -50,7 +51,7 @@ class Inference:
     def usable_targets(self) -> list[str]:
         """The targets that can be fitted. Raises whatever InputError a run would, but quickly."""
         usable = []
-        for problem in self._pose(self._targets):
+        for problem in self._pose(self.targets):
             self._method.check(problem)
             usable.append(problem.target)
         if not usable:
@@ -69,7 +70,7 @@ class Inference:
             for problem, fit in zip(problems, fits, strict=True):
                 results[problem.target] = TargetResult(problem.regulators, fit, seconds)
         elif isinstance(method, TargetMethod):
-            progress = Progress(method.name, len(targets))
+            progress = Progress(f"{method.name} targets", len(targets))
             for problem in self._pose(targets):
                 started = time.process_time()
                 fit = method.fit(problem, self._rng(problem.target))
@@ -78,13 +79,23 @@ class Inference:
                 progress.step()
         return Network(method.name, self._variables, results, dict(self._set_aside))
 
+    def candidate_pairs(self, targets: Iterable[str]) -> pd.DataFrame:
+        """The edges that a run would score."""
+        pairs = [(name, target) for target in targets for name in self._candidates(target)]
+        edges = pd.DataFrame(pairs, columns=["regulator", "target"])
+        edges.attrs["variables"] = self._variables
+        return edges
+
+    def _candidates(self, target: str) -> list[str]:
+        barred = {target, *self._forbidden[target]}
+        return [name for name in self._regulators if name not in barred]
+
     def _rng(self, *names: str) -> np.random.Generator:
         return np.random.default_rng(named_seed(self._method.seed, *self._stream, *names))
 
     def _pose(self, targets: Iterable[str]) -> Iterator[Problem]:
         for target in targets:
-            barred = {target, *self._forbidden[target]}
-            regulators = [name for name in self._regulators if name not in barred]
+            regulators = self._candidates(target)
             try:
                 if not regulators:
                     raise UnusableTarget("it has no candidate regulator")

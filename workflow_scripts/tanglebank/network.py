@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Diagnostics, Fit, Maps
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from networkx import DiGraph
 
 DIAGNOSTICS = [field.name for field in fields(Diagnostics)]
 BOUNDARY_COLUMNS = ["target", "x_from", "y_from", "x_to", "y_to", "probability"]
@@ -99,6 +103,18 @@ class Network:
                 columns = [target, *(column.ravel() for column in np.broadcast_arrays(*values))]
                 tables.append(pd.DataFrame(dict(zip(BOUNDARY_COLUMNS, columns, strict=True))))
         return pd.concat(tables, ignore_index=True)
+
+    def plot(self, threshold: float | None = None) -> "Figure":
+        """Draw the edges that score at least `threshold`; by default, the likely or best ones."""
+        from tanglebank.report.graph import network_figure
+
+        return network_figure(self, threshold)
+
+    def to_networkx(self, threshold: float | None = None) -> "DiGraph":
+        """A directed graph of the edges that score at least `threshold`; by default, of all."""
+        from tanglebank.report.graph import to_networkx
+
+        return to_networkx(self, threshold)
 
     def coefficients(self, regulator: str, target: str) -> pd.DataFrame:
         """An edge's posterior mean `coefficient` at the centre `x`, `y` of each surveyed cell."""

@@ -8,14 +8,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from tanglebank.errors import InputError, require_known
 
 
-def _split_names(value: Any) -> Any:
+def split_names(value: Any) -> Any:
     if isinstance(value, str):
         return [name.strip() for name in value.split(",") if name.strip()]
     return [value] if isinstance(value, int | float) else value
 
 
 # A list of names, or one string of them joined by commas as the command line gives it.
-Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
+Names = Annotated[tuple[str, ...], BeforeValidator(split_names)]
 
 
 class Settings(BaseModel):

@@ -1,6 +1,5 @@
 """Runs several chains in ever longer rounds, until they agree or reach a cap."""
 
-import logging
 import math
 from collections import deque
 from dataclasses import dataclass
@@ -13,8 +12,7 @@ from tanglebank.bayes.convergence import MAX_ERROR, diagnose
 from tanglebank.bayes.model import Model
 from tanglebank.bayes.tally import EVIDENCE, EVIDENCE_SQUARED, Tally, make_tally
 from tanglebank.fit import Diagnostics
-
-logger = logging.getLogger(__name__)
+from tanglebank.progress import Progress
 
 # Only the last rounds count, so the burn-in is about a fifth of a run however long it gets.
 GROWTH = 1.4
@@ -45,19 +43,19 @@ def sample(model: Model, schedule: Schedule, rng: np.random.Generator) -> Sample
     room, powers = make_workspace(model), np.array(schedule.powers)
     chains = [start_chain(model, len(powers), rng) for _ in range(schedule.chains)]
     kept: deque[tuple[int, list[Tally]]] = deque(maxlen=KEPT_ROUNDS)
-    history, done = [], 0
+    history, done, progress = [], 0, Progress("iterations", schedule.most_iterations)
     for number, length in enumerate(_round_lengths(schedule), start=1):
         tallies = [make_tally(model, len(powers)) for _ in chains]
         for chain, tally in zip(chains, tallies, strict=True):
             advance(model, room, chain, powers, length, schedule.cut_moves, tally, rng)
         done += length
+        progress.step(length)
         if number <= TUNING_ROUNDS:
             powers = _levelled(powers, np.sum([tally.refusals for tally in tallies], axis=0))
             continue
         kept.append((length, tallies))
         if len(kept) == KEPT_ROUNDS:
             history.append(_diagnose(model, kept, done))
-            logger.debug("%s", history[-1])
             if history[-1].converged and history[-1].error <= _goal(
                 done / schedule.most_iterations
             ):
@@ -70,8 +68,8 @@ def sample(model: Model, schedule: Schedule, rng: np.random.Generator) -> Sample
 
 def _round_lengths(schedule: Schedule) -> list[int]:
     """Lengths that grow by GROWTH and add up to the cap, first diagnosed at about the least."""
-    doublings = math.log(schedule.most_iterations / schedule.least_iterations, GROWTH)
-    ends = GROWTH ** np.arange(TUNING_ROUNDS + KEPT_ROUNDS + max(0, int(doublings)) + 1)
+    checks = math.log(schedule.most_iterations / max(schedule.least_iterations, 100), GROWTH)
+    ends = GROWTH ** np.arange(TUNING_ROUNDS + KEPT_ROUNDS + max(0, int(checks)) + 1)
     ends = (ends - 1) / (ends[-1] - 1) * schedule.most_iterations
     return np.diff(ends.round().astype(int)).tolist()
 

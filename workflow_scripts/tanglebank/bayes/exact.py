@@ -17,11 +17,6 @@ from tanglebank.jit import hot
 LOG_DELTAS = np.arange(-5, 16.1, 0.5)
 
 
-def enumeration_cost(candidates: int, fan_in: int) -> int:
-    """The columns scored at each δ, with the overhead of a scan counted as 24 of them."""
-    return sum(math.comb(candidates, size) for size in range(fan_in)) * (candidates + 24)
-
-
 def enumerate_parents(model: Model, boxes: Integers, power: float) -> tuple[Floats, Floats]:
     """Each candidate's probability, and its mean coefficient weighted by segment size."""
     fan_in = len(model.set_prior) - 1

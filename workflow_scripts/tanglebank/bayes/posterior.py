@@ -21,12 +21,12 @@ def summarise(model: Model, axes: tuple[Axis, Axis], sample: Sample, *, mapped: 
         x_boundaries=means.boundaries[0].cumsum(axis=1)[1:-1, :-1].clip(0, 1),
         y_boundaries=means.boundaries[1].cumsum(axis=0)[:-1, 1:-1].clip(0, 1),
         coefficients=coefficients.transpose(2, 0, 1).astype(np.float32),
-        segments=float(means.scalars[SEGMENTS]),
     )
     return Fit(
         # A sum over slots is right on average, but may pass 1 by its sampling error.
         scores=means.edges[model.candidates].clip(max=1),
         effects=np.einsum("xy,xyr->r", sites / sites.sum(), coefficients),
         history=sample.history,
+        segments=float(means.scalars[SEGMENTS]),
         maps=maps if mapped else None,
     )

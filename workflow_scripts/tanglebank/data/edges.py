@@ -10,6 +10,9 @@ from tanglebank.data.table import Source, read_table
 from tanglebank.errors import InputError
 
 COLUMNS = ["regulator", "target"]
+# A spreadsheet runs a cell that starts like this, so the tables we write put an apostrophe first.
+FORMULA = r"'*[-=+@]"
+ESCAPE = f"^'(?={FORMULA})"
 
 Edges: TypeAlias = Source | Iterable[tuple[str, str]]
 
@@ -24,5 +27,10 @@ def read_edges(source: Edges) -> pd.DataFrame:
         source = pd.DataFrame(pairs, columns=COLUMNS)
     table = read_table(source, COLUMNS)
     table.require(*COLUMNS)
-    edges = pd.DataFrame({column: table.filled_labels(column) for column in COLUMNS})
+    edges = pd.DataFrame(
+        {
+            column: table.filled_labels(column).str.replace(ESCAPE, "", regex=True)
+            for column in COLUMNS
+        }
+    )
     return edges.drop_duplicates().sort_values(COLUMNS, ignore_index=True)

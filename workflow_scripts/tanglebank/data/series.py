@@ -47,6 +47,8 @@ class Series:
     set_aside: dict[str, str]
     given_order: tuple[str, ...]
     """The series' labels as they first appear in the table."""
+    notes: tuple[str, ...] = ()
+    """How the file was read, in sentences for the report."""
 
     @property
     def variables(self) -> list[str]:

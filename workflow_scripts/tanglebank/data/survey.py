@@ -43,6 +43,8 @@ class Survey:
     radius: float | None
     """Sites within this distance are neighbours; None means the four nearest."""
     set_aside: dict[str, str]
+    notes: tuple[str, ...] = ()
+    """How the file was read, in sentences for the report."""
 
     @property
     def variables(self) -> list[str]:

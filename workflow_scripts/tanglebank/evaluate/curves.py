@@ -27,6 +27,12 @@ class Curves:
     def auprec(self) -> float:
         return _area(self.precision_recall)
 
+    @property
+    def auprec_unextrapolated(self) -> float:
+        """Without the stretch of recall before the highest score (Appendix B)."""
+        recall = self.precision_recall[:, 0]
+        return _area(self.precision_recall[recall >= self.roc[1, 1] - 1e-9])
+
     def __repr__(self) -> str:
         return f"Curves(auroc={self.auroc:.4f}, auprec={self.auprec:.4f})"
 
@@ -47,7 +53,7 @@ def auc(edges: pd.DataFrame, truth: Edges, directed: bool = True) -> Curves:
         )
     true_pairs = read_edges(truth).to_numpy()
     names = pd.Index(pd.unique(pairs.ravel()))
-    # A network's edges remember the data's variables, as the truth may name some that were left out.
+    # A network's edges remember the data's variables: the truth may name some that took no part.
     known = {*names, *edges.attrs.get("variables", ())}
     require_known(true_pairs.ravel(), known, "The truth names no variable")
 

@@ -1,5 +1,6 @@
 """Hierarchical Bayesian regression (thesis 2.2): one linear model for all rows."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ from tanglebank.methods.bayesian import BayesianMethod
 from tanglebank.problems import Problem
 
 NOISE_PRIOR = (0.005, 0.005)
-# In units of `enumeration_cost`: where sampling gets quicker, and about a minute for a target.
+# In units of `_enumeration_cost`: where sampling gets quicker, and about a minute for a target.
 AUTO_EXACT_COST = 700_000
 MAX_EXACT_COST = 1_000_000_000
 
@@ -49,6 +50,6 @@ class Hbr(BayesianMethod):
         return summarise(model, axes, sample(model, schedule, rng), mapped=False)
 
     def _enumeration_cost(self, problem: Problem) -> int:
-        from tanglebank.bayes.exact import enumeration_cost
-
-        return enumeration_cost(len(problem.regulators), self.most_parents(problem))
+        """The columns scored at each δ, with the overhead of a scan counted as 24 of them."""
+        candidates, sizes = len(problem.regulators), range(self.most_parents(problem))
+        return sum(math.comb(candidates, size) for size in sizes) * (candidates + 24)

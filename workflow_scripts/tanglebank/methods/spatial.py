@@ -64,6 +64,6 @@ class SpatialMethod(BayesianMethod):
             if table_bytes(problem, cells) <= MAX_TABLE_BYTES:
                 return gaps
         raise InputError(
-            f"{self.name} takes about {(MAX_TABLE_BYTES / 32) ** 0.5:,.0f} candidates for a target, "
-            f"not {len(problem.regulators):,}. Name the likely ones in `regulators`."
+            f"{self.name} takes about {(MAX_TABLE_BYTES / 32) ** 0.5:,.0f} candidates for a "
+            f"target, not {len(problem.regulators):,}. Name the likely ones in `regulators`."
         )

@@ -1,0 +1,12 @@
+"""Joins an analysis's blocks into its tables."""
+
+from typing import TYPE_CHECKING
+
+from tanglebank.workflow.gathering import gather_analysis
+from tanglebank.workflow.job import logged
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with logged(snakemake.log[0]):
+    gather_analysis(snakemake.params.analysis)

@@ -1,0 +1,14 @@
+"""Fits one method to one block of targets."""
+
+from typing import TYPE_CHECKING
+
+from tanglebank.workflow.job import logged
+from tanglebank.workflow.storage import save, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with logged(snakemake.log[0]):
+    result, edges = snakemake.params.unit.fit(snakemake.params.job)
+    write_table(snakemake.output.edges, edges)
+    save(snakemake.output.result, result)

@@ -1,0 +1,132 @@
+"""An analysis: some methods on one of the user's files."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from tanglebank.data import READER_SETTINGS, Data, read_data
+from tanglebank.digests import file_digest, value_digest
+from tanglebank.evaluate.curves import auc
+from tanglebank.inference import Inference
+from tanglebank.methods import NetworkMethod, default_method
+from tanglebank.network import Network
+from tanglebank.settings import Settings
+from tanglebank.workflow.storage import load
+from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint
+from tanglebank.workflow.variants import Named, make_variants
+
+# A job takes a second to start, which is a tenth of a costly target or many cheap ones.
+MOST_JOBS = 32
+CHEAP_TARGETS_PER_JOB = 50
+
+
+class AnalysisSettings(Settings):
+    """The other keys of an analysis are the reader's settings and the methods' options."""
+
+    data: str
+    methods: Named | None = None
+    truth: str | None = None
+    directed: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Unit):
+    settings: AnalysisSettings
+    reading: dict[str, Any]
+    checksums: dict[str, str]
+    """Of the data, and of each other file that the reader takes, by the setting that names it."""
+    kind: str
+    targets: dict[str, list[str]]
+    """Those that each variant can fit."""
+    block_size: int | None
+
+    @classmethod
+    def checked(
+        cls, name: str, folder: str, entry: Mapping[str, Any], block_size: int | None
+    ) -> Self:
+        """Read the file and pose every problem, so that any fault shows before a job starts."""
+        own = {key: value for key, value in entry.items() if key in AnalysisSettings.model_fields}
+        reading = {key: value for key, value in entry.items() if key in READER_SETTINGS}
+        options = {key: value for key, value in entry.items() if key not in own | reading}
+        settings = AnalysisSettings.parse(own, f"analysis {name!r}")
+        data = read_data(settings.data, reading)
+        entries = {default_method(data.kind): {}} if settings.methods is None else settings.methods
+        variants = make_variants(
+            entries, options, [*READER_SETTINGS, *AnalysisSettings.model_fields, "outdir"]
+        )
+
+        targets = {}
+        for variant, method in variants.items():
+            inference = Inference(data, method)
+            targets[variant] = inference.usable_targets()
+            if settings.truth:
+                auc(
+                    inference.candidate_pairs(targets[variant]).assign(score=0.0),
+                    settings.truth,
+                    settings.directed,
+                )
+        files = {key: value for key, value in reading.items() if isinstance(value, str)}
+        files["data"] = settings.data
+        checksums = {key: file_digest(path) for key, path in files.items() if Path(path).is_file()}
+        reading["kind"] = data.kind
+        return cls(
+            name, folder, variants, settings, reading, checksums, data.kind, targets, block_size
+        )
+
+    def read(self) -> Data:
+        return read_data(self.settings.data, self.reading)
+
+    def fit_jobs(self) -> list[FitJob]:
+        counts = {variant: self._block_count(variant) for variant in self.variants}
+        return [
+            FitJob(name, block, count) for name, count in counts.items() for block in range(count)
+        ]
+
+    def _block_count(self, variant: str) -> int:
+        method, targets = self.variants[variant], len(self.targets[variant])
+        if isinstance(method, NetworkMethod):
+            return 1
+        if self.block_size:
+            return math.ceil(targets / self.block_size)
+        return min(
+            targets if method.costly else math.ceil(targets / CHEAP_TARGETS_PER_JOB), MOST_JOBS
+        )
+
+    def fit_inputs(self, job: FitJob) -> list[str]:
+        return []
+
+    def fit_fingerprint(self, job: FitJob) -> str:
+        method = method_fingerprint(self.variants[job.variant])
+        return value_digest(self.checksums, self.reading, method, job.blocks)
+
+    def fit(self, job: FitJob) -> tuple[Network, pd.DataFrame]:
+        inference = Inference(self.read(), self.variants[job.variant])
+        # Unusable targets are shared out too, so that each block records why it left them.
+        unusable = sorted(set(inference.targets).difference(self.targets[job.variant]))
+        network = inference.run([*job.share_of(self.targets[job.variant]), *job.share_of(unusable)])
+        return network, network.edges
+
+    def networks(self) -> dict[str, Network]:
+        jobs = self.fit_jobs()
+        return {
+            variant: Network.joined(
+                load(self.fit_file(job)) for job in jobs if job.variant == variant
+            )
+            for variant in self.variants
+        }
+
+    def outputs(self) -> list[str]:
+        names = ["edges.tsv", "report.html"]
+        names += ["scores.tsv"] if self.settings.truth else []
+        return [f"{self.folder}/{name}" for name in names]
+
+    def provenance(self) -> dict[str, Any]:
+        truth = {"truth": file_digest(self.settings.truth)} if self.settings.truth else {}
+        return {
+            "analysis": self.settings.model_dump(exclude={"methods"}) | self.reading,
+            "sha256": self.checksums | truth,
+        }

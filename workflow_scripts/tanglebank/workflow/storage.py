@@ -1,0 +1,47 @@
+"""Files that appear whole or not at all."""
+
+import os
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tanglebank.data.edges import FORMULA
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """A draft beside `path` that takes its place once it is written."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_table(path: str | Path, table: pd.DataFrame) -> None:
+    """Tab-separated, at full precision, with text that a spreadsheet will not run."""
+    texts = table.select_dtypes(["object", "str"]).replace(f"^(?={FORMULA})", "'", regex=True)
+    with replacing(path) as draft:
+        table.assign(**texts).to_csv(draft, sep="\t", index=False, lineterminator="\n")
+
+
+def save(path: str | Path, value: object) -> None:
+    """Hand a value to a later job. These files are remade whenever the code changes."""
+    with replacing(path) as draft:
+        draft.write_bytes(pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+
+
+def load(path: str | Path) -> Any:
+    return pickle.loads(Path(path).read_bytes())

@@ -1,0 +1,193 @@
+"""A study: some methods on replicate data sets from every combination of its factors."""
+
+import itertools
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import pandas as pd
+from pydantic import BeforeValidator, Field, PositiveInt
+
+from tanglebank.digests import code_digest, value_digest
+from tanglebank.errors import InputError, require_known
+from tanglebank.inference import Inference
+from tanglebank.methods import Method, NetworkMethod
+from tanglebank.network import Network
+from tanglebank.settings import Names, Settings, split_names
+from tanglebank.simulate.registry import simulator_class
+from tanglebank.simulate.simulator import Simulation, Simulator
+from tanglebank.workflow.storage import load
+from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint
+from tanglebank.workflow.variants import Named, make_variants
+from tanglebank.workflow.warming import warm_up
+
+Level = bool | int | float | str | None
+Levels = Annotated[list[Level], BeforeValidator(split_names), Field(min_length=1)]
+
+
+class StudySettings(Settings):
+    """docs/studies.md describes each."""
+
+    simulator: str
+    description: str = ""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    factors: dict[str, Levels] = Field(default_factory=dict)
+    replicates: PositiveInt = 1
+    methods: Named
+    options: dict[str, Any] = Field(default_factory=dict)
+    split: Names = ()
+    blocks: PositiveInt = 1
+    figures: Named = Field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One replicate of one combination of levels."""
+
+    levels: dict[str, Level]
+    replicate: int
+    simulator: Simulator
+    shard: str
+
+    @property
+    def labels(self) -> dict[str, Level]:
+        return {**self.levels, "replicate": self.replicate}
+
+    @property
+    def key(self) -> tuple[Level, ...]:
+        return tuple(self.labels.values())
+
+    @property
+    def run_name(self) -> str:
+        """Seeds the simulator. Cases that differ only in how a run is observed share the run."""
+        return self._name(exclude=set(self.simulator.observation_settings))
+
+    @property
+    def data_name(self) -> str:
+        """Seeds the methods. The same in every study, subset and shard that holds the data."""
+        return self._name(exclude=set())
+
+    def _name(self, exclude: set[str]) -> str:
+        settings = self.simulator.model_dump(mode="json", exclude=exclude, exclude_defaults=True)
+        return json.dumps([type(self.simulator).__name__, settings, self.replicate], sort_keys=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Study(Unit):
+    settings: StudySettings
+    seed: int
+    cases: list[Case]
+
+    @classmethod
+    def checked(cls, name: str, folder: str, entry: Mapping[str, Any], seed: int) -> Self:
+        settings = StudySettings.parse(entry, f"study {name!r}")
+        simulator = simulator_class(settings.simulator)
+        variants = make_variants(settings.methods, {"seed": seed, **settings.options})
+        options = {option for method in variants.values() for option in type(method).model_fields}
+        known = options.union(simulator.model_fields)
+        require_known(
+            settings.factors, known, f"study {name!r}: a factor is a setting or an option, not"
+        )
+        require_known(settings.split, settings.factors, f"study {name!r}: `split` names no factor")
+
+        cases, shards = [], dict[tuple[Level, ...], str]()
+        for combination in itertools.product(*settings.factors.values()):
+            given = dict(zip(settings.factors, combination, strict=True))
+            own = {key: level for key, level in given.items() if key in simulator.model_fields}
+            simulation = simulator.parse(settings.settings | own, f"study {name!r}")
+            # Read back, so that '2' from the command line and 2.0 from a file are one level.
+            levels = dict(given)
+            for holder in (
+                *(_with_levels(method, given, simulation) for method in variants.values()),
+                simulation,
+            ):
+                levels |= holder.model_dump(mode="json", include=set(given))
+            shard = shards.setdefault(
+                tuple(levels[key] for key in settings.split), f"shard_{len(shards) + 1}"
+            )
+            replicates = range(1, settings.replicates + 1)
+            cases += [Case(levels, replicate, simulation, shard) for replicate in replicates]
+        if len({case.key for case in cases}) < len(cases):
+            raise InputError(f"study {name!r}: a factor lists one of its levels twice.")
+        return cls(name, folder, variants, settings, seed, cases)
+
+    @cached_property
+    def shards(self) -> dict[str, list[Case]]:
+        shards: dict[str, list[Case]] = {}
+        for case in self.cases:
+            shards.setdefault(case.shard, []).append(case)
+        return shards
+
+    def runs_file(self, shard: str) -> str:
+        return f"{self.folder}/runs/{shard}.pickle"
+
+    def data_file(self, shard: str) -> str:
+        return f"{self.folder}/data/{shard}.pickle"
+
+    def runs_fingerprint(self, shard: str) -> str:
+        cases = self.shards[shard]
+        code = code_digest(type(cases[0].simulator).__module__)
+        return value_digest(self.seed, sorted({case.run_name for case in cases}), code)
+
+    def data_fingerprint(self, shard: str) -> str:
+        names = sorted({case.data_name for case in self.shards[shard]})
+        return value_digest(names, code_digest("tanglebank.workflow.simulation"))
+
+    def fit_jobs(self) -> list[FitJob]:
+        jobs = []
+        for variant, method in self.variants.items():
+            blocks = (
+                self.settings.blocks
+                if method.costly and not isinstance(method, NetworkMethod)
+                else 1
+            )
+            jobs += [
+                FitJob(variant, block, blocks, shard)
+                for shard in self.shards
+                for block in range(blocks)
+            ]
+        return jobs
+
+    def fit_inputs(self, job: FitJob) -> list[str]:
+        return [self.data_file(job.shard)]
+
+    def fit_fingerprint(self, job: FitJob) -> str:
+        method = method_fingerprint(self.variants[job.variant])
+        return value_digest([case.labels for case in self.shards[job.shard]], method, job.blocks)
+
+    def fit(self, job: FitJob) -> tuple[dict[tuple[Level, ...], Network], pd.DataFrame]:
+        # Loading the kernels would otherwise count as the first data set's CPU time.
+        warm_up([self.variants[job.variant]])
+        networks, tables = {}, []
+        for case, simulation in self.simulations(job.shard):
+            method = _with_levels(self.variants[job.variant], case.levels, case.simulator)
+            barred = (*method.forbidden, *simulation.forbidden)
+            inference = Inference(
+                simulation.data, method.model_copy(update={"forbidden": barred}), [case.data_name]
+            )
+            network = networks[case.key] = inference.run(job.share_of(inference.usable_targets()))
+            if network.results:
+                tables.append(network.edges.assign(**case.labels))
+        return networks, pd.concat(tables) if tables else pd.DataFrame()
+
+    def simulations(self, shard: str) -> Iterator[tuple[Case, Simulation]]:
+        by_name = load(self.data_file(shard))
+        return ((case, by_name[case.data_name]) for case in self.shards[shard])
+
+    def outputs(self) -> list[str]:
+        return [f"{self.folder}/scores.tsv"]
+
+    def provenance(self) -> dict[str, Any]:
+        return {
+            "study": self.settings.model_dump(exclude={"methods", "figures"}),
+            "seed": self.seed,
+        }
+
+
+def _with_levels(method: Method, levels: Mapping[str, Level], simulator: Simulator) -> Method:
+    """The method with those levels that are its options and not the simulator's settings."""
+    names = set(type(method).model_fields).difference(type(simulator).model_fields)
+    options = {name: level for name, level in levels.items() if name in names}
+    return method.parse(method.model_dump() | options, method.name) if options else method

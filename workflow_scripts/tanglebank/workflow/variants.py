@@ -1,0 +1,58 @@
+"""The `methods` of a config: named variants, each a method with its options."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from tanglebank.data import read_edges
+from tanglebank.errors import InputError, require_known
+from tanglebank.methods import Method, method_class
+from tanglebank.settings import split_names
+
+
+def _by_name(value: Any) -> Any:
+    value = split_names(value)
+    if isinstance(value, list):
+        return {str(name): {} for name in value}
+    if isinstance(value, Mapping):
+        return {name: options or {} for name, options in value.items()}
+    return value
+
+
+# Names alone, or a mapping from names to settings.
+Named = Annotated[dict[str, dict[str, Any]], BeforeValidator(_by_name)]
+
+
+def require_folder_names(names: Iterable[str], what: str) -> None:
+    for name in names:
+        if not re.fullmatch(r"\w[\w-]*", name):
+            raise InputError(f"The {what} {name!r} names a folder: use letters, digits, _ and -.")
+
+
+def make_variants(
+    entries: Mapping[str, Mapping[str, Any]], shared: Mapping[str, Any], known: Iterable[str] = ()
+) -> dict[str, Method]:
+    """An entry's `method` defaults to its name. A `shared` option goes to each method that has it.
+
+    `known` are the other keys that a mistyped option might have been meant for.
+    """
+    classes = {
+        name: method_class(str(entry.get("method", name))) for name, entry in entries.items()
+    }
+    require_folder_names(entries, "method")
+    if not classes:
+        raise InputError("`methods` is empty.")
+    options = {option for method in classes.values() for option in method.model_fields}
+    require_known(shared, options.union(known), f"With {', '.join(entries)} there is no setting")
+
+    variants = {}
+    for name, method in classes.items():
+        given = {key: value for key, value in shared.items() if key in method.model_fields}
+        given |= {key: value for key, value in entries[name].items() if key != "method"}
+        if given.get("forbidden"):
+            # As pairs, so that a change to the file is a change to the options.
+            given["forbidden"] = tuple(map(tuple, read_edges(given["forbidden"]).to_numpy()))
+        variants[name] = method.parse(given, name)
+    return variants
