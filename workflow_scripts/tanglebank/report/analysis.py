@@ -1,0 +1,84 @@
+"""The report on a user's own data."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from tanglebank.data import Survey
+from tanglebank.report.agreement import agreement_section
+from tanglebank.report.convergence import convergence_section, verdict
+from tanglebank.report.edges import (
+    cut_section,
+    finding,
+    matrix_section,
+    network_section,
+    table_section,
+)
+from tanglebank.report.page import Block, Notice, Page, Section, Table
+from tanglebank.report.reading import extent, reading_section
+from tanglebank.report.result import Result
+
+# The rows of a long table, for one method and for all together.
+MOST_ROWS, ROW_BUDGET = 2000, 6000
+CAVEATS = {
+    "series": (
+        "An edge means that the regulator's level helps to predict how the target changes. That "
+        "is a hypothesis to test: a regulator that was not measured can give the same pattern."
+    ),
+    "survey": (
+        "An association in a survey is not a demonstrated interaction. Species that need the "
+        "same unmeasured conditions also occur together, and a survey says little about which "
+        "of two species acts on the other. Here a “regulator” is a species whose abundance helps "
+        "to predict that of a “target”."
+    ),
+}
+SCORE_HEADINGS = {"method": "Method", "auroc": "AUROC", "auprec": "AUPREC"}
+
+
+def analysis_page(name: str, results: Sequence[Result], scores: pd.DataFrame | None = None) -> Page:
+    """`scores` has a row per method, where the true network is known."""
+    data = results[0].data
+    subject = "Species associations" if isinstance(data, Survey) else "Regulatory network"
+    most_rows = min(MOST_ROWS, ROW_BUDGET // len(results))
+    sections = [
+        _summary(results),
+        reading_section(data, results),
+        *(_method_section(result, most_rows) for result in results),
+        agreement_section(results),
+        _truth_section(scores),
+    ]
+    return Page(f"{subject}: {name}", sections)
+
+
+def _summary(results: Sequence[Result]) -> Section:
+    data = results[0].data
+    blocks: list[Block] = [
+        extent(data),
+        [f"{result.name}: {finding(result)}" for result in results],
+        *filter(None, map(verdict, results)),
+        Notice(CAVEATS[data.kind]) if isinstance(data, Survey) else CAVEATS[data.kind],
+    ]
+    return Section("Summary", blocks)
+
+
+def _method_section(result: Result, most_rows: int) -> Section:
+    blocks = [
+        network_section(result),
+        table_section(result, most_rows),
+        cut_section(result),
+        matrix_section(result),
+        convergence_section(result, most_rows),
+    ]
+    return Section(f"Results of {result.name}", blocks, folded=result.number > 1)
+
+
+def _truth_section(scores: pd.DataFrame | None) -> Section:
+    title = "Against the true network"
+    if scores is None:
+        return Section(title, [])
+    caption = (
+        "The areas under the ROC and precision-recall curves. A perfect ranking gets 1; a random "
+        "one gets an AUROC of 0.5, and an AUPREC equal to the share of candidates that are true."
+    )
+    table = scores[list(SCORE_HEADINGS)].rename(columns=SCORE_HEADINGS)
+    return Section(title, [Table(table, caption)])

@@ -1,0 +1,55 @@
+"""Whether a method's chains agreed, in plain words and in numbers."""
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.bayes.convergence import MAX_ERROR, MAX_PSRF
+from tanglebank.errors import listed
+from tanglebank.report.page import Block, Notice, Section, Table, counted
+from tanglebank.report.result import Result
+
+
+def verdict(result: Result) -> Notice | None:
+    """None for a method that ran no chains."""
+    checks = result.network.convergence
+    if checks.empty:
+        return None
+    sampled = counted(len(checks), "sampled target")
+    if not result.unconverged:
+        return Notice(
+            f"{result.name} converged: independent chains agree on {sampled}. Sampling adds an "
+            f"error of about {checks['error'].max():.3f} at most to a probability.",
+            "good",
+        )
+    return Notice(
+        f"{result.name} has not converged for {len(result.unconverged):,} of {sampled}: "
+        f"{listed(result.unconverged, most=8)}. Edges into them may change with the seed. "
+        f"Run again with max_iterations well above {checks['iterations'].max():,}."
+    )
+
+
+def convergence_section(result: Result, most_rows: int) -> Section:
+    if (notice := verdict(result)) is None:
+        return Section("Convergence", [f"{result.name} ran no chains, so none can disagree."])
+    checks = result.network.convergence.sort_values(
+        ["converged", "error"], ascending=[True, False], kind="stable"
+    )
+    table = pd.DataFrame(
+        {
+            "Target": checks["target"],
+            "Converged": np.where(checks["converged"], "yes", "NO"),
+            "Iterations": checks["iterations"],
+            "Error": checks["error"],
+            "Spread": checks["spread"],
+            "PSRF": checks["psrf"],
+        }
+    )
+    caption = (
+        "Worst first. Each figure is that of the target's worst edge: the standard error of its "
+        "probability, the widest gap between two chains, and the potential scale reduction "
+        f"factor. A target has converged with an error of at most {MAX_ERROR} and a PSRF of at "
+        f"most {MAX_PSRF}."
+    )
+    caption += " convergence.tsv has all targets." * (len(table) > most_rows)
+    blocks: list[Block] = [notice, Table(table.head(most_rows), caption)]
+    return Section("Convergence", blocks)

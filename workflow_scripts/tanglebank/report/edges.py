@@ -1,0 +1,209 @@
+"""The sections on a method's edges: the drawing, the table, where to cut, and the matrix."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tanglebank.report.graph import MOST_DRAWN, draw_network
+from tanglebank.report.page import Block, Notice, Section, Table, counted
+from tanglebank.report.ranking import LIKELY, expected_false
+from tanglebank.report.result import Result
+from tanglebank.report.style import (
+    BLUE,
+    GREY,
+    PALE,
+    RED,
+    SIGNED,
+    UNSIGNED,
+    WIDTH,
+    label,
+    label_width,
+    styled,
+)
+
+THRESHOLDS = (0.99, 0.95, 0.9, 0.75, LIKELY, 0.25)
+TOLERATED_FALSE_SHARE = 0.1
+# Above this prior level, passing 0.5 takes odds of less than 2 to 1 from the data.
+HIGH_PRIOR = 1 / 3
+MOST_IN_MATRIX = 50
+SIGN_WORDS = {1: "positive", -1: "negative", 0: ""}
+
+
+def network_section(result: Result) -> Section:
+    found = result.found
+    if found.empty:
+        return Section("Network", [finding(result)])
+    drawn = found.head(MOST_DRAWN)
+    caption = f"The best {len(drawn)} of these edges. " if len(drawn) < len(found) else ""
+    caption += "A line runs from a regulator to its target"
+    caption += ", and ends in an arrow if the effect is positive and a bar if it is negative" * (
+        result.signed
+    )
+    caption += f". A thicker line has a higher {result.score_name.lower()}."
+    picture = result.picture(draw_network(result, drawn), "network", caption)
+    return Section("Network", [finding(result), picture])
+
+
+def finding(result: Result) -> str:
+    found, candidates = result.found, counted(len(result.edges), "candidate edge")
+    if not result.probabilities:
+        if found.empty:
+            return f"The best of {candidates} all have the same score, so none stands out."
+        return (
+            f"The network holds the best {len(found):,} of {candidates}. The scores rank the "
+            "edges, but do not say how many are real."
+        )
+    if found.empty:
+        best = result.edges["score"].iloc[0]
+        return f"None of {candidates} reaches a probability of {LIKELY}; the best has {best:.2f}."
+    return (
+        f"{len(found):,} of {candidates} {'has' if len(found) == 1 else 'have'} a probability of "
+        f"at least {LIKELY}. The model expects {expected_false(found):,.1f} of these to be false."
+    )
+
+
+def table_section(result: Result, most_rows: int) -> Section:
+    edges = result.edges.head(most_rows)
+    table = pd.DataFrame(
+        {
+            "Rank": edges.index + 1,
+            "Regulator": edges["regulator"],
+            "Target": edges["target"],
+            result.score_name: edges["score"],
+        }
+    )
+    if result.signed:
+        table["Effect"] = edges["sign"].map(SIGN_WORDS)
+    if result.unconverged:
+        table["Converged"] = np.where(edges["converged"], "yes", "NO")
+    caption = "Click a heading to sort."
+    if len(edges) < len(result.edges):
+        caption = (
+            f"The best {len(edges):,} edges; edges.tsv has all {len(result.edges):,}. {caption}"
+        )
+    return Section("Edges", [Table(table, caption, {"Score": ".4g"})])
+
+
+def cut_section(result: Result) -> Section:
+    if not result.probabilities:
+        advice = (
+            f"The scores of {result.name} are not probabilities, so the number of false edges "
+            "cannot be estimated from them. Trust the top of the list most, and compare it with "
+            "that of a method that gives probabilities, such as hbr."
+        )
+        return Section("Where to cut", [advice])
+    blocks: list[Block] = [_advice(result)]
+    if (prior := result.prior_level) is not None:
+        blocks.append(
+            f"Before seeing the data, the model gives an edge a probability of {prior:.2g} on "
+            "average: the prior level. The data say nothing for an edge near that level, and "
+            "speak against one below it."
+        )
+        if prior > HIGH_PRIOR:
+            blocks.append(
+                Notice(f"The prior level is so high that {LIKELY} is weak evidence. Cut higher.")
+            )
+    caption = (
+        "Each kept edge is false with 1 minus its probability; their sum is the expected number "
+        "of false edges. It holds only as far as the model fits the data, so read it as a "
+        "best case."
+    )
+    formats = {"Threshold": ".2f", "Expected false": ",.1f", "Share false": ".0%"}
+    blocks += [
+        Table(cut_table(result), formats=formats),
+        result.picture(_cut_figure(result), "thresholds", caption),
+    ]
+    return Section("Where to cut", blocks)
+
+
+def cut_table(result: Result) -> pd.DataFrame:
+    kept = [result.at_least(threshold) for threshold in THRESHOLDS]
+    table = pd.DataFrame(
+        {
+            "Threshold": THRESHOLDS,
+            "Edges kept": map(len, kept),
+            "Expected false": map(expected_false, kept),
+        }
+    )
+    return table.assign(**{"Share false": table["Expected false"] / table["Edges kept"]})
+
+
+def _advice(result: Result) -> str:
+    scores = result.edges["score"]
+    false_share = (1 - scores).cumsum() / np.arange(1, len(scores) + 1)
+    count = int((false_share <= TOLERATED_FALSE_SHARE).sum())
+    goal = f"the expected share of false edges within {TOLERATED_FALSE_SHARE:.0%}"
+    if not count:
+        return f"No threshold keeps {goal}."
+    return (
+        f"To keep {goal}, take the best {counted(count, 'edge')}, down to a probability of "
+        f"{scores.iloc[count - 1]:.2f}."
+    )
+
+
+@styled()
+def _cut_figure(result: Result) -> Figure:
+    scores = result.edges["score"].to_numpy()
+    # Near 0 every candidate is kept, which would flatten the part of the curves that matters.
+    thresholds = np.linspace(0.1, 1, 181)
+    kept = np.searchsorted(-scores, -thresholds, side="right")
+    figure = Figure((6.5, 2.8))
+    axes = figure.add_axes((0.12, 0.17, 0.85, 0.79))
+    axes.plot(thresholds, kept, color=BLUE, label="edges kept")
+    axes.plot(thresholds, np.r_[0, (1 - scores).cumsum()][kept], color=RED, label="expected false")
+    if result.prior_level is not None:
+        axes.axvline(result.prior_level, color=GREY, linestyle=":", label="prior level")
+    axes.set(xlabel="Threshold", ylabel="Edges", xlim=(0, 1), ylim=(0, None))
+    axes.legend(loc="upper right")
+    return figure
+
+
+def matrix_section(result: Result) -> Section:
+    regulators, targets = (result.leading(MOST_IN_MATRIX, role) for role in ("regulator", "target"))
+    edges = result.edges
+    shown = edges[edges["regulator"].isin(regulators) & edges["target"].isin(targets)]
+    caption = f"The {result.score_name.lower()} of each edge"
+    caption += ", in blue if its effect is positive and red if negative" * result.signed
+    caption += ". Hatched pairs were not candidates."
+    caption += " An asterisk marks a target that has not converged." * bool(result.unconverged)
+    if len(shown) < len(edges):
+        caption += " Only the regulators and targets of the best edges are shown."
+    picture = result.picture(_matrix_figure(result, shown), "matrix", caption)
+    return Section(f"{result.score_name} matrix", [picture])
+
+
+@styled()
+def _matrix_figure(result: Result, edges: pd.DataFrame) -> Figure:
+    scores = edges["score"]
+    signed = result.signed and scores.min() >= 0
+    values = scores * edges["sign"].replace(0, 1) if signed else scores
+    matrix = edges.assign(value=values).pivot(index="regulator", columns="target", values="value")
+    unconverged = set(result.unconverged)
+    rows = [label(name) for name in matrix.index]
+    columns = [label(name) + " *" * (name in unconverged) for name in matrix.columns]
+
+    left, bottom = (max(map(label_width, labels)) / 72 + 0.45 for labels in (rows, columns))
+    cell = min(0.32, (WIDTH - left - 1.2) / max(matrix.shape))
+    height, width = cell * np.array(matrix.shape)
+    bar_height = np.clip(height, 1.2, 3)
+    size = np.array([left + width + 1.2, bottom + max(height, bar_height) + 0.15])
+    figure = Figure(tuple(size))
+    axes = figure.add_axes(tuple([left, bottom, width, height] / np.tile(size, 2)))
+    bar = figure.add_axes(tuple([left + width + 0.2, bottom, 0.14, bar_height] / np.tile(size, 2)))
+
+    top = 1.0 if result.probabilities else scores.max() or 1.0
+    axes.patch.set(hatch="/////", edgecolor=PALE)
+    image = axes.imshow(
+        matrix,
+        cmap=SIGNED if signed else UNSIGNED,
+        vmin=-top if signed else min(0, scores.min()),
+        vmax=top,
+        aspect="auto",
+        interpolation="none",
+    )
+    axes.set_xticks(range(len(columns)), columns, rotation=90)
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set(xlabel="Target", ylabel="Regulator")
+    axes.tick_params(length=0)
+    figure.colorbar(image, cax=bar, label=result.score_name + " × sign" * bool(signed))
+    return figure

@@ -1,0 +1,59 @@
+"""A network's edges in order, and which of them count as found."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.network import Network
+
+LIKELY = 0.5
+PAIR = ["regulator", "target"]
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    network: Network
+    probabilities: bool
+    """Whether the scores are probabilities."""
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """Best first."""
+        return self.network.edges.sort_values(
+            "score", ascending=False, kind="stable", ignore_index=True
+        )
+
+    @cached_property
+    def found(self) -> pd.DataFrame:
+        """The edges that are more likely than not. Other scores have no natural threshold: they
+        give as many edges as there are targets, less those that tie with one left out."""
+        if self.probabilities:
+            return self.at_least(LIKELY)
+        scores = self.edges["score"]
+        return self.edges[scores > scores.iloc[min(len(self.network.results), len(scores) - 1)]]
+
+    def at_least(self, threshold: float) -> pd.DataFrame:
+        return self.edges[self.edges["score"] >= threshold]
+
+    @property
+    def score_name(self) -> str:
+        return "Probability" if self.probabilities else "Score"
+
+    @property
+    def signed(self) -> bool:
+        return bool(self.edges["sign"].any())
+
+    @property
+    def unconverged(self) -> list[str]:
+        return [name for name, result in self.network.results.items() if not result.converged]
+
+    def leading(self, most: int, *roles: str) -> list[str]:
+        """The `most` variables that are first to take one of the roles in an edge, by name."""
+        return sorted(pd.unique(self.edges[list(roles)].to_numpy().ravel())[:most])
+
+
+def expected_false(edges: pd.DataFrame) -> float:
+    """The posterior mean number of false edges among these, whose scores are probabilities."""
+    return float(np.sum(1 - edges["score"]))

@@ -1,0 +1,53 @@
+"""One method's part of an analysis, as the report's sections take it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from tanglebank.data import Data
+from tanglebank.inference import Inference
+from tanglebank.methods import Method
+from tanglebank.network import Network
+from tanglebank.report.pictures import Picture
+from tanglebank.report.ranking import Ranking
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Ranking):
+    name: str
+    number: int
+    """Its place among the analysis's methods, from 1."""
+    method: Method
+    data: Data
+
+    @cached_property
+    def prior_level(self) -> float | None:
+        """The mean probability of a candidate edge before any data are seen."""
+        if not self.probabilities:
+            return None
+        problems = Inference(self.data, self.method).problems(list(self.network.results))
+        priors = [
+            (prior, len(problem.regulators))
+            for problem in problems
+            if (prior := self.method.prior_probability(problem)) is not None
+        ]
+        if not priors:
+            return None
+        levels, candidates = np.transpose(priors)
+        return float(np.average(levels, weights=candidates))
+
+    def picture(self, figure: Figure, stem: str, caption: str) -> Picture:
+        """Files are told apart by the method's number, since its name is the user's."""
+        return Picture.of(figure, stem if self.number == 1 else f"{stem}_{self.number}", caption)
+
+
+def results_of(
+    data: Data, networks: Mapping[str, Network], methods: Mapping[str, Method]
+) -> list[Result]:
+    return [
+        Result(networks[name], method.gives_probabilities, name, number, method, data)
+        for number, (name, method) in enumerate(methods.items(), start=1)
+    ]
