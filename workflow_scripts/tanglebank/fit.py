@@ -1,6 +1,7 @@
 """What a method finds out about one target."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +42,22 @@ class Maps:
 
 
 @dataclass(frozen=True, eq=False)
+class Timeline:
+    """Posterior means along a target's rows, in the order in which change-points divide them."""
+
+    along: Literal["time", "response", "light"]
+    positions: Floats
+    """(rows,): each row's time, scaled response or light."""
+    series: Integers
+    """(rows,): each row's series, as a position in the Series' `given_order`. Along time, the
+    series follow one another, and a segment may span several."""
+    change_points: Floats
+    """(rows - 1,): the probability of a change between a row and the next."""
+    coefficients: NDArray[np.float32]
+    """(regulators, rows), counting 0 where the edge is absent."""
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     """`scores` and `effects` follow the Problem's regulators. Only the sign of an effect is
     reported; a method without signs gives zeros."""
@@ -52,3 +69,4 @@ class Fit:
     segments: float = 1.0
     """The posterior mean number."""
     maps: Maps | None = None
+    timeline: Timeline | None = None

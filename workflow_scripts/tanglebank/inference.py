@@ -1,16 +1,18 @@
 """Inference from end to end: choose the candidates, pose each target's Problem, and fit it."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tanglebank.data import Data, Series, Survey, read_edges
+from tanglebank.candidates import Candidates
+from tanglebank.data import Data, Series, Survey
 from tanglebank.digests import named_seed
-from tanglebank.errors import InputError, require_known
+from tanglebank.errors import InputError
+from tanglebank.fit import Fit
 from tanglebank.methods import Method, NetworkMethod, TargetMethod, default_method, method_class
 from tanglebank.network import Network, TargetResult
 from tanglebank.problems import Problem, SeriesProblems, SurveyProblems, UnusableTarget
@@ -38,10 +40,8 @@ class Inference:
             raise InputError(f"{method.name} is for a {method.kinds[0]}, not for a {data.kind}.")
         self._method, self._stream = method, (*stream, method.name)
         self._set_aside = dict(data.set_aside)
-        self._variables = tuple(sorted([*data.variables, *data.set_aside]))
-        self.targets = _chosen(method.targets, data.targets, data, "targets")
-        self._regulators = _chosen(method.regulators, data.regulators, data, "regulators")
-        self._forbidden = _forbidden_regulators(method.forbidden, self._variables)
+        self._candidates = Candidates(data, method)
+        self.targets = self._candidates.targets
         self._problems = (
             SeriesProblems(data, method.default_rates)
             if isinstance(data, Series)
@@ -51,7 +51,7 @@ class Inference:
     def usable_targets(self) -> list[str]:
         """The targets that can be fitted. Raises whatever InputError a run would, but quickly."""
         usable = []
-        for problem in self._pose(self.targets):
+        for problem in self.problems(self.targets):
             self._method.check(problem)
             usable.append(problem.target)
         if not usable:
@@ -59,63 +59,76 @@ class Inference:
                 f" {name!r}: {why}." for name, why in list(self._set_aside.items())[:5]
             )
             raise InputError(f"No target is left to fit.{reasons}")
+        if isinstance(self._method, NetworkMethod):
+            self._method.check_together(list(self.problems(usable)))
         return usable
+
+    def problems(self, targets: Iterable[str]) -> Iterator[Problem]:
+        """The problem of each target that has one."""
+        for target in targets:
+            try:
+                yield self._pose(target)
+            except UnusableTarget as reason:
+                self._set_aside[target] = f"not a target, since {reason}"
+
+    def candidate_pairs(self, targets: Iterable[str]) -> pd.DataFrame:
+        """The edges that a run would score."""
+        pairs = [
+            (name, target)
+            for target in targets
+            for name in (*self._candidates.of(target), *self._candidates.required(target))
+        ]
+        edges = pd.DataFrame(pairs, columns=["regulator", "target"])
+        edges.attrs["variables"] = self._candidates.variables
+        return edges
 
     def run(self, targets: Sequence[str]) -> Network:
         method, results = self._method, {}
         if isinstance(method, NetworkMethod):
-            problems, started = list(self._pose(targets)), time.process_time()
+            problems, started = list(self.problems(targets)), time.process_time()
             fits = method.fit(problems, self._rng())
             seconds = (time.process_time() - started) / len(problems)
             for problem, fit in zip(problems, fits, strict=True):
-                results[problem.target] = TargetResult(problem.regulators, fit, seconds)
+                results[problem.target] = self._result(problem, fit, seconds)
         elif isinstance(method, TargetMethod):
             progress = Progress(f"{method.name} targets", len(targets))
-            for problem in self._pose(targets):
+            for problem in self.problems(targets):
                 started = time.process_time()
                 fit = method.fit(problem, self._rng(problem.target))
-                seconds = time.process_time() - started
-                results[problem.target] = TargetResult(problem.regulators, fit, seconds)
+                results[problem.target] = self._result(problem, fit, time.process_time() - started)
                 progress.step()
-        return Network(method.name, self._variables, results, dict(self._set_aside))
-
-    def candidate_pairs(self, targets: Iterable[str]) -> pd.DataFrame:
-        """The edges that a run would score."""
-        pairs = [(name, target) for target in targets for name in self._candidates(target)]
-        edges = pd.DataFrame(pairs, columns=["regulator", "target"])
-        edges.attrs["variables"] = self._variables
-        return edges
-
-    def _candidates(self, target: str) -> list[str]:
-        barred = {target, *self._forbidden[target]}
-        return [name for name in self._regulators if name not in barred]
+        return Network(method.name, self._candidates.variables, results, dict(self._set_aside))
 
     def _rng(self, *names: str) -> np.random.Generator:
         return np.random.default_rng(named_seed(self._method.seed, *self._stream, *names))
 
-    def _pose(self, targets: Iterable[str]) -> Iterator[Problem]:
-        for target in targets:
-            regulators = self._candidates(target)
-            try:
-                if not regulators:
-                    raise UnusableTarget("it has no candidate regulator")
-                yield self._problems.problem(target, regulators)
-            except UnusableTarget as reason:
-                self._set_aside[target] = f"not a target, since {reason}"
+    def _pose(self, target: str) -> Problem:
+        """A required regulator has prior 1 where the method takes priors, and else is forced."""
+        free, required = self._candidates.of(target), self._candidates.required(target)
+        if not free and not (required and self._method.takes_priors):
+            raise UnusableTarget("it has no candidate regulator")
+        problem = self._problems.problem(target, [*free, *required])
+        if self._method.takes_priors and (priors := self._candidates.priors(target)):
+            return replace(
+                problem, priors=np.array([priors.get(name, np.nan) for name in problem.regulators])
+            )
+        if not required:
+            return problem
+        candidates, forced = np.hsplit(problem.candidates, [len(free)])
+        return replace(
+            problem,
+            regulators=tuple(free),
+            candidates=candidates,
+            forced=np.hstack([problem.forced, forced]),
+        )
 
-
-def _chosen(names: Sequence[str] | None, eligible: list[str], data: Data, role: str) -> list[str]:
-    if names is None:
-        return eligible
-    require_known(set(names) - set(data.set_aside), eligible, f"`{role}` cannot include")
-    return sorted(set(names).intersection(eligible))
-
-
-def _forbidden_regulators(pairs: Any, known: Sequence[str]) -> dict[str, set[str]]:
-    by_target = defaultdict(set)
-    if not (isinstance(pairs, tuple) and not pairs):
-        edges = read_edges(pairs).to_numpy()
-        require_known(edges.ravel(), known, "`forbidden` names no variable")
-        for regulator, target in edges:
-            by_target[target].add(regulator)
-    return by_target
+    def _result(self, problem: Problem, fit: Fit, seconds: float) -> TargetResult:
+        """Forced regulators join the edges at the top, with their least-squares signs."""
+        required = self._candidates.required(problem.target)
+        if self._method.takes_priors or not required:
+            return TargetResult(problem.regulators, fit, seconds)
+        design = np.column_stack([np.ones(len(problem.response)), problem.forced])
+        effects = np.linalg.lstsq(design, problem.response)[0][-len(required) :]
+        scores = np.full(len(required), fit.scores.max(initial=1))
+        fit = replace(fit, scores=np.r_[fit.scores, scores], effects=np.r_[fit.effects, effects])
+        return TargetResult((*problem.regulators, *required), fit, seconds)

@@ -39,6 +39,8 @@ class Settings(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             name = ".".join(map(str, fault["loc"]))
+            if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
+                raise cause from None
             reason = fault["msg"].removeprefix("Value error, ")
             if name:
                 given = "" if fault["type"] == "missing" else f"={fault['input']!r}"

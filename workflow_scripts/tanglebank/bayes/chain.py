@@ -11,6 +11,7 @@ import numpy as np
 
 from tanglebank.arrays import Floats, Integers, Records
 from tanglebank.bayes.cuts import CUT, MAX_SEGMENTS, edit_cuts, lay_out
+from tanglebank.bayes.delta import DELTA_SCALE, log_delta_density
 from tanglebank.bayes.evidence import (
     Fitter,
     log_evidence,
@@ -20,7 +21,6 @@ from tanglebank.bayes.evidence import (
 )
 from tanglebank.bayes.model import Model
 from tanglebank.bayes.parents import Sweep, make_sweep, sweep_parents
-from tanglebank.bayes.priors import log_delta_density
 from tanglebank.bayes.scan import Scan, make_scan
 from tanglebank.bayes.tally import Tally, record
 from tanglebank.jit import hot, inlined
@@ -53,7 +53,7 @@ def _most_segments(model: Model) -> int:
 
 
 def make_workspace(model: Model) -> Workspace:
-    fan_in, segments = len(model.set_prior) - 1, _most_segments(model)
+    fan_in, segments = model.fan_in, _most_segments(model)
     scan = make_scan(model.regression, fan_in, segments)
     return Workspace(
         fitter=make_fitter(model.regression, fan_in),
@@ -66,7 +66,7 @@ def make_workspace(model: Model) -> Workspace:
 
 def start_chain(model: Model, rungs: int, rng: np.random.Generator) -> Chain:
     """Replicas without cuts, with parents and δ scattered so that chains start far apart."""
-    fan_in, response = len(model.set_prior) - 1, model.regression.moments.shape[3] - 1
+    fan_in, response = model.fan_in, model.regression.moments.shape[3] - 1
     fillings = np.r_[model.regression.forced : response, [response] * fan_in]
     replicas = np.zeros(rungs, REPLICA)
     replicas["log_delta"] = rng.uniform(-2, 4, rungs)
@@ -146,7 +146,9 @@ def _update(
     proposed = log_delta + reach * (2 * rng.random() - 1)
     trial_shrinkage = shrinkage_at(regression, proposed)
     trial = log_evidence(regression, trial_shrinkage, room.fitter, selection, boxes)
-    prior_ratio = log_delta_density(proposed) - log_delta_density(log_delta)
+    prior_ratio = log_delta_density(proposed, DELTA_SCALE) - log_delta_density(
+        log_delta, DELTA_SCALE
+    )
     if _accept(power * (trial - evidence) + prior_ratio, rng):
         log_delta, shrinkage, evidence = proposed, trial_shrinkage, trial
 

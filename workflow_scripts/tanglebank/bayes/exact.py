@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.bayes.delta import DELTA_SCALE, log_delta_density
 from tanglebank.bayes.evidence import Regression, shrinkage_at
 from tanglebank.bayes.model import Model
 from tanglebank.bayes.parents import weigh_additions
-from tanglebank.bayes.priors import log_delta_density
 from tanglebank.bayes.scan import Scan, make_scan, push, score_additions, start_scan
+from tanglebank.bayes.set_prior import SetPrior
 from tanglebank.jit import hot
 
 # A trapezoid rule in log δ, whose posterior s.d. is 0.35 or more with up to a dozen columns.
@@ -19,7 +20,7 @@ LOG_DELTAS = np.arange(-5, 16.1, 0.5)
 
 def enumerate_parents(model: Model, boxes: Integers, power: float) -> tuple[Floats, Floats]:
     """Each candidate's probability, and its mean coefficient weighted by segment size."""
-    fan_in = len(model.set_prior) - 1
+    fan_in = model.fan_in
     scan = make_scan(model.regression, fan_in, len(boxes))
     weights, edges, effects = np.zeros((3, len(scan.evidence)))
     chosen = np.empty(fan_in, np.int64)
@@ -32,7 +33,7 @@ def enumerate_parents(model: Model, boxes: Integers, power: float) -> tuple[Floa
 @hot
 def _sum_over_sets(
     regression: Regression,
-    set_prior: Floats,
+    set_prior: SetPrior,
     boxes: Integers,
     power: float,
     scan: Scan,
@@ -54,11 +55,13 @@ def _sum_over_sets(
         start_scan(regression, shrinkage, scan, boxes)
         while True:
             score_additions(regression, shrinkage, scan, len(boxes), forced + size)
-            log_odds = set_prior[size + 1] - set_prior[size]
+            odds = set_prior.by_size[size + 1] - set_prior.by_size[size]
             log_scale = weigh_additions(
-                weights, scan.evidence, power, forced, chosen[:size], log_odds
+                weights, scan.evidence, power, set_prior.log_odds, chosen[:size], odds
             )
-            log_scale += set_prior[size] + log_delta_density(log_delta)
+            log_scale += set_prior.by_size[size] + log_delta_density(log_delta, DELTA_SCALE)
+            for column in chosen[:size]:
+                log_scale += set_prior.log_odds[column - forced]
             if log_scale > log_unit:
                 shrink, log_unit = math.exp(log_unit - log_scale), log_scale
                 total *= shrink

@@ -4,18 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tanglebank.arrays import Floats
 from tanglebank.bayes.cuts import CutPrior
 from tanglebank.bayes.evidence import Regression, size_terms
 from tanglebank.bayes.lattice import Axis, summed_products
+from tanglebank.bayes.set_prior import SetPrior
 from tanglebank.problems import Problem
 
 
 class Model(NamedTuple):
     regression: Regression
-    set_prior: Floats
-    """(fan-in + 1,): the log prior of one particular parent set of each size."""
+    set_prior: SetPrior
     cut_prior: CutPrior
+
+    @property
+    def fan_in(self) -> int:
+        return len(self.set_prior.by_size) - 1
 
     @property
     def candidates(self) -> slice:

@@ -12,6 +12,7 @@ import numpy as np
 from tanglebank.arrays import Floats, Integers
 from tanglebank.bayes.evidence import Regression, Shrinkage
 from tanglebank.bayes.scan import Scan, push, score_additions, start_scan
+from tanglebank.bayes.set_prior import SetPrior
 from tanglebank.bayes.vector_math import exp
 from tanglebank.jit import inlined
 
@@ -40,16 +41,25 @@ def make_sweep(scan: Scan, fan_in: int) -> Sweep:
 
 @inlined
 def weigh_additions(
-    weights: Floats, evidence: Floats, power: float, forced: int, others: Integers, log_odds: float
+    weights: Floats,
+    evidence: Floats,
+    power: float,
+    edge_odds: Floats,
+    others: Integers,
+    size_odds: float,
 ) -> float:
     """Fill `weights` with L^power times the prior odds of an addition, and 0 for columns in use.
 
     They are divided by the largest, whose logarithm is returned.
     """
     response = len(weights) - 1
-    for column in range(len(weights)):
-        log_weight = power * evidence[column] + (log_odds if column != response else 0.0)
-        weights[column] = log_weight if column >= forced else -np.inf
+    forced = response - len(edge_odds)
+    for column in range(forced):
+        weights[column] = -np.inf
+    of_candidates, candidates_evidence = weights[forced:], evidence[forced:]
+    for index in range(len(edge_odds)):
+        of_candidates[index] = power * candidates_evidence[index] + edge_odds[index] + size_odds
+    weights[response] = power * evidence[response]
     for column in others:
         weights[column] = -np.inf
     largest = -np.inf
@@ -64,7 +74,7 @@ def weigh_additions(
 def sweep_parents(
     regression: Regression,
     shrinkage: Shrinkage,
-    set_prior: Floats,
+    set_prior: SetPrior,
     scan: Scan,
     sweep: Sweep,
     boxes: Integers,
@@ -93,8 +103,10 @@ def sweep_parents(
         if size != weighed:
             score_additions(regression, shrinkage, scan, len(boxes), forced + size)
             # A set of s parents can be written in fan_in! / (fan_in - s)! ways.
-            log_odds = set_prior[size + 1] - set_prior[size] - np.log(len(slots) - size)
-            weigh_additions(weights, scan.evidence, power, forced, sweep.others[:size], log_odds)
+            odds = set_prior.by_size[size + 1] - set_prior.by_size[size] - np.log(len(slots) - size)
+            weigh_additions(
+                weights, scan.evidence, power, set_prior.log_odds, sweep.others[:size], odds
+            )
             weighed, total = size, 0.0
             for column in range(len(weights)):
                 total += weights[column]

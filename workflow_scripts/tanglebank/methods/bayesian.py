@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from tanglebank.bayes.set_prior import SetPrior, edge_probabilities, make_set_prior
 from tanglebank.errors import InputError
+from tanglebank.methods.knowledge import EdgePriors
 from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
 
@@ -13,15 +15,32 @@ MAX_TABLE_BYTES = 250_000_000
 
 class BayesianMethod(TargetMethod):
     gives_probabilities = True
+    takes_priors = True
 
     fan_in: Annotated[int, Field(ge=1, le=20)] | None = None
+    size_prior: Literal["uniform", "poisson"] = "uniform"
+    priors: EdgePriors = ()
     sampler: Literal["auto", "mcmc"] = "auto"
     chains: Annotated[int, Field(ge=2, le=16)] = 4
     max_iterations: Annotated[int, Field(ge=100)] | None = None
     prior_only: bool = False
 
     def most_parents(self, problem: Problem) -> int:
-        return min(self.fan_in or (3 if problem.places is None else 5), len(problem.regulators))
+        required = 0 if problem.priors is None else int((problem.priors == 1).sum())
+        return min(self._fan_in(problem) + required, len(problem.regulators))
+
+    def _fan_in(self, problem: Problem) -> int:
+        return self.fan_in or (3 if problem.places is None else 5)
+
+    @property
+    def edge_priors(self) -> tuple[tuple[str, str, float], ...]:
+        return self.priors
+
+    def set_prior(self, problem: Problem) -> SetPrior:
+        return make_set_prior(problem, self._fan_in(problem), poisson=self.size_prior == "poisson")
+
+    def prior_probability(self, problem: Problem) -> float:
+        return float(edge_probabilities(self.set_prior(problem)).mean())
 
     def ladder(self, rungs: int, hottest: float) -> tuple[float, ...]:
         """The powers to which a chain's replicas raise the likelihood."""
@@ -35,6 +54,8 @@ class BayesianMethod(TargetMethod):
                 f"{self.name} takes about {(MAX_TABLE_BYTES / 8) ** 0.5:,.0f} candidates for a "
                 f"target, not {len(problem.regulators):,}. Name the likely ones in `regulators`."
             )
+        if problem.priors is not None:
+            self.set_prior(problem)
 
 
 def table_bytes(problem: Problem, cells: int) -> int:

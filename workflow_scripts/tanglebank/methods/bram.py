@@ -14,6 +14,6 @@ class Bram(SpatialMethod):
 
     def cut_prior(self, axes: "tuple[Axis, Axis]") -> "CutPrior":
         from tanglebank.bayes.cuts import cut_prior
-        from tanglebank.bayes.priors import poisson_cut_prior
+        from tanglebank.bayes.poisson import poisson_cut_counts
 
-        return cut_prior(axes, by_counts=poisson_cut_prior(axes[0].cells - 1, axes[1].cells - 1))
+        return cut_prior(axes, by_counts=poisson_cut_counts(axes[0].cells - 1, axes[1].cells - 1))

@@ -41,7 +41,7 @@ class Hbr(BayesianMethod):
         regression = make_regression(
             problem, axes, g_prior=False, shared_noise=True, noise_prior=NOISE_PRIOR
         )
-        model = Model(regression, np.zeros(self.most_parents(problem) + 1), cut_prior(axes))
+        model = Model(regression, self.set_prior(problem), cut_prior(axes))
         small = self._enumeration_cost(problem) <= AUTO_EXACT_COST
         if self.sampler == "exact" or (self.sampler == "auto" and small):
             everywhere = np.array([[0, 0, 1, 1]])

@@ -2,15 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import NonNegativeInt
 
 from tanglebank.data.series import RateKind
 from tanglebank.fit import Fit
+from tanglebank.methods.knowledge import EdgeList, NameList
 from tanglebank.problems import Problem
-from tanglebank.settings import Names, Settings
+from tanglebank.settings import Settings
 
 Kind = Literal["series", "survey"]
 
@@ -23,15 +24,25 @@ class Method(Settings):
     kinds: ClassVar[tuple[Kind, ...]] = ("series", "survey")
     default_rates: ClassVar[RateKind] = "forward"
     gives_probabilities: ClassVar[bool] = False
+    takes_priors: ClassVar[bool] = False
     costly: ClassVar[bool] = False
     """Whether one target takes long enough to be worth a job of its own."""
 
     seed: NonNegativeInt = 1
-    targets: Names | None = None
-    regulators: Names | None = None
-    forbidden: Any = ()
-    """(regulator, target) pairs, or a table of them."""
+    targets: NameList | None = None
+    regulators: NameList | None = None
+    forbidden: EdgeList = ()
+    required: EdgeList = ()
     autocorrelation: bool = True
+
+    @property
+    def edge_priors(self) -> tuple[tuple[str, str, float], ...]:
+        """(regulator, target, probability), for a method that `takes_priors`."""
+        return ()
+
+    def prior_probability(self, problem: Problem) -> float | None:
+        """The mean prior probability of an edge into the target, if the method has a prior."""
+        return None
 
     def check(self, problem: Problem) -> None:
         """Raise an InputError, before anything is fitted, if this problem is beyond the method."""
@@ -47,6 +58,9 @@ class TargetMethod(Method):
 
 class NetworkMethod(Method):
     """Fits all targets together."""
+
+    def check_together(self, problems: Sequence[Problem]) -> None:
+        """Like `check`, for what depends on more than one problem."""
 
     @abstractmethod
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:

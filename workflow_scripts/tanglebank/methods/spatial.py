@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -23,6 +23,7 @@ class SpatialMethod(BayesianMethod):
     kinds = ("survey",)
     costly = True
 
+    size_prior: Literal["uniform", "poisson"] = "poisson"
     max_gaps: Annotated[int, Field(ge=1, le=255)] = 63
 
     @abstractmethod
@@ -30,6 +31,7 @@ class SpatialMethod(BayesianMethod):
         """The prior on partitions."""
 
     def check(self, problem: Problem) -> None:
+        super().check(problem)
         self._affordable_gaps(problem)
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
@@ -37,7 +39,6 @@ class SpatialMethod(BayesianMethod):
         from tanglebank.bayes.lattice import make_axis
         from tanglebank.bayes.model import Model, make_regression
         from tanglebank.bayes.posterior import summarise
-        from tanglebank.bayes.priors import poisson_set_prior
 
         assert problem.places is not None
         gaps, fan_in = self._affordable_gaps(problem), self.most_parents(problem)
@@ -46,7 +47,7 @@ class SpatialMethod(BayesianMethod):
             make_regression(
                 problem, axes, g_prior=True, shared_noise=False, noise_prior=NOISE_PRIOR
             ),
-            poisson_set_prior(len(problem.regulators), fan_in),
+            self.set_prior(problem),
             self.cut_prior(axes),
         )
         width, depth = model.regression.moments.shape[3], model.regression.forced + fan_in

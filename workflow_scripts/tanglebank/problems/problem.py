@@ -40,6 +40,8 @@ class Problem:
     places: Floats | None = None
     """(rows, 2): the coordinates of a survey's sites."""
     timing: Timing | None = None
+    priors: Floats | None = None
+    """(regulators,): stated prior probabilities, NaN where none is; 1 for a required edge."""
 
 
 def standardised(values: Floats) -> Floats:

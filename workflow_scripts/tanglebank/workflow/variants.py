@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from tanglebank.data import read_edges
 from tanglebank.errors import InputError, require_known
 from tanglebank.methods import Method, method_class
 from tanglebank.settings import split_names
@@ -51,8 +50,5 @@ def make_variants(
     for name, method in classes.items():
         given = {key: value for key, value in shared.items() if key in method.model_fields}
         given |= {key: value for key, value in entries[name].items() if key != "method"}
-        if given.get("forbidden"):
-            # As pairs, so that a change to the file is a change to the options.
-            given["forbidden"] = tuple(map(tuple, read_edges(given["forbidden"]).to_numpy()))
         variants[name] = method.parse(given, name)
     return variants

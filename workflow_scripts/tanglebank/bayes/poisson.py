@@ -1,32 +1,22 @@
-"""Priors on δ, on parent sets and on the number of cuts, with Poisson means integrated out."""
+"""Truncated Poisson priors on counts, with their mean μ ~ Gamma(0.5, 1) integrated out."""
 
 import math
 
 import numpy as np
 
 from tanglebank.arrays import Floats
-from tanglebank.jit import inlined
 
-DELTA_SHAPE = 2.0
-DELTA_SCALE = 0.2
-
-# Nodes and weights for the mean μ ~ Gamma(0.5, 1) of a Poisson count: a trapezoid rule in log μ.
+# A trapezoid rule in log μ.
 _LOG_MEANS = np.arange(-50, 6, 0.1)
 _LOG_WEIGHTS = 0.5 * _LOG_MEANS - np.exp(_LOG_MEANS) - math.lgamma(0.5) + math.log(0.1)
 
 
-@inlined
-def log_delta_density(log_delta: float) -> float:
-    """The log density of log δ, up to a constant, for δ ~ IG(2, 0.2)."""
-    return -DELTA_SHAPE * log_delta - DELTA_SCALE * math.exp(-log_delta)
-
-
-def poisson_set_prior(candidates: int, most: int) -> Floats:
+def poisson_set_sizes(candidates: int, most: int) -> Floats:
     """(most + 1,): the log prior of one particular parent set of each size."""
     return np.logaddexp.reduce(_subset_given_mean(candidates, most) + _LOG_WEIGHTS, axis=1)
 
 
-def poisson_cut_prior(x_gaps: int, y_gaps: int) -> Floats:
+def poisson_cut_counts(x_gaps: int, y_gaps: int) -> Floats:
     """(x_gaps + 1, y_gaps + 1): the log prior of one particular set of cuts, by its counts."""
     along_x = _subset_given_mean(x_gaps, x_gaps) + _LOG_WEIGHTS
     along_y = _subset_given_mean(y_gaps, y_gaps)

@@ -1,0 +1,53 @@
+"""Which edges are in question, given the data and what the user knows beforehand."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from tanglebank.data import Data
+from tanglebank.errors import InputError, listed, require_known
+from tanglebank.methods import Method
+
+
+class Candidates:
+    def __init__(self, data: Data, method: Method) -> None:
+        self._data = data
+        self.variables = tuple(sorted([*data.variables, *data.set_aside]))
+        self.targets = self._chosen(method.targets, data.targets, "targets")
+        self._regulators = self._chosen(method.regulators, data.regulators, "regulators")
+
+        forbidden = dict.fromkeys(method.forbidden, 0.0)
+        required = dict.fromkeys(method.required, 1.0)
+        priors = {(regulator, target): value for regulator, target, value in method.edge_priors}
+        if clashes := sorted(forbidden.keys() & required.keys()):
+            raise InputError(f"These edges are both required and forbidden: {listed(clashes)}.")
+        self._known: dict[str, dict[str, float]] = defaultdict(dict)
+        for role, edges in (("priors", priors), ("forbidden", forbidden), ("required", required)):
+            names = {name for edge in edges for name in edge}
+            require_known(names, self.variables, f"`{role}` names no variable")
+            for (regulator, target), probability in edges.items():
+                if regulator != target:
+                    self._known[target][regulator] = probability
+        self._chosen([regulator for regulator, _ in required], data.regulators, "required")
+
+    def of(self, target: str) -> list[str]:
+        """The regulators whose edge into the target is neither ruled out nor required."""
+        known = self._known[target]
+        return [
+            name for name in self._regulators if name != target and known.get(name) not in (0, 1)
+        ]
+
+    def required(self, target: str) -> list[str]:
+        known = self._known[target]
+        return sorted(
+            name for name in known if known[name] == 1 and name not in self._data.set_aside
+        )
+
+    def priors(self, target: str) -> dict[str, float]:
+        """The prior probabilities that were given for edges into the target."""
+        return self._known[target]
+
+    def _chosen(self, names: Sequence[str] | None, eligible: list[str], role: str) -> list[str]:
+        if names is None:
+            return eligible
+        require_known(set(names) - set(self._data.set_aside), eligible, f"`{role}` cannot include")
+        return sorted(set(names).intersection(eligible))
