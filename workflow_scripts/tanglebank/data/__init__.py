@@ -1,9 +1,12 @@
-"""Files and data frames become Series, Surveys and edge lists. Nothing else parses."""
+"""Files and data frames become Series, Surveys, edge lists and name lists. Nothing else parses."""
 
-from tanglebank.data.edges import read_edges
-from tanglebank.data.kinds import READER_SETTINGS, read_data
-from tanglebank.data.series import Series, SeriesSettings, read_series
-from tanglebank.data.survey import Survey, SurveySettings, read_survey
+from tanglebank.data.edges import read_edge_priors, read_edges
+from tanglebank.data.kinds import READER_SETTINGS, files_named, read_data
+from tanglebank.data.names import read_names
+from tanglebank.data.series import Series, read_series
+from tanglebank.data.series_settings import SeriesSettings
+from tanglebank.data.survey import Survey, read_survey
+from tanglebank.data.survey_settings import SurveySettings
 
 Data = Series | Survey
 
@@ -14,8 +17,11 @@ __all__ = [
     "SeriesSettings",
     "Survey",
     "SurveySettings",
+    "files_named",
     "read_data",
+    "read_edge_priors",
     "read_edges",
+    "read_names",
     "read_series",
     "read_survey",
 ]

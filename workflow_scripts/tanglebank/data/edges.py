@@ -1,36 +1,162 @@
-"""Lists of edges: a true network, or pairs that are forbidden."""
+"""Lists of edges: a true network, pairs that are required or forbidden, or prior probabilities."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
-from tanglebank.data.table import Source, read_table
-from tanglebank.errors import InputError
+from tanglebank.data.headings import REGULATOR, TARGET, role
+from tanglebank.data.numbers import ANSWERS, complete_numbers, is_number
+from tanglebank.data.reading import FileSettings, Reading, Source
+from tanglebank.data.rows import HEAD_ROWS, Row, read_rows
+from tanglebank.data.sources import frame_table, rows_table
+from tanglebank.data.table import Labels, Table, first_rows, group_codes
+from tanglebank.errors import InputError, listed
 
 COLUMNS = ["regulator", "target"]
 # A spreadsheet runs a cell that starts like this, so the tables we write put an apostrophe first.
 FORMULA = r"'*[-=+@]"
-ESCAPE = f"^'(?={FORMULA})"
+_ESCAPE = re.compile(f"^'(?={FORMULA})")
 
 Edges: TypeAlias = Source | Iterable[tuple[str, str]]
+EdgePriors: TypeAlias = Source | Iterable[tuple[str, str, float]]
+
+_PRESENCE = role(
+    "edge",
+    "(is)?(true|edge|link)(edge)?|truth|gold(standard)?|label|value|weight|score|present|exists"
+    "|interaction|connected|v3",
+)
+_SIGN = role("sign", "type|effect|direction|mode")
+_PROBABILITY = role("probability", "prior(probability)?|prob|p")
+_RENAME = "Head the columns 'regulator' and 'target'."
 
 
 def read_edges(source: Edges) -> pd.DataFrame:
-    """Distinct (regulator, target) rows, from a file, a data frame or pairs of names."""
-    if not isinstance(source, str | PathLike | pd.DataFrame):
-        pairs = list(source)
-        for pair in pairs:
-            if not isinstance(pair, list | tuple) or len(pair) != 2:
-                raise InputError(f"An edge is a pair [regulator, target], which {pair!r} is not.")
-        source = pd.DataFrame(pairs, columns=COLUMNS)
-    table = read_table(source, COLUMNS)
-    table.require(*COLUMNS)
-    edges = pd.DataFrame(
-        {
-            column: table.filled_labels(column).str.replace(ESCAPE, "", regex=True)
-            for column in COLUMNS
-        }
+    """Distinct (regulator, target) rows, from a file, a data frame or pairs of names.
+
+    Where a further column says whether each pair is an edge, the rows with 0 are left out.
+    """
+    table, ends = _edge_table(source, COLUMNS, third="edge")
+    if flag := _presence_column(table, ends):
+        table = table.take(complete_numbers(table, flag, ANSWERS) != 0)
+    pairs = sorted(set(zip(*(_names(table, end) for end in ends), strict=True)))
+    return pd.DataFrame(pairs, columns=COLUMNS, dtype=str)
+
+
+def read_edge_priors(source: EdgePriors) -> pd.DataFrame:
+    """Distinct (regulator, target, probability) rows, each probability above 0 and below 1."""
+    table, ends = _edge_table(source, [*COLUMNS, "probability"], third="probability")
+    rest = [name for name in table.headings if name not in (*ends, *table.row_names)]
+    column = table.one(_PROBABILITY) or (rest[0] if len(rest) == 1 else None)
+    if column is None:
+        raise table.fault(f"no column is headed 'probability', of {listed(table.headings)}.")
+    probability = complete_numbers(table, column)
+    for row in np.flatnonzero((probability <= 0) | (probability >= 1))[:1]:
+        raise table.fault(
+            f"{probability[row]:g} is not above 0 and below 1. List an edge that is certain in "
+            "`required`, and one that is impossible in `forbidden`.",
+            row,
+            column,
+        )
+    regulator, target = (_names(table, end) for end in ends)
+    pair = group_codes(regulator, target)
+    firsts = first_rows(pair)
+    for row in np.flatnonzero(probability != probability[firsts[pair]])[:1]:
+        message = f"{table.place(firsts[pair[row]])} gives the same edge another probability."
+        raise table.fault(message, row)
+    priors = pd.DataFrame({"regulator": regulator, "target": target}, dtype=str)
+    return (
+        priors.assign(probability=probability).iloc[firsts].sort_values(COLUMNS, ignore_index=True)
     )
-    return edges.drop_duplicates().sort_values(COLUMNS, ignore_index=True)
+
+
+def unescaped(name: str) -> str:
+    return _ESCAPE.sub("", name)
+
+
+def _names(table: Table, heading: str) -> Labels:
+    codes, names = pd.factorize(table.filled_labels(heading))
+    return np.array([unescaped(name) for name in names], object)[codes]
+
+
+def _edge_table(
+    source: Source | Iterable[Sequence[Any]], fields: list[str], third: str
+) -> tuple[Table, list[str]]:
+    """The table, and its columns of regulators and of targets. `third` heads an unheaded third."""
+    reading = Reading(FileSettings())
+    if isinstance(source, str | PathLike):
+        rows = list(read_rows(source, "utf-8").rows)
+        table = rows_table(str(source), *_header_and_body(str(source), rows, third), reading)
+    elif isinstance(source, pd.DataFrame):
+        if list(source.columns) in ([0, 1], [0, 1, 2]):
+            source = source.set_axis([*COLUMNS, third][: source.shape[1]], axis="columns")
+        table = frame_table(source, reading)
+    else:
+        edges = list(source)
+        for edge in edges:
+            if not isinstance(edge, list | tuple) or len(edge) != len(fields):
+                raise InputError(f"An edge is [{', '.join(fields)}], which {edge!r} is not.")
+        table = frame_table(pd.DataFrame(edges, columns=fields, dtype=object), reading)
+
+    ends = []
+    for end in (REGULATOR, TARGET):
+        found = [end.word] if end.word in table else table.find(end)
+        if len(found) != 1:
+            raise table.fault(f"its columns are {listed(table.headings)}. {_RENAME}")
+        ends += found
+    return table, ends
+
+
+def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[list[str], list[Row]]:
+    for index, (_, cells) in enumerate(rows[:HEAD_ROWS]):
+        if any(map(REGULATOR.fits, cells)) and any(map(TARGET.fits, cells)):
+            # 'V1' and 'Gene2' may be names as well, but then other rows have them too.
+            later = {cell for _, below in rows[index + 1 :] for cell in below}
+            numbered = [cell for cell in cells if cell[-1:].isdigit()]
+            if not numbered or (index == 0 and later.isdisjoint(numbered)):
+                return cells, _without_comments(rows[index + 1 :])
+
+    body = _without_comments(rows)
+    # A title has a single cell.
+    while body and sum(map(bool, body[0][1])) == 1 and body[0][1][0]:
+        body.pop(0)
+    if not body:
+        raise InputError(f"{name}: no line holds a regulator and a target, in two columns.")
+    (line, first), last = body[0], body[-1][1]
+    width = max(len(cells) for _, cells in body)
+    if name.casefold().endswith(".sif") and width == 3:
+        return ["regulator", "type", "target"], body
+    if width > 3 and all(map(is_number, filter(None, last[1:]))) and last[3:4] != [""]:
+        raise InputError(
+            f"{name}: it looks like a matrix, which does not say which way its edges run. "
+            "List the edges in the columns 'regulator' and 'target'."
+        )
+    if len(first) > 2 < len(last) and is_number(last[2]) and first[2] and not is_number(first[2]):
+        raise InputError(f"{name}, line {line}: {listed(first)} seem to be headings. {_RENAME}")
+    return [*COLUMNS, third, *(f"column {n + 1}" for n in range(3, width))][:width], body
+
+
+def _without_comments(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if not row[1][0].startswith(("#", "```"))]
+
+
+def _presence_column(table: Table, ends: list[str]) -> str | None:
+    """The column, if any, whose zeros mark the pairs that are not edges."""
+    rest = [name for name in table.positions if name not in (*ends, *table.row_names)]
+    zeros = {"0", "0.0", "false", "no"}
+    for heading in rest:
+        values = {label.casefold() for label in table.labels(heading)}
+        if values.isdisjoint(zeros) or _SIGN.fits(heading):
+            continue
+        if _PRESENCE.fits(heading):
+            return heading
+        if rest == [heading] and values <= {*zeros, "1", "1.0", "true", "yes"}:
+            raise table.fault(
+                "its zeros may mark pairs that are not edges. Head it 'edge' if they do, and "
+                "delete it if not.",
+                column=heading,
+            )
+    return None

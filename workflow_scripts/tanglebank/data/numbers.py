@@ -1,60 +1,173 @@
 """The numbers in a table's cells, with a decimal point or comma and the usual marks for a gap."""
 
 import re
-from collections.abc import Collection, Sequence
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from tanglebank.arrays import Floats
+from tanglebank.data.reading import Decimal
 from tanglebank.data.table import Table
 
-Decimal = Literal[".", ","]
+# A category may be called 'None', but a number may not.
+NOT_AVAILABLE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})
+MISSING = NOT_AVAILABLE | {"null", "none"}
+TRUTHS = {"true": 1.0, "false": 0.0}
+ANSWERS = TRUTHS | {"yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0}
+CODES_FOR_GAPS = (-999, -9999)
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"})
 _NUMBER = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?") for mark in ".,"}
-_GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ".,"}
+_START = re.compile(r"(?i)['<>~≈]?\s*[-+−]?[.,]?\d|(true|false|-?inf)$")
+
+
+def is_number(text: str) -> bool:
+    return _NUMBER["," if "," in text else "."].fullmatch(text) is not None
+
+
+def starts_as_number(cell: object) -> bool:
+    """Also true of '12%' and '<0.1', which are measurements that cannot be read, not labels."""
+    return _START.match(str(cell).strip()) is not None
+
+
+def text_columns(table: Table, headings: Iterable[str]) -> list[str]:
+    """Those that hold words, and nothing like a number."""
+    if table.cells.dtype != object:
+        return []
+    gaps = gap_marks(table, MISSING)
+
+    def is_text(cells: NDArray[Any]) -> bool:
+        return not any(map(starts_as_number, cells.flat)) and not all(
+            str(cell).strip().casefold() in gaps for cell in cells.flat
+        )
+
+    return [
+        heading
+        for heading in headings
+        if not starts_as_number(table.cells[0, table.positions[heading][0]])
+        and is_text(table.cells[:, table.positions[heading]])
+    ]
+
+
+def gap_marks(table: Table, usual: frozenset[str]) -> frozenset[str]:
+    return usual | {mark.casefold() for mark in table.reading.settings.missing}
+
+
+def complete_numbers(table: Table, heading: str, words: Mapping[str, float] = TRUTHS) -> Floats:
+    """A column that may have no gaps."""
+    values = read_numbers(table, [table.position(heading)], words)[:, 0]
+    if (gaps := np.isnan(values)).any():
+        raise table.fault("the value is missing.", int(gaps.argmax()), heading)
+    return values
 
 
 def read_numbers(
-    table: Table, columns: Sequence[str], decimal: Decimal | None, complete: Collection[str] = ()
-) -> pd.DataFrame:
-    """The columns as finite floats, NaN where missing. Those in `complete` may have no gaps."""
-    cells = table.cells[list(columns)]
-    is_text = np.array([not pd.api.types.is_numeric_dtype(kind) for kind in cells.dtypes], bool)
-    values = np.empty(cells.shape)
-    values[:, ~is_text] = cells.loc[:, ~is_text].to_numpy(float, na_value=np.nan)
-
-    codes, spellings = pd.factorize(cells.loc[:, is_text].to_numpy(object, na_value="").ravel())
-    texts = [str(text).strip().replace("\N{MINUS SIGN}", "-") for text in spellings]
-    mark = decimal or _decimal_mark(table, texts)
-    parsed = np.array([_parse(text, mark) for text in texts])
-    values[:, is_text] = parsed[codes].reshape(len(cells), is_text.sum())
+    table: Table, positions: Sequence[int], words: Mapping[str, float] = TRUTHS
+) -> Floats:
+    """(rows, positions): finite floats, NaN where missing. `words` also stand for numbers."""
+    cells = table.cells[:, positions]
+    values = _plain_numbers(table, cells)
+    if values is None:
+        values = _spelt_numbers(table, cells, words)
+    codes = [float(mark) for mark in table.reading.settings.missing if _NUMBER["."].fullmatch(mark)]
+    for code in codes:
+        values[values == code] = np.nan
 
     for row, column in np.argwhere(np.isinf(values))[:1]:
-        message = f"{str(cells.iat[row, column])!r} is not a number. Leave a missing value empty."
-        raise table.fault(message, row, columns[column])
-    numbers = pd.DataFrame(values, columns=list(columns))
-    for name in complete:
-        if numbers[name].isna().any():
-            raise table.fault("the value is missing.", int(numbers[name].isna().argmax()), name)
-    return numbers
+        text = str(cells[row, column])
+        raise table.fault(
+            f"{text!r} is not a number. {_advice(text, row)}",
+            row,
+            table.headings[positions[column]],
+        )
+    for code in CODES_FOR_GAPS:
+        if (coded := values == code).any():
+            lone = coded & ~((values < 0) & ~coded).any(axis=0)
+            for row, column in np.argwhere(lone)[:1]:
+                message = f"{code} looks like a code for a missing value. Set missing={code}."
+                raise table.fault(message, row, table.headings[positions[column]])
+    return values
 
 
-def _parse(text: str, mark: Decimal) -> float:
-    """The number, NaN for a gap, or infinity for anything else."""
-    if _NUMBER[mark].fullmatch(text):
-        return float(text.replace(",", "."))
-    return np.nan if text.casefold() in MISSING else np.inf
+def _advice(text: str, row: int) -> str:
+    if is_number(text):
+        return "The file mixes decimal points and commas: check `decimal`."
+    if re.fullmatch(r"[-+]?\d{1,3}([ ,.'\xa0\u202f]\d{3})+([.,]\d+)?", text):
+        return "Save the numbers without separators for thousands."
+    units = " A row of units under the headings must be deleted." if row == 0 else ""
+    return (
+        f"Set missing={text!r} if it marks a missing value, or `ignore` a column that holds no "
+        f"measurements.{units}"
+    )
+
+
+def _plain_numbers(table: Table, cells: NDArray[Any]) -> Floats | None:
+    """The quick way, for cells that are all empty or numbers as Python writes them."""
+    if cells.dtype != object:
+        return cells.astype(float)
+    if table.separator == ";" or table.reading.settings.decimal == ",":
+        return None
+    try:
+        values = np.where(cells == "", np.nan, cells).astype(float)
+    except (ValueError, TypeError):
+        return None
+    # Python reads '1_2' as 12.
+    return None if any("_" in cell for cell in cells.flat if type(cell) is str) else values
+
+
+def _spelt_numbers(table: Table, cells: NDArray[Any], words: Mapping[str, float]) -> Floats:
+    """Infinity stands for a cell that cannot be read."""
+    codes, distinct = pd.factorize(cells.ravel())
+    distinct = [
+        cell.strip().replace("\N{MINUS SIGN}", "-") if isinstance(cell, str) else cell
+        for cell in distinct
+    ]
+    texts = [cell for cell in distinct if isinstance(cell, str)]
+    mark = table.reading.settings.decimal or _decimal_mark(table, texts)
+    if mark == ",":
+        table.reading.note(f"In {table.title}, commas in numbers were read as decimal marks.")
+    meanings = dict.fromkeys(gap_marks(table, MISSING), np.nan) | dict(words)
+    readable = _NUMBER[mark].fullmatch
+
+    def parse(cell: object) -> float:
+        if not isinstance(cell, str):
+            return float(cell) if isinstance(cell, int | float | np.number | np.bool_) else np.inf
+        if readable(cell):
+            return float(cell.replace(",", "."))
+        return meanings.get(cell.casefold(), np.inf)
+
+    return np.array([*map(parse, distinct), np.nan])[codes].reshape(cells.shape)
 
 
 def _decimal_mark(table: Table, texts: Sequence[str]) -> Decimal:
-    commas = [text for text in texts if "," in text and _NUMBER[","].fullmatch(text)]
-    if len(commas) <= sum("." in text for text in texts):
-        return "."
-    if all(_GROUPED_THOUSANDS.fullmatch(text) for text in commas):
-        raise table.fault(
-            f"the comma in {commas[0]!r} may mark decimals or thousands. "
-            "Set decimal=',' or save the numbers without separators for thousands."
-        )
-    return ","
+    commas, points = (list(_with_mark(texts, mark)) for mark in ",.")
+    mark: Decimal = "," if len(commas) > len(points) else "."
+    marked = commas if mark == "," else points
+    # A point may group thousands where semicolons separate, and smaller numbers are then whole.
+    doubtful = mark == "," or (
+        table.separator == ";" and any(text.isdigit() and int(text) for text in texts)
+    )
+    if marked and doubtful and all(map(_GROUPED[mark].fullmatch, marked)):
+        everywhere = (cell for cell in table.cells.flat if isinstance(cell, str))
+        if all(map(_GROUPED[mark].fullmatch, _with_mark(everywhere, mark))):
+            row, column = next(iter(np.argwhere(table.cells == marked[0])), (None, 0))
+            raise table.fault(
+                f"the {mark!r} in {marked[0]!r} may mark decimals or thousands. "
+                f"Set decimal={mark!r} or save the numbers without separators for thousands.",
+                row,
+                None if row is None else table.headings[column],
+            )
+    return mark
+
+
+def _with_mark(texts: Iterable[str], mark: str) -> Iterable[str]:
+    return (text for text in texts if mark in text and _NUMBER[mark].fullmatch(text))
+
+
+def counts_rows(values: Floats) -> bool:
+    """Whether these are the numbers of the rows, from 0 or from 1, in any order."""
+    first = values.min()
+    return first in (0, 1) and np.array_equal(np.sort(values), first + np.arange(len(values)))

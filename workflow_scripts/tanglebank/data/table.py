@@ -1,133 +1,191 @@
-"""A delimited file or a data frame as a table of named columns that knows where its cells were."""
+"""Cells under headings, which know where in the user's file they stood."""
 
-import csv
-import io
-from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from os import PathLike
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, Self, TypeAlias
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from tanglebank.arrays import Integers, Mask
+from tanglebank.data.headings import ROW_NAMES, SAMPLE_ROLES, Role
+from tanglebank.data.reading import Reading
 from tanglebank.errors import InputError, listed, suggestion
 
-Source: TypeAlias = str | PathLike[str] | pd.DataFrame
-
-SEPARATORS = "\t;,"
-# How far down the header is sought, below any title or comments.
-HEADER_LINES = 30
+Labels: TypeAlias = NDArray[np.object_]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
-    """Cells as they were given. The index holds each row's line in the file, or its position."""
-
-    cells: pd.DataFrame
     name: str
-    row_word: str
+    headings: list[str]
+    """As typed. They may repeat."""
+    cells: NDArray[Any]
+    """(rows, columns): text, or a data frame's own values. An empty cell is '' or NaN."""
+    places: NDArray[Any]
+    """Each row's line in the file or position in the data frame; if turned, its heading."""
+    reading: Reading
+    row_word: str = "line"
+    separator: str = ""
+    row_names: tuple[str, ...] = ()
+    """The columns that R or pandas keep apart from the data."""
+    above: tuple[str, ...] = ()
+    """The cells of a skipped row just above the headings."""
 
-    def __contains__(self, column: str) -> bool:
-        return column in self.cells.columns
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __contains__(self, heading: str) -> bool:
+        return heading in self.positions
+
+    @property
+    def title(self) -> str:
+        """The name without its folders, for notes."""
+        return Path(self.name).name
+
+    @property
+    def is_turned(self) -> bool:
+        return self.row_word == "column"
+
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, heading in enumerate(self.headings):
+            positions.setdefault(heading, []).append(position)
+        return positions
+
+    def place(self, row: int) -> str:
+        return f"{self.row_word} {self.places[row]}"
 
     def fault(self, message: str, row: int | None = None, column: str | None = None) -> InputError:
         """An error that names this table and, if given, the row (by position) and column."""
         place = [self.name]
         if row is not None:
-            place.append(f"{self.row_word} {self.cells.index[row]}")
+            place.append(self.place(row))
         if column is not None:
-            place.append(f"column {column!r}")
+            place.append(f"{'row' if self.is_turned else 'column'} {column!r}")
         return InputError(f"{', '.join(place)}: {message}")
 
-    def require(self, *columns: str) -> None:
-        present = list(self.cells.columns)
-        for column in columns:
-            if column not in self:
-                hint = suggestion(column, present)
-                raise self.fault(f"no column {column!r}{hint}. Its columns: {listed(present)}.")
+    def find(self, *roles: Role) -> list[str]:
+        """The headings that fit any of the roles.
 
-    def labels(self, column: str) -> pd.Series:
-        """A column as text, with '' where a cell is empty or the table has no such column."""
-        if column not in self:
-            return pd.Series("", index=self.cells.index, dtype=str)
-        return self.cells[column].astype(str).fillna("").str.strip()
+        Those of a turned table are thousands of genes or species, among which 'Rep' and 'Day' are
+        names like any other: only the usual word counts there.
+        """
+        if self.is_turned:
+            words = {role.word for role in roles if role in SAMPLE_ROLES}
+            return [heading for heading in self.positions if heading.casefold() in words]
+        return [heading for heading in self.positions if any(role.fits(heading) for role in roles)]
 
-    def filled_labels(self, column: str) -> pd.Series:
-        """Like `labels`, for a column that must have no gaps if it is there."""
-        labels = self.labels(column)
-        if column in self and (labels == "").any():
-            raise self.fault("the cell is empty.", int((labels == "").argmax()), column)
-        return labels
-
-
-def read_table(source: Source, reserved: Collection[str]) -> Table:
-    """Read a table whose `reserved` headings, such as 'time', may be in any letter case."""
-    if isinstance(source, pd.DataFrame):
-        named_levels = [level for level in source.index.names if str(level).casefold() in reserved]
-        frame = source.reset_index([level for level in named_levels if level not in source])
-        cells = frame.set_axis(range(1, len(frame) + 1)).dropna(how="all")
-        return _with_headings(Table(cells, "the data frame", "row"), frame.columns, reserved)
-
-    rows = _read_rows(Path(source), reserved)
-    return _with_headings(Table(rows.iloc[1:], str(source), "line"), rows.iloc[0], reserved)
-
-
-def _read_rows(path: Path, reserved: Collection[str]) -> pd.DataFrame:
-    """The header and the rows below it, stripped and without empty rows, indexed by line."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
-    except UnicodeError:
-        raise InputError(f"{path}: not UTF-8 text. Save it as 'CSV UTF-8'.") from None
-    if not text.strip():
-        raise InputError(f"{path}: the file is empty.")
-
-    try:
-        header_line, separator = _find_header(text, reserved)
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        rows = {}
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if reader.line_num >= header_line and any(cells):
-                rows[reader.line_num] = cells
-    except csv.Error as error:
-        raise InputError(f"{path}: not a table of delimited text ({error}).") from None
-    if not rows:
-        raise InputError(f"{path}: the file is empty.")
-    return pd.DataFrame(list(rows.values()), index=list(rows), dtype=object).fillna("")
-
-
-def _find_header(text: str, reserved: Collection[str]) -> tuple[int, str]:
-    """The line and separator that give the most reserved headings, then the most cells."""
-
-    def merit(choice: tuple[int, str]) -> tuple[int, int]:
-        line, separator = choice
-        cells = next(csv.reader([lines[line - 1]], delimiter=separator, skipinitialspace=True))
-        headings = [cell.strip().casefold() for cell in cells if cell.strip()]
-        return len(set(headings).intersection(reserved)), len(headings)
-
-    lines = text.split("\n", HEADER_LINES)[:HEADER_LINES]
-    return max(((n + 1, sep) for n in range(len(lines)) for sep in SEPARATORS), key=merit)
-
-
-def _with_headings(table: Table, given: Sequence[object], reserved: Collection[str]) -> Table:
-    headings = [str(heading).strip() for heading in given]
-    for position, heading in enumerate(headings):
+    def one(self, role: Role, named: str | None = None) -> str | None:
+        """The column that the role's setting names, or else the only one that fits the role."""
+        if named is not None:
+            return self.require(named, role.word)
+        found = self.find(role)
         # An exact 'x' leaves a species called 'X' its name.
-        if heading.casefold() in reserved and heading.casefold() not in headings:
-            headings[position] = heading.casefold()
+        if role.word in found:
+            return role.word
+        if len(found) > 1:
+            raise self.fault(f"{listed(found)} could each be the {role.word}. Set `{role.word}`.")
+        return found[0] if found else None
 
-    for position, heading in enumerate(headings):
-        # The first column may go without: R and pandas write their row names there.
-        if not heading and position and (filled := table.cells.iloc[:, position] != "").any():
-            message = f"a value stands in column {position + 1}, which has no heading."
-            raise table.fault(message, int(filled.argmax()))
-    repeated = [heading for heading, count in Counter(headings).items() if heading and count > 1]
-    if repeated:
-        raise table.fault(f"more than one column is headed {listed(repeated)}.")
+    def spelling(self, name: str) -> str | None:
+        """The heading that is this name, if need be in another letter case."""
+        if name in self:
+            return name
+        found = [heading for heading in self.positions if heading.casefold() == name.casefold()]
+        return found[0] if len(found) == 1 else None
 
-    named = [bool(heading) for heading in headings]
-    cells = table.cells.set_axis(headings, axis="columns").loc[:, named]
-    return Table(cells, table.name, table.row_word)
+    def require(self, name: str, setting: str) -> str:
+        if (heading := self.spelling(name)) is None:
+            raise self.fault(
+                f"`{setting}` names no column {name!r}{suggestion(name, self.headings)}. "
+                f"Its columns: {listed(self.headings)}."
+            )
+        return heading
+
+    def position(self, heading: str) -> int:
+        first, *others = self.positions[heading]
+        if others:
+            kind = "row" if self.is_turned else "column"
+            raise self.fault(f"more than one {kind} is headed {heading!r}.")
+        return first
+
+    def labels(self, heading: str) -> Labels:
+        """A column as text, with '' where a cell is empty."""
+        codes, distinct = pd.factorize(self.cells[:, self.position(heading)])
+        return np.array([*map(as_text, distinct), ""], object)[codes]
+
+    def filled_labels(self, *headings: str) -> Labels:
+        """The columns' text joined by '/', where no cell may be empty."""
+        joined = np.full(len(self), "", object)
+        for count, heading in enumerate(headings):
+            labels = self.labels(heading)
+            if (empty := labels == "").any():
+                raise self.fault("the cell is empty.", int(empty.argmax()), heading)
+            joined = joined + "/" + labels if count else labels
+        return joined
+
+    def take(self, rows: Integers | Mask) -> Self:
+        return replace(self, cells=self.cells[rows], places=self.places[rows])
+
+    def without(self, headings: Iterable[str]) -> Self:
+        dropped = set(headings)
+        kept = [index for index, heading in enumerate(self.headings) if heading not in dropped]
+        return replace(
+            self,
+            headings=[self.headings[index] for index in kept],
+            cells=self.cells[:, kept],
+            row_names=tuple(name for name in self.row_names if name not in dropped),
+        )
+
+    def turned(self, names: str) -> Self:
+        """Transposed: the column `names` gives the headings, and the headings the row names."""
+        rest = self.without([names])
+        corner = names if any(role.fits(names) for role in SAMPLE_ROLES) else ROW_NAMES
+        return replace(
+            self,
+            headings=[corner, *self.filled_labels(names)],
+            cells=np.column_stack([np.array(rest.headings, object), rest.cells.T]),
+            places=np.array([repr(heading) for heading in rest.headings], object),
+            row_word="column",
+            row_names=(corner,),
+        )
+
+
+def as_text(cell: object) -> str:
+    """A whole number has no decimals, whichever type a data frame gave it."""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+
+
+def group_codes(*columns: NDArray[Any] | Sequence[str]) -> Integers:
+    """Numbers the distinct combinations of the columns' values, in the order of appearance."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        own, distinct = pd.factorize(np.asarray(column), use_na_sentinel=False)
+        codes = pd.factorize(codes * len(distinct) + own)[0]
+    return codes
+
+
+def first_rows(codes: Integers) -> Integers:
+    """The first row of each group."""
+    return np.unique(codes, return_index=True)[1]
+
+
+def first_repeat(codes: Integers) -> tuple[int, int] | None:
+    """Two rows of one group, if there are any."""
+    firsts = first_rows(codes)[codes]
+    for row in np.flatnonzero(firsts != np.arange(len(codes)))[:1]:
+        return int(firsts[row]), int(row)
+    return None
+
+
+def occurrences(codes: Integers) -> Integers:
+    """How many earlier rows are in each row's group."""
+    order = np.argsort(codes, kind="stable")
+    earlier = np.empty_like(codes)
+    earlier[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return earlier

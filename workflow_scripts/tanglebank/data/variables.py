@@ -1,33 +1,62 @@
 """Which columns of a table are variables, and which of those hold nothing to learn from."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 
-import pandas as pd
+import numpy as np
 
+from tanglebank.arrays import Floats
+from tanglebank.data.headings import BOOKKEEPING, IDENTIFIER, REMARK, ROW_NAMES, Role
+from tanglebank.data.numbers import text_columns
+from tanglebank.data.reading import Reading
 from tanglebank.data.table import Table
+from tanglebank.errors import listed, require_known
 
-MAX_VARIABLES = 50_000
-MAX_ROWS = 1_000_000
 MIN_VALUES = 4
 
-
-def variable_names(table: Table, reserved: Collection[str]) -> list[str]:
-    """The other columns, sorted, so that no result depends on their order in the file."""
-    names = sorted(name for name in table.cells.columns if name not in reserved)
-    if not names:
-        raise table.fault("there is no column of measurements.")
-    if len(names) > MAX_VARIABLES or len(table.cells) > MAX_ROWS:
-        raise table.fault(
-            f"{len(names):,} variables in {len(table.cells):,} rows are past the limit of "
-            f"{MAX_VARIABLES:,} and {MAX_ROWS:,}. Keep only the regulators and targets of interest."
-        )
-    return names
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)"
+_DATE = re.compile(
+    rf"(?i)\d\d?[-. ]+{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?/\d\d?/\d+"
+    r"|\d\.\d+E\+\d+"
+)
 
 
-def uninformative(values: pd.DataFrame) -> dict[str, str]:
+def label_columns(table: Table, used: Collection[str], *roles: Role) -> list[str]:
+    """Of the columns not yet `used`, those that label or describe a row instead of measuring it."""
+    described = {*table.row_names, *table.find(IDENTIFIER, BOOKKEEPING, REMARK, *roles)}
+    rest = [heading for heading in table.positions if heading not in used]
+    described.update(text_columns(table, (name for name in rest if name not in described)))
+    return [heading for heading in rest if heading in described]
+
+
+def note_unused(table: Table, headings: Sequence[str]) -> None:
+    if unused := [heading for heading in headings if heading != ROW_NAMES]:
+        table.reading.note(f"In {table.title}, these were not used: {listed(unused)}.")
+
+
+def uninformative(names: Sequence[str], values: Floats) -> dict[str, str]:
     """The variables to set aside, each with its reason."""
-    constant = values.columns[values.min() == values.max()]
-    sparse = values.columns[values.count() < MIN_VALUES]
-    return dict.fromkeys(constant, "it is constant") | dict.fromkeys(
-        sparse, f"it has fewer than {MIN_VALUES} values"
-    )
+    constant = np.fmin.reduce(values) == np.fmax.reduce(values)
+    sparse = (~np.isnan(values)).sum(axis=0) < MIN_VALUES
+    return {
+        names[index]: f"it has fewer than {MIN_VALUES} values"
+        if sparse[index]
+        else "it is constant"
+        for index in np.flatnonzero(constant | sparse).tolist()
+    }
+
+
+def closing_notes(reading: Reading, names: Sequence[str]) -> tuple[str, ...]:
+    """All the notes, once those on the variables' names are added and `ignore` is checked."""
+    require_known(reading.settings.ignore, reading.headings, "`ignore` names no column")
+    if dates := [name for name in names if _DATE.fullmatch(name)]:
+        reading.note(
+            f"A spreadsheet may have turned these names into dates or numbers: {listed(dates)}. "
+            "They were kept as they stand."
+        )
+    spellings: dict[str, list[str]] = {}
+    for name in names:
+        spellings.setdefault(" ".join(name.casefold().split()), []).append(name)
+    if alike := [name for group in spellings.values() if len(group) > 1 for name in group]:
+        reading.note(f"These differ only in case or spaces, and were kept apart: {listed(alike)}.")
+    return tuple(reading.notes)

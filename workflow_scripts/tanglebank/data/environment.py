@@ -1,0 +1,44 @@
+"""The environment of each site as numbers: text becomes indicators."""
+
+from collections import Counter
+
+import numpy as np
+
+from tanglebank.arrays import Floats
+from tanglebank.data.numbers import MISSING, NOT_AVAILABLE, gap_marks, is_number, read_numbers
+from tanglebank.data.table import Table
+from tanglebank.errors import listed
+
+
+def read_environment(table: Table, heading: str) -> dict[str, Floats]:
+    """The column, or an indicator such as 'Soil=peat' for each category but the commonest."""
+    labels = table.labels(heading)
+    counts = Counter(labels)
+    gaps, blanks = gap_marks(table, NOT_AVAILABLE), gap_marks(table, MISSING)
+    if any(is_number(label) and label not in gaps for label in counts) or all(
+        label.casefold() in blanks for label in counts
+    ):
+        return {heading: read_numbers(table, [table.position(heading)])[:, 0]}
+
+    categories = sorted(label for label in counts if label.casefold() not in gaps)
+    if 2 * len(categories) > len(table):
+        raise table.fault(
+            f"it is text with {len(categories)} categories ({listed(categories, 3)}), too many for "
+            f"{len(table)} sites. Give plain numbers, or take it out of `environment`.",
+            column=heading,
+        )
+    spellings: dict[str, str] = {}
+    for category in categories:
+        if (other := spellings.setdefault(category.casefold(), category)) != category:
+            table.reading.note(f"In {heading!r}, {other!r} and {category!r} were kept apart.")
+    reference = max(categories, key=counts.__getitem__)
+    table.reading.note(
+        f"{heading!r} is text, and became an indicator for each category but {reference!r}."
+    )
+    unknown = np.where([label.casefold() in gaps for label in labels], np.nan, 0.0)
+    # A lone category is kept, so that it is listed among the constant variables.
+    return {
+        f"{heading}={category}": (labels == category) + unknown
+        for category in categories
+        if category != reference or len(categories) == 1
+    }

@@ -1,0 +1,94 @@
+"""The headings that users give to columns with a special role."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+# What messages and settings call an unheaded first column, or a data frame's unnamed index.
+ROW_NAMES = "row names"
+
+
+@lru_cache(maxsize=1 << 16)
+def plain(heading: str) -> str:
+    """Without letter case, punctuation or a unit in brackets: 'Time (h)' is 'time'."""
+    return re.sub(r"(?<=.)[(\[].*|[\W_]", "", heading.casefold())
+
+
+@dataclass(frozen=True)
+class Role:
+    word: str
+    """The usual heading, and the setting that names another."""
+    pattern: re.Pattern[str]
+
+    def fits(self, heading: str) -> bool:
+        return self.pattern.fullmatch(plain(heading)) is not None
+
+
+def role(word: str, others: str = "") -> Role:
+    return Role(word, re.compile(f"{word}|{others}" if others else word))
+
+
+_NUMBERED = "(id|no|nr|num|number|name|code|label)?"
+_TIME_UNITS = "hours?|hrs?|minutes?|mins|seconds?|days?|weeks?"
+
+TIME = role(
+    "time", f"(sampling|elapsed)?time(s|points?)?(in)?({_TIME_UNITS}|[hdsm]|min|sec|zt|ct)?"
+)
+TIME_UNIT = role("time", f"{_TIME_UNITS}|zt|hpi|dpi|hpf|dpf")
+# Also names of genes, so they mean time only in the first column.
+TIME_SYMBOL = role("time", "t|ct|h|min")
+SERIES = role("series")
+CONDITION = role("series", "(series|experiment|condition|treatment|genotype|strain)" + _NUMBERED)
+REPLICATE = role("replicate", "(bio|biological|tech|technical)?rep(licate)?s?" + _NUMBERED)
+LIGHT = role("light")
+KNOCKOUT = role("knockout", "knockouts")
+SAMPLE_ROLES = (TIME, SERIES, REPLICATE, LIGHT, KNOCKOUT)
+
+VARIABLE = role(
+    "variable",
+    "(variable|gene|target|transcript|protein|probe|probeset|metabolite|feature|locus|symbol"
+    "|assay|detector|species|taxon|otu|asv)(id|name|symbol|code)?|name|idref|entrez(id)?",
+)
+SPECIES = role(
+    "species", "(species|taxon|taxa|spp?|otu|asv)(id|name|code)?|scientificname|variable"
+)
+CYCLES = role("ct", "(mean)?c[tqp](mean|value)?")
+LEVEL = role("value", f"values|expression|expr|level|signal|intensity|{CYCLES.pattern.pattern}")
+ABUNDANCE = role("value", "abundance|counts?|cover|biomass|density|individuals|presence|n")
+
+IDENTIFIER = role(
+    "site",
+    "id|[fo]id|objectid|(sub)?(site|plot|quadrat|sample|station|transect|trap|relev[eé]|stand"
+    "|core|locality|location|point|block)s?" + _NUMBERED,
+)
+REMARK = role("notes", "note|comments?|remarks?|description")
+BOOKKEEPING = role(
+    "date", "year|month|day|season|visit|observer|batch|plate|well|(row|grand)?totals?|richness"
+)
+SURVEYED = role("surveyed", "censused|sampled|visited")
+
+LONGITUDE = role("longitude", "(decimal)?(longitude|long?|lng)(dd|deg|wgs84)?")
+LATITUDE = role("latitude", "(decimal)?(latitude|lat)(dd|deg|wgs84)?")
+# In order of preference: planar coordinates need no projection.
+AXES = (
+    (role("x"), role("y")),
+    tuple(
+        role(axis, f"{axis}(coord|coordinate|pos|c?m|km|utm)|(coord|pos){axis}") for axis in "xy"
+    ),
+    (role("x", "(utm)?east(ing)?m?|utm(x|ew?)"), role("y", "(utm)?north(ing)?m?|utm(y|ns?)")),
+    (LONGITUDE, LATITUDE),
+)
+
+REGULATOR = role(
+    "regulator",
+    "(regulator|source|from|tf|parent)s?(gene|node|species|name|id)?|transcriptionfactors?"
+    "|regulatorygene|(gene|node|species|v)1",
+)
+TARGET = role("target", "(target|to|child)s?(gene|node|species|name|id)?|(gene|node|species|v)2")
+
+_KNOWN = (*SAMPLE_ROLES, TIME_UNIT, CONDITION, VARIABLE, SPECIES, LEVEL, ABUNDANCE, IDENTIFIER)
+
+
+def is_known(heading: str) -> bool:
+    roles = (*_KNOWN, *(axis for pair in AXES for axis in pair))
+    return any(known.fits(heading) for known in roles)

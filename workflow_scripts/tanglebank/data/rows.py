@@ -1,0 +1,161 @@
+"""A text file or a workbook as numbered rows of text. Nothing else opens a user's file.
+
+The csv module splits the lines, since pandas can neither tell a short row from one with empty
+cells nor say on which line a row stood, and messages and row names need both.
+"""
+
+import csv
+import gzip
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TypeAlias
+from zipfile import BadZipFile
+
+from tanglebank.data.limits import require_memory
+from tanglebank.errors import InputError, listed, require_known
+
+Row: TypeAlias = tuple[int, list[str]]
+
+# Of two that fit equally well, the earlier is less likely to be part of a cell.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
+# How many rows decide the separator and the header. Instruments put dozens of lines above it.
+HEAD_ROWS = 200
+BYTES_PER_CHARACTER = 12
+
+
+@dataclass(frozen=True)
+class Rows:
+    rows: Iterator[Row]
+    """The line and the stripped cells of each row that is not empty. Text is split on demand."""
+    count: int
+    form: str
+    separator: str = ""
+
+
+def split_sheet(source: str | PathLike[str]) -> tuple[str, str | None]:
+    """The file and the sheet in 'book.xlsx#Sheet'."""
+    match = re.fullmatch(r"(?i)(.*\.xls[xm])#([^/]+)", fspath(source))
+    return (match[1], match[2]) if match else (fspath(source), None)
+
+
+def read_rows(
+    source: str | PathLike[str], encoding: str, sheet: str | None = None, spaces: bool = True
+) -> Rows:
+    """With `spaces`, they separate the cells of a file that has no other separator."""
+    name, named_sheet = split_sheet(source)
+    path = Path(name)
+    try:
+        require_memory(name, path.stat().st_size * BYTES_PER_CHARACTER)
+        if path.suffix.casefold() in (".xlsx", ".xlsm"):
+            rows = _workbook_rows(path, sheet or named_sheet)
+        elif path.suffix.casefold() in (".xls", ".ods", ".numbers", ".rds", ".rdata", ".rda"):
+            raise InputError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or .csv.")
+        elif sheet:
+            raise InputError(f"{path}: sheet={sheet!r} is set, but the file is no .xlsx workbook.")
+        else:
+            rows = _text_rows(path, encoding, spaces)
+    except (OSError, EOFError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: cannot be read ({reason}).") from None
+    if not rows.count:
+        raise InputError(f"{path}: the file is empty.")
+    return rows
+
+
+def _text_rows(path: Path, encoding: str, spaces: bool) -> Rows:
+    content = path.read_bytes()
+    try:
+        text = (gzip.decompress(content) if path.suffix == ".gz" else content).decode(encoding)
+    except LookupError:
+        raise InputError(f"encoding={encoding!r} is not a known encoding.") from None
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text:
+        raise InputError(
+            f"{path}: not text in the encoding {encoding!r}. Save it as 'CSV UTF-8', or set "
+            "`encoding`: Excel writes 'cp1252' as 'CSV', and 'utf-16' as 'Unicode Text'."
+        )
+    text = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\r\n", "\n").replace("\r\n", "\n")
+    lines = text.replace("\r", "\n").split("\n")
+    filled = [line for line in lines if line.strip(' \t;,|"')]
+    try:
+        separator = _separator(filled[:HEAD_ROWS], spaces)
+    except csv.Error as error:
+        raise InputError(f"{path}: not a table of text ({error}).") from None
+    form = f"text separated by {SEPARATORS.get(separator, 'spaces')}"
+    return Rows(_split(path, lines, separator), len(filled), form, separator)
+
+
+def _separator(lines: list[str], spaces: bool) -> str:
+    """The one that splits the most lines into the same number of cells."""
+
+    def widths(separator: str) -> list[int]:
+        split = (next(_cells([line], separator)) for line in lines if not line.startswith("#"))
+        return [len(cells) for cells in split if len(cells) > 1]
+
+    found = {separator: widths(separator) for separator in SEPARATORS}
+    best = max(found, key=lambda separator: max(Counter(found[separator]).values(), default=0))
+    if 2 * len(found[best]) >= sum(not line.startswith("#") for line in lines):
+        return best
+    return " " if spaces and len(widths(" ")) > 2 * len(found[best]) else best if spaces else "\t"
+
+
+def _cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _split(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
+    line = 1
+    unclosed = "a quotation mark is not closed, so the rows below it run together."
+    try:
+        for row in _cells((text + "\n" for text in lines), separator):
+            cells = list(map(str.strip, row))
+            height = "".join(row).count("\n") + 1
+            # A remark may span lines, but does not hold a row's worth of separators.
+            if height > 1 and any(
+                "\n" in cell and cell.count(separator) >= max(len(row) - 1, 1) for cell in cells
+            ):
+                raise InputError(f"{path}, line {line}: {unclosed}")
+            if any(cells):
+                yield line, cells
+            line += height
+    except csv.Error:
+        raise InputError(f"{path}, line {line}: {unclosed}") from None
+
+
+def _workbook_rows(path: Path, sheet: str | None) -> Rows:
+    from openpyxl import load_workbook
+
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore", category=UserWarning):
+        try:
+            book = load_workbook(file, read_only=True, data_only=True)
+        except (BadZipFile, KeyError):
+            raise InputError(f"{path}: not an Excel workbook, whatever its name says.") from None
+        for page in book.worksheets:
+            # Some programs record a wrong size, which would cut the table short.
+            page.reset_dimensions()
+        if sheet is None:
+            used = [page.title for page in book.worksheets if any(map(any, page.values))]
+            if len(used) > 1:
+                raise InputError(
+                    f"{path}: it has the sheets {listed(used)}. Set `sheet` for the main file; "
+                    f"name any other file like '{path.name}#{used[0]}'."
+                )
+            sheet = (used or book.sheetnames)[0]
+        require_known([sheet], book.sheetnames, f"{path}: it has no sheet")
+        texts = ([_cell_text(cell) for cell in row] for row in book[sheet].values)
+        rows = [(line, cells) for line, cells in enumerate(texts, 1) if any(cells)]
+    width = max((len(cells) for _, cells in rows), default=0)
+    padded = ((line, cells + [""] * (width - len(cells))) for line, cells in rows)
+    return Rows(padded, len(rows), f"the sheet {sheet!r} of a workbook")
+
+
+def _cell_text(cell: object) -> str:
+    return "" if cell is None else str(cell).strip()

@@ -1,0 +1,80 @@
+"""Joins the tables that describe the sites to the table of species."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tanglebank.arrays import Integers, Mask
+from tanglebank.data.headings import IDENTIFIER, SURVEYED, plain
+from tanglebank.data.joins import keys, matching_columns, rows_named, unmatched
+from tanglebank.data.numbers import ANSWERS, complete_numbers
+from tanglebank.data.reading import counted
+from tanglebank.data.table import Table
+from tanglebank.errors import listed
+
+ADVICE = (
+    "Set `site` to the columns that together name a site, such as site='plot,quadrat', with "
+    "'quadrat=number' for one that the tables head differently."
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    """A site table, and the columns by which it matches the table of species."""
+
+    table: Table
+    columns: dict[str, str]
+    """The site table's heading, by that of the table of species."""
+
+    def rows_for(self, table: Table, headings: Sequence[str]) -> Integers:
+        """The row of the site table for each row of `table`, or -1."""
+        return rows_named(self.table, list(self.columns.values()), keys(table, headings), ADVICE)
+
+    def required_rows(self, species: Table) -> Integers:
+        own = list(self.columns)
+        rows = self.rows_for(species, own)
+        for row in np.flatnonzero(rows < 0)[:1]:
+            known = keys(self.table, list(self.columns.values()))
+            spare = np.delete(known, rows[rows >= 0])
+            name = keys(species, own)[row]
+            raise unmatched(species, row, name, self.table, spare if len(spare) else known)
+        return rows
+
+
+def site_columns(table: Table, site: Sequence[str]) -> list[str]:
+    """The columns that `site` names in the table of species."""
+    return [_spelt(table, part) or table.require(part, "site") for part in site]
+
+
+def _spelt(table: Table, part: str) -> str | None:
+    return next(filter(None, (table.spelling(name.strip()) for name in part.split("="))), None)
+
+
+def link(species: Table, table: Table, site: Sequence[str]) -> Link:
+    """By `site`, or else by the identifiers that both tables have, or by their row names."""
+    if site:
+        pairs = zip(
+            site_columns(species, site), (_spelt(table, part) for part in site), strict=True
+        )
+    else:
+        theirs = {plain(heading): heading for heading in table.find(IDENTIFIER)}
+        own = species.find(IDENTIFIER)
+        pairs = zip(own, (theirs.get(plain(heading)) for heading in own), strict=True)
+    columns = {heading: other for heading, other in pairs if other}
+    if not columns:
+        named = species.without(set(species.headings) - {*site_columns(species, site)})
+        columns = dict([matching_columns(named if site else species, table, ADVICE)])
+    species.reading.note(f"The sites of {table.title} were matched by {listed(columns.values())}.")
+    return Link(table, columns)
+
+
+def was_surveyed(table: Table) -> Mask:
+    """False where a column such as 'censused' says that a site was not."""
+    surveyed = np.ones(len(table), bool)
+    for heading in table.find(SURVEYED):
+        if {label.casefold() for label in table.labels(heading)} <= {"0", "1", "", *ANSWERS}:
+            surveyed &= complete_numbers(table, heading, ANSWERS) != 0
+            if skipped := int((~surveyed).sum()):
+                table.reading.note(f"By {heading!r}, {counted(skipped, 'site')} went unsurveyed.")
+    return surveyed

@@ -1,0 +1,183 @@
+"""A file or a data frame becomes a Table: where its header is, and what its columns are called."""
+
+import re
+from dataclasses import replace
+from itertools import chain, islice
+from statistics import median_high
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.data.headings import ROW_NAMES, SPECIES, VARIABLE, is_known
+from tanglebank.data.limits import require_size
+from tanglebank.data.numbers import is_number, starts_as_number
+from tanglebank.data.reading import Reading, Source, counted
+from tanglebank.data.rows import HEAD_ROWS, Row, Rows, read_rows
+from tanglebank.data.table import Table, as_text
+from tanglebank.data.time_labels import mostly_times
+from tanglebank.errors import InputError, listed
+
+_UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|units?|%|-|°.?|deg(rees)?|a\.?u\.?|ct|cq|counts?|copies|[rf]pkm|tpm|hours?"
+    r"|hrs?|min|days?|[kcmµμun]?[mglsh][2²]?(/\w+)?"
+)
+
+
+def read_table(source: Source, reading: Reading, main: bool = False) -> Table:
+    """The settings `sheet` and `header` apply if this is the `main` table."""
+    settings = reading.settings
+    if isinstance(source, pd.DataFrame):
+        table = frame_table(source, reading)
+    else:
+        rows = read_rows(source, settings.encoding, settings.sheet if main else None)
+        table = _file_table(str(source), rows, reading, settings.header if main else None)
+    if not len(table):
+        raise table.fault("it has headings but no rows of data.")
+    reading.headings.update(table.headings)
+    if ignored := [name for name in settings.ignore if name in table]:
+        reading.note(f"In {table.title}, `ignore` left out {listed(ignored)}.")
+        return table.without(ignored)
+    return table
+
+
+def frame_table(frame: pd.DataFrame, reading: Reading) -> Table:
+    name = "the data frame"
+    if frame.columns.nlevels > 1:
+        raise InputError(f"{name}: it has several levels of headings. Join them into one.")
+    headings = [re.sub(r"^Unnamed: \d+$", "", as_text(heading)) for heading in frame.columns]
+    # Integers stay apart from floats, in which a long identifier would lose digits.
+    floats = all(kind == np.float64 for kind in frame.dtypes)
+    cells = frame.to_numpy() if floats else frame.to_numpy(object)
+
+    index, row_names = frame.index, []
+    if index.names != [None] or not index.equals(pd.RangeIndex(len(frame))):
+        for level, given in reversed(list(enumerate(index.names))):
+            heading = ROW_NAMES if given is None else as_text(given)
+            if heading not in headings:
+                cells = np.column_stack([index.get_level_values(level).to_numpy(object), cells])
+                headings.insert(0, heading)
+                row_names.append(heading)
+    empty = pd.isna(cells)
+    if cells.dtype == object:
+        cells = np.where(empty, "", cells)
+    places = np.arange(1, len(frame) + 1)
+    table = Table(name, headings, cells, places, reading, "row", row_names=tuple(row_names))
+    # An index of text names a gene or a site, even if nothing was measured for it.
+    named = bool(row_names) and not pd.api.types.is_numeric_dtype(index)
+    return _headed(table if named else table.take(~empty[:, len(row_names) :].all(axis=1)))
+
+
+def _file_table(name: str, rows: Rows, reading: Reading, header_line: int | None) -> Table:
+    head = list(islice(rows.rows, HEAD_ROWS + (header_line or 0)))
+    lines = [line for line, _ in head]
+    if header_line is not None and header_line not in lines:
+        raise InputError(f"{name}: header={header_line} names a line that is empty.")
+    if not head:
+        raise InputError(f"{name}: the file is empty.")
+    start = _find_header(head) if header_line is None else lines.index(header_line)
+    _refuse_oversize(name, head[start][1], rows.count)
+
+    body = [row for row in chain(head[start + 1 :], rows.rows) if not _is_comment(row[1])]
+    units = body.pop(0)[0] if body and _holds_units(body[0][1]) else None
+    table = rows_table(name, head[start][1], body, reading)
+    reading.note(f"{table.title} was read as {rows.form}, with headings on line {lines[start]}.")
+    if start:
+        reading.note(f"In {table.title}, {counted(start, 'line')} above the headings went unread.")
+    if units:
+        reading.note(f"In {table.title}, line {units} was skipped, as it holds units.")
+    above = head[start - 1][1] if start and header_line is None else []
+    return replace(table, separator=rows.separator, above=tuple(above))
+
+
+def rows_table(name: str, header: list[str], body: list[Row], reading: Reading) -> Table:
+    headings = [header[0].removeprefix("#").strip() or header[0], *header[1:]]
+    # R's write.table gives the row names no header cell.
+    if (
+        headings[0]
+        and all(len(cells) == len(headings) + 1 for _, cells in body)
+        and any(cells[_extent(headings)] for _, cells in body)
+    ):
+        headings.insert(0, "")
+    headed = _extent(headings)
+    width = max([headed, *(_extent(cells) for _, cells in body if len(cells) > headed)])
+
+    grid = np.full((len(body), width), "", object)
+    for target, (_, cells) in zip(grid, body, strict=True):
+        target[: len(cells)] = cells[:width]
+    headings = (headings + [""] * width)[:width]
+    table = Table(name, headings, grid, np.array([line for line, _ in body]), reading)
+    if short := [line for line, cells in body if len(cells) < headed]:
+        reading.note(
+            f"In {table.title}, cells were taken as empty where a line ends early: "
+            f"{counted(len(short), 'line')}, from line {short[0]}."
+        )
+    return _headed(table)
+
+
+def _headed(table: Table) -> Table:
+    """Names an unheaded first column, and drops other unheaded ones that hold no numbers."""
+    if "" not in table:
+        return table
+    headings, row_names = list(table.headings), table.row_names
+    for position in table.positions[""]:
+        column = table.cells[:, position]
+        filled = pd.notna(column) & (column != "")
+        if filled.any() and not any(headings[:position]):
+            headings[position], row_names = ROW_NAMES, (ROW_NAMES,)
+        elif numbers := [row for row in np.flatnonzero(filled) if starts_as_number(column[row])]:
+            raise table.fault(
+                f"a value stands in column {position + 1}, which has no heading. Check the row for "
+                "a stray separator, or set `header` to the line that holds the headings.",
+                int(numbers[0]),
+            )
+        elif filled.any():
+            table.reading.note(f"In {table.title}, unheaded column {position + 1} was ignored.")
+    return replace(table, headings=headings, row_names=row_names).without([""])
+
+
+def _find_header(head: list[Row]) -> int:
+    """Of the full rows down to the first with data, the one that is most like headings.
+
+    A title is not full; group names and units repeat; data are numbers.
+    """
+    filled = [[cell for cell in cells if cell] for _, cells in head]
+    typical = median_high(map(len, filled[len(filled) // 2 :]))
+    merits = {}
+    for index, cells in enumerate(filled):
+        # The header is a cell short where there are row names.
+        if len(cells) >= max(typical - 1, min(typical, 2)):
+            sample = cells[:HEAD_ROWS]
+            numbers = sum(map(is_number, sample))
+            repeats = len(sample) - len(set(sample))
+            remark = cells[0].startswith("#")
+            merits[index] = sum(map(is_known, sample)) - numbers - repeats - remark
+            if numbers and len(cells) >= min(typical, 3) and not remark:
+                break
+    return max(merits, key=merits.__getitem__)
+
+
+def _refuse_oversize(name: str, header: list[str], rows: int) -> None:
+    """Spares the wait for a file that is far too large. The readers check the exact size."""
+    rows, columns = max(rows - HEAD_ROWS, 0), max(_extent(header) - HEAD_ROWS, 0)
+    if mostly_times(header[1:HEAD_ROWS]):
+        require_size(name, samples=columns, variables=rows)
+    elif not any(VARIABLE.fits(cell) or SPECIES.fits(cell) for cell in header[:HEAD_ROWS]):
+        require_size(name, samples=rows, variables=columns)
+
+
+def _extent(cells: list[str]) -> int:
+    """The number of cells up to the last that is filled."""
+    extent = len(cells)
+    while extent and not cells[extent - 1]:
+        extent -= 1
+    return extent
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith(("#", "```")) and not any(map(is_number, cells[1:]))
+
+
+def _holds_units(cells: list[str]) -> bool:
+    """Most units are also words, so one that could be a label is not enough."""
+    filled = [cell for cell in cells if cell]
+    return all(map(_UNIT.fullmatch, filled)) and (len(filled) > 1 or not filled[0].isalpha())

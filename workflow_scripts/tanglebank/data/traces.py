@@ -1,0 +1,144 @@
+"""Tables in which a variable may have several traces: a matrix's rows, or repeated columns."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.arrays import Floats, Integers
+from tanglebank.data.design import (
+    Design,
+    joined_labels,
+    refuse_hidden_series,
+    replicate_columns,
+    series_columns,
+)
+from tanglebank.data.headings import CONDITION, IDENTIFIER, REPLICATE, VARIABLE
+from tanglebank.data.limits import require_size
+from tanglebank.data.numbers import text_columns
+from tanglebank.data.rows import HEAD_ROWS
+from tanglebank.data.series_settings import SeriesSettings
+from tanglebank.data.table import (
+    Labels,
+    Table,
+    as_text,
+    first_repeat,
+    first_rows,
+    group_codes,
+    occurrences,
+)
+from tanglebank.data.time_labels import mostly_times
+from tanglebank.data.variables import label_columns, note_unused
+from tanglebank.errors import listed
+
+
+@dataclass(frozen=True)
+class Traces:
+    """For each column of a table, what it is a trace of. A label is '' where none is given."""
+
+    variable: Labels
+    series: Labels
+    replicate: Labels
+
+
+def has_timed_columns(table: Table) -> bool:
+    """Whether the headings are times, or a row is headed 'time'."""
+    headings = table.headings[:HEAD_ROWS]
+    text = set(text_columns(table, headings))
+    return mostly_times([name for name in headings if name not in text]) or _has_time_row(table)
+
+
+def _has_time_row(table: Table) -> bool:
+    return any(as_text(cell).casefold() == "time" for cell in table.cells[:HEAD_ROWS, 0])
+
+
+def name_columns(table: Table) -> list[str]:
+    """Those that could hold the names of a matrix's rows, likeliest first."""
+    found = {*table.find(VARIABLE, IDENTIFIER), *text_columns(table, table.positions)}
+    grouping = table.find(CONDITION, REPLICATE)
+    return sorted((name for name in table.positions if name in found), key=grouping.__contains__)
+
+
+def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces]:
+    """A row per sample. `series` and `replicate` may name columns of the matrix."""
+    candidates = table.headings[:1] if _has_time_row(table) else name_columns(table)
+    names = table.require(settings.variable, "variable") if settings.variable else None
+    names = names or (candidates or table.headings)[0]
+    beside = table.without([names])
+    series = series_columns(beside, settings.within(beside))
+    replicate = replicate_columns(beside, settings.within(beside))
+    unused = label_columns(table, [names, *series, *replicate], VARIABLE)
+    if set(candidates).intersection(unused):
+        table.reading.note(f"The names are those in {names!r}; `variable` names another column.")
+    note_unused(table, unused)
+
+    traces = Traces(*(table.filled_labels(*each) for each in ([names], series, replicate)))
+    codes = group_codes(traces.variable, traces.series, traces.replicate)
+    if repeat := _stray_repeat(codes, settings):
+        raise table.fault(
+            f"{traces.variable[repeat[0]]!r} is also on {table.place(repeat[0])}. Keep one of the "
+            "rows, name a column of distinct names in `variable`, or set repeats='replicates'.",
+            repeat[1],
+        )
+    averaged = group_codes(traces.variable, traces.series)
+    refuse_hidden_series(table, unused, averaged, traces.variable, traces.replicate)
+    if settings.samples is None:
+        _refuse_grouped_headings(table)
+    return table.without([*unused, *series, *replicate]).turned(names), traces
+
+
+def column_traces(table: Table, positions: list[int], settings: SeriesSettings) -> Traces:
+    """Those of a table that has a row per sample to begin with."""
+    names = np.array(table.headings, object)[positions]
+    if len(set(names)) < len(names):
+        if repeat := _stray_repeat(group_codes(names), settings):
+            first, second = (positions[index] + 1 for index in repeat)
+            raise table.fault(
+                f"columns {first} and {second} are both headed {names[repeat[0]]!r}. "
+                "Rename one, or set repeats='replicates'."
+            )
+        _refuse_grouped_headings(table)
+    unlabelled = np.full(len(names), "", object)
+    return Traces(names, unlabelled, unlabelled)
+
+
+def _stray_repeat(codes: Integers, settings: SeriesSettings) -> tuple[int, int] | None:
+    """Names that mostly repeat are replicate traces. Among unique ones, a repeat is a slip."""
+    sizes = np.bincount(codes)
+    return None if settings.repeats or 2 * (sizes > 1).sum() > len(sizes) else first_repeat(codes)
+
+
+def _refuse_grouped_headings(table: Table) -> None:
+    groups = list(dict.fromkeys(filter(None, table.above[1:])))
+    if len(groups) > 1 and len(table.positions) < len(table.headings):
+        raise table.fault(
+            f"the headings repeat under {listed(groups)}, which may be separate experiments. Put "
+            "those names into the headings, like 'WT_4h', or set `header` to the line of the "
+            "headings to take the repeats as replicates."
+        )
+
+
+def stacked(
+    table: Table, design: Design, traces: Traces, values: Floats
+) -> tuple[Design, list[str], Floats]:
+    """A column per variable, with a copy of the rows for each series and replicate of `traces`."""
+    variable, names = pd.factorize(traces.variable)
+    if len(names) == len(variable) and not any(traces.series):
+        return design, list(names), values
+    table.reading.note("Each repeat of a name was read as another trace of that variable.")
+    replicate = traces.replicate
+    if (count := occurrences(group_codes(variable, traces.series, replicate))).any():
+        replicate = joined_labels(replicate, (count + 1).astype(str).astype(object))
+    copy = group_codes(traces.series, replicate)
+    firsts, rows = first_rows(copy), len(values)
+    require_size(table.name, len(firsts) * rows, len(names))
+    stack = np.full((len(firsts), rows, len(names)), np.nan)
+    stack[copy, :, variable] = values.T
+
+    copies = design.take(np.tile(np.arange(rows), len(firsts)))
+    copies = replace(
+        copies,
+        series=joined_labels(copies.series, traces.series[firsts].repeat(rows)),
+        replicate=joined_labels(copies.replicate, replicate[firsts].repeat(rows)),
+    )
+    return copies, list(names), stack.reshape(-1, len(names))
