@@ -7,6 +7,7 @@ import pandas as pd
 from tanglebank.data import Survey
 from tanglebank.report.agreement import agreement_section
 from tanglebank.report.convergence import convergence_section, verdict
+from tanglebank.report.courses import courses_section
 from tanglebank.report.edges import (
     cut_section,
     finding,
@@ -14,9 +15,11 @@ from tanglebank.report.edges import (
     network_section,
     table_section,
 )
+from tanglebank.report.maps import abundance_section, spatial_sections
 from tanglebank.report.page import Block, Notice, Page, Section, Table
 from tanglebank.report.reading import extent, reading_section
 from tanglebank.report.result import Result
+from tanglebank.report.timelines import timelines_section
 
 # The rows of a long table, for one method and for all together.
 MOST_ROWS, ROW_BUDGET = 2000, 6000
@@ -46,6 +49,9 @@ def analysis_page(name: str, results: Sequence[Result], scores: pd.DataFrame | N
         *(_method_section(result, most_rows) for result in results),
         agreement_section(results),
         _truth_section(scores),
+        abundance_section(data, results[0])
+        if isinstance(data, Survey)
+        else courses_section(data, results[0]),
     ]
     return Page(f"{subject}: {name}", sections)
 
@@ -55,19 +61,30 @@ def _summary(results: Sequence[Result]) -> Section:
     blocks: list[Block] = [
         extent(data),
         [f"{result.name}: {finding(result)}" for result in results],
-        *filter(None, map(verdict, results)),
+        *(verdict(result) for result in results if _may_sample(result)),
         Notice(CAVEATS[data.kind]) if isinstance(data, Survey) else CAVEATS[data.kind],
     ]
     return Section("Summary", blocks)
 
 
+def _may_sample(result: Result) -> bool:
+    """Whether a reader would ask if the method converged."""
+    return result.probabilities or not result.network.convergence.empty
+
+
 def _method_section(result: Result, most_rows: int) -> Section:
+    data = result.data
     blocks = [
         network_section(result),
         table_section(result, most_rows),
         cut_section(result),
-        matrix_section(result),
         convergence_section(result, most_rows),
+        matrix_section(result),
+        *(
+            spatial_sections(data, result)
+            if isinstance(data, Survey)
+            else [timelines_section(data, result)]
+        ),
     ]
     return Section(f"Results of {result.name}", blocks, folded=result.number > 1)
 

@@ -5,15 +5,14 @@ import pandas as pd
 
 from tanglebank.bayes.convergence import MAX_ERROR, MAX_PSRF
 from tanglebank.errors import listed
-from tanglebank.report.page import Block, Notice, Section, Table, counted
+from tanglebank.report.page import Notice, Section, Table, counted
 from tanglebank.report.result import Result
 
 
-def verdict(result: Result) -> Notice | None:
-    """None for a method that ran no chains."""
+def verdict(result: Result) -> Notice:
     checks = result.network.convergence
     if checks.empty:
-        return None
+        return Notice(f"{result.name} ran no Markov chains, so convergence is no concern.", "good")
     sampled = counted(len(checks), "sampled target")
     if not result.unconverged:
         return Notice(
@@ -23,14 +22,15 @@ def verdict(result: Result) -> Notice | None:
         )
     return Notice(
         f"{result.name} has not converged for {len(result.unconverged):,} of {sampled}: "
-        f"{listed(result.unconverged, most=8)}. Edges into them may change with the seed. "
+        f"{listed(result.unconverged, most=8)}. Edges into them may change with the seed; "
+        "figures mark them with * or dashes. "
         f"Run again with max_iterations well above {checks['iterations'].max():,}."
     )
 
 
 def convergence_section(result: Result, most_rows: int) -> Section:
-    if (notice := verdict(result)) is None:
-        return Section("Convergence", [f"{result.name} ran no chains, so none can disagree."])
+    if result.network.convergence.empty:
+        return Section("Convergence", [verdict(result)])
     checks = result.network.convergence.sort_values(
         ["converged", "error"], ascending=[True, False], kind="stable"
     )
@@ -45,11 +45,10 @@ def convergence_section(result: Result, most_rows: int) -> Section:
         }
     )
     caption = (
-        "Worst first. Each figure is that of the target's worst edge: the standard error of its "
+        "Worst first. Each number is that of the target's worst edge: the standard error of its "
         "probability, the widest gap between two chains, and the potential scale reduction "
         f"factor. A target has converged with an error of at most {MAX_ERROR} and a PSRF of at "
         f"most {MAX_PSRF}."
     )
     caption += " convergence.tsv has all targets." * (len(table) > most_rows)
-    blocks: list[Block] = [notice, Table(table.head(most_rows), caption)]
-    return Section("Convergence", blocks)
+    return Section("Convergence", [verdict(result), Table(table.head(most_rows), caption)])

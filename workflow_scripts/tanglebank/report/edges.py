@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tanglebank.report.graph import MOST_DRAWN, draw_network
+from tanglebank.report.graph import MOST_DRAWN, SIGNS, draw_network
 from tanglebank.report.page import Block, Notice, Section, Table, counted
-from tanglebank.report.ranking import LIKELY, expected_false
+from tanglebank.report.ranking import LIKELY, expected_false, leading
 from tanglebank.report.result import Result
 from tanglebank.report.style import (
     BLUE,
     GREY,
-    PALE,
     RED,
     SIGNED,
     UNSIGNED,
@@ -26,7 +25,6 @@ TOLERATED_FALSE_SHARE = 0.1
 # Above this prior level, passing 0.5 takes odds of less than 2 to 1 from the data.
 HIGH_PRIOR = 1 / 3
 MOST_IN_MATRIX = 50
-SIGN_WORDS = {1: "positive", -1: "negative", 0: ""}
 
 
 def network_section(result: Result) -> Section:
@@ -35,11 +33,9 @@ def network_section(result: Result) -> Section:
         return Section("Network", [finding(result)])
     drawn = found.head(MOST_DRAWN)
     caption = f"The best {len(drawn)} of these edges. " if len(drawn) < len(found) else ""
-    caption += "A line runs from a regulator to its target"
-    caption += ", and ends in an arrow if the effect is positive and a bar if it is negative" * (
-        result.signed
-    )
-    caption += f". A thicker line has a higher {result.score_name.lower()}."
+    caption += "A line runs from a regulator to its target, and is thicker for a higher "
+    caption += f"{result.score_name.lower()}."
+    caption += " It ends in an arrow for a positive effect, a bar for a negative." * result.signed
     picture = result.picture(draw_network(result, drawn), "network", caption)
     return Section("Network", [finding(result), picture])
 
@@ -73,7 +69,7 @@ def table_section(result: Result, most_rows: int) -> Section:
         }
     )
     if result.signed:
-        table["Effect"] = edges["sign"].map(SIGN_WORDS)
+        table["Effect"] = edges["sign"].map(lambda sign: SIGNS[sign].meaning)
     if result.unconverged:
         table["Converged"] = np.where(edges["converged"], "yes", "NO")
     caption = "Click a heading to sort."
@@ -104,8 +100,8 @@ def cut_section(result: Result) -> Section:
                 Notice(f"The prior level is so high that {LIKELY} is weak evidence. Cut higher.")
             )
     caption = (
-        "Each kept edge is false with 1 minus its probability; their sum is the expected number "
-        "of false edges. It holds only as far as the model fits the data, so read it as a "
+        "An edge with a probability of 0.8 counts as 0.2 of a false edge. The sum over the kept "
+        "edges holds only as far as the model fits the data, so read it as a "
         "best case."
     )
     formats = {"Threshold": ".2f", "Expected false": ",.1f", "Share false": ".0%"}
@@ -129,7 +125,8 @@ def cut_table(result: Result) -> pd.DataFrame:
 
 
 def _advice(result: Result) -> str:
-    scores = result.edges["score"]
+    """Never to keep an edge that is more likely false, even if sure ones would make up for it."""
+    scores = result.found["score"]
     false_share = (1 - scores).cumsum() / np.arange(1, len(scores) + 1)
     count = int((false_share <= TOLERATED_FALSE_SHARE).sum())
     goal = f"the expected share of false edges within {TOLERATED_FALSE_SHARE:.0%}"
@@ -148,24 +145,23 @@ def _cut_figure(result: Result) -> Figure:
     thresholds = np.linspace(0.1, 1, 181)
     kept = np.searchsorted(-scores, -thresholds, side="right")
     figure = Figure((6.5, 2.8))
-    axes = figure.add_axes((0.12, 0.17, 0.85, 0.79))
+    axes = figure.add_axes((0.12, 0.17, 0.85, 0.72))
     axes.plot(thresholds, kept, color=BLUE, label="edges kept")
     axes.plot(thresholds, np.r_[0, (1 - scores).cumsum()][kept], color=RED, label="expected false")
     if result.prior_level is not None:
         axes.axvline(result.prior_level, color=GREY, linestyle=":", label="prior level")
     axes.set(xlabel="Threshold", ylabel="Edges", xlim=(0, 1), ylim=(0, None))
-    axes.legend(loc="upper right")
+    axes.legend(loc=(0, 1.02), ncols=3)
     return figure
 
 
 def matrix_section(result: Result) -> Section:
-    regulators, targets = (result.leading(MOST_IN_MATRIX, role) for role in ("regulator", "target"))
-    edges = result.edges
-    shown = edges[edges["regulator"].isin(regulators) & edges["target"].isin(targets)]
+    shown = edges = result.edges
+    for role in ("target", "regulator"):
+        shown = shown[shown[role].isin(leading(shown, MOST_IN_MATRIX, role))]
     caption = f"The {result.score_name.lower()} of each edge"
-    caption += ", in blue if its effect is positive and red if negative" * result.signed
+    caption += ", in blue if its effect is positive and orange if negative" * result.signed
     caption += ". Hatched pairs were not candidates."
-    caption += " An asterisk marks a target that has not converged." * bool(result.unconverged)
     if len(shown) < len(edges):
         caption += " Only the regulators and targets of the best edges are shown."
     picture = result.picture(_matrix_figure(result, shown), "matrix", caption)
@@ -178,9 +174,8 @@ def _matrix_figure(result: Result, edges: pd.DataFrame) -> Figure:
     signed = result.signed and scores.min() >= 0
     values = scores * edges["sign"].replace(0, 1) if signed else scores
     matrix = edges.assign(value=values).pivot(index="regulator", columns="target", values="value")
-    unconverged = set(result.unconverged)
     rows = [label(name) for name in matrix.index]
-    columns = [label(name) + " *" * (name in unconverged) for name in matrix.columns]
+    columns = [result.target_label(name) for name in matrix.columns]
 
     left, bottom = (max(map(label_width, labels)) / 72 + 0.45 for labels in (rows, columns))
     cell = min(0.32, (WIDTH - left - 1.2) / max(matrix.shape))
@@ -192,7 +187,7 @@ def _matrix_figure(result: Result, edges: pd.DataFrame) -> Figure:
     bar = figure.add_axes(tuple([left + width + 0.2, bottom, 0.14, bar_height] / np.tile(size, 2)))
 
     top = 1.0 if result.probabilities else scores.max() or 1.0
-    axes.patch.set(hatch="/////", edgecolor=PALE)
+    axes.patch.set(hatch="/////", edgecolor=GREY, hatch_linewidth=0.4)
     image = axes.imshow(
         matrix,
         cmap=SIGNED if signed else UNSIGNED,

@@ -1,16 +1,21 @@
 """A network as a drawing and as a networkx graph."""
 
+from typing import NamedTuple
+
 import networkx as nx
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
+from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch
 
+from tanglebank.arrays import Floats
 from tanglebank.errors import InputError
 from tanglebank.methods import method_class
 from tanglebank.network import Network
-from tanglebank.report.layout import MOST_ON_A_CIRCLE, positions
+from tanglebank.report.layout import MOST_ON_A_CIRCLE, arc, bends, number_places, positions
+from tanglebank.report.pictures import svg_text
 from tanglebank.report.ranking import PAIR, Ranking
 from tanglebank.report.style import BLUE, GREY, RED, label, label_width, styled
 
@@ -18,13 +23,20 @@ MOST_DRAWN = 100
 MOST_DRAWN_ON_REQUEST = 500
 MOST_NUMBERED = 30
 NODE_HEIGHT = 16.0
-BEND = 0.12
 # In points: around the drawing, for the legend below it, and the least that the legend needs.
-MARGIN, LEGEND_HEIGHT, LEAST_WIDTH = 20.0, 24.0, 460.0
+MARGIN, LEGEND_HEIGHT, LEAST_WIDTH = 10.0, 24.0, 460.0
+
+
+class Sign(NamedTuple):
+    meaning: str
+    colour: str
+    head: str
+
+
 SIGNS = {
-    1: ("positive", BLUE, "-|>,head_length=7,head_width=3"),
-    -1: ("negative", RED, "|-|,widthA=0,widthB=4.5"),
-    0: ("no sign", GREY, "->,head_length=6,head_width=3"),
+    1: Sign("positive", BLUE, "-|>,head_length=7,head_width=3"),
+    -1: Sign("negative", RED, "|-|,widthA=0,widthB=4.5"),
+    0: Sign("no sign", GREY, "->,head_length=6,head_width=3"),
 }
 
 
@@ -58,6 +70,12 @@ def network_figure(network: Network, threshold: float | None = None) -> Figure:
     return draw_network(ranking, edges)
 
 
+class Drawing(Figure):
+    def _repr_svg_(self) -> str:
+        """A notebook shows a plain Figure only once pyplot has drawn one."""
+        return svg_text(self)
+
+
 @styled()
 def draw_network(ranking: Ranking, edges: pd.DataFrame) -> Figure:
     """Variables without an edge are drawn only in a small network."""
@@ -65,77 +83,80 @@ def draw_network(ranking: Ranking, edges: pd.DataFrame) -> Figure:
     if len(names) > MOST_ON_A_CIRCLE:
         names = sorted(set(edges[PAIR].to_numpy().ravel()))
     if not names:
-        figure = Figure((LEAST_WIDTH / 72, 1))
+        figure = Drawing((LEAST_WIDTH / 72, 1))
         figure.text(0.5, 0.5, "No edge reaches the threshold.", ha="center")
         return figure
-    graph = nx.DiGraph()
-    graph.add_nodes_from(names)
-    graph.add_edges_from(edges[PAIR].to_numpy())
-    widths = {name: label_width(label(name)) + 8 for name in names}
-    places = positions(graph, max(widths.values()))
+    ends = np.column_stack([pd.Index(names).get_indexer(edges[role]) for role in PAIR])
+    sizes = np.array([[label_width(label(name)) + 8, NODE_HEIGHT] for name in names])
+    places = positions(len(names), ends, sizes[:, 0].max())
+    bent = bends(places, sizes, ends)
+    arcs = [
+        arc(places[start], places[end], bend) for (start, end), bend in zip(ends, bent, strict=True)
+    ]
 
-    size = np.ptp(places, axis=0) + [max(widths.values()), LEGEND_HEIGHT] + 2 * MARGIN
-    size[0] = max(size[0], LEAST_WIDTH)
-    places += (size + [0, LEGEND_HEIGHT] - places.min(axis=0) - places.max(axis=0)) / 2  # noqa: RUF005
-    place = dict(zip(names, places, strict=True))
-    figure = Figure(tuple(size / 72))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, size[0]), ylim=(0, size[1]))
-    axes.set_axis_off()
-
-    boxes, unconverged = {}, set(ranking.unconverged)
-    for name, (x, y) in place.items():
-        boxes[name] = FancyBboxPatch(
-            (x - widths[name] / 2, y - NODE_HEIGHT / 2),
-            widths[name],
-            NODE_HEIGHT,
-            "round,pad=0,rounding_size=6",
-            facecolor="#f1f3f5",
-            edgecolor=GREY,
-            linestyle="--" if name in unconverged else "-",
-            zorder=3,
-        )
-        axes.add_artist(boxes[name])
-        axes.text(x, y, label(name), ha="center", va="center_baseline", zorder=4)
-
+    figure, axes = _canvas(np.concatenate([places - sizes / 2, places + sizes / 2, *arcs]))
+    unconverged = set(ranking.unconverged).intersection(names)
+    boxes = [
+        _draw_node(axes, name, place, size, dashed=name in unconverged)
+        for name, place, size in zip(names, places, sizes, strict=True)
+    ]
     best = 1.0 if ranking.probabilities else edges["score"].abs().max() or 1.0
-    for edge in edges.itertuples():
-        _, colour, head = SIGNS[edge.sign]
-        start, end = place[edge.regulator], place[edge.target]
+    for edge, (start, end), bend in zip(edges.itertuples(), ends, bent, strict=True):
         arrow = FancyArrowPatch(
-            tuple(start),
-            tuple(end),
-            arrowstyle=head,
-            connectionstyle=f"arc3,rad={BEND}",
-            patchA=boxes[edge.regulator],
-            patchB=boxes[edge.target],
+            tuple(places[start]),
+            tuple(places[end]),
+            arrowstyle=SIGNS[edge.sign].head,
+            connectionstyle=f"arc3,rad={bend}",
+            patchA=boxes[start],
+            patchB=boxes[end],
             shrinkA=0,
             shrinkB=4,
-            color=colour,
+            color=SIGNS[edge.sign].colour,
             linewidth=0.5 + 1.5 * (edge.score / best) ** 2,
             linestyle="-" if edge.converged else (0, (3, 1.5)),
         )
         axes.add_artist(arrow)
-        if len(edges) <= MOST_NUMBERED and len(names) <= MOST_ON_A_CIRCLE:
-            # On the arc and short of its middle, where the chords of a circle meet.
-            along, (dx, dy) = 0.4, end - start
-            x, y = start + along * (end - start) + 2 * along * (1 - along) * BEND * np.r_[dy, -dx]
-            axes.text(
-                x,
-                y,
-                format(edge.score, ".2f" if ranking.probabilities else ".3g"),
-                color=colour,
-                size=8,
-                ha="center",
-                va="center",
-                bbox={"facecolor": "white", "linewidth": 0, "pad": 1},
-            )
+    if len(edges) <= MOST_NUMBERED and len(names) <= MOST_ON_A_CIRCLE:
+        _write_scores(axes, edges, arcs, ".2f" if ranking.probabilities else ".3g")
 
-    keys = [
-        Line2D([], [], color=colour, label=meaning)
-        for sign, (meaning, colour, _) in SIGNS.items()
-        if (edges["sign"] == sign).any()
-    ]
-    if unconverged.intersection(names):
+    signs = [SIGNS[sign] for sign in sorted(set(edges["sign"]), reverse=True)]
+    keys = [Line2D([], [], color=sign.colour, label=sign.meaning) for sign in signs]
+    if unconverged:
         keys.append(Line2D([], [], color=GREY, linestyle="--", label="target has not converged"))
     figure.legend(handles=keys, loc="lower center", ncols=4)
     return figure
+
+
+def _canvas(points: Floats) -> tuple[Drawing, Axes]:
+    """Axes that hold these points and a legend, and whose unit is a printer's point."""
+    low, high = points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN
+    spare = max(LEAST_WIDTH - (high - low)[0], 0) / 2
+    low -= spare, LEGEND_HEIGHT
+    high += spare, 0
+    figure = Drawing(tuple((high - low) / 72))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    axes.set_axis_off()
+    return figure, axes
+
+
+def _draw_node(axes: Axes, name: str, place: Floats, size: Floats, *, dashed: bool) -> Patch:
+    box = FancyBboxPatch(
+        tuple(place - size / 2),
+        size[0],
+        size[1],
+        "round,pad=0,rounding_size=6",
+        facecolor="#f1f3f5",
+        edgecolor=GREY,
+        linestyle="--" if dashed else "-",
+        zorder=3,
+    )
+    axes.add_artist(box)
+    axes.text(place[0], place[1], label(name), ha="center", va="center_baseline", zorder=4)
+    return box
+
+
+def _write_scores(axes: Axes, edges: pd.DataFrame, arcs: list[Floats], spec: str) -> None:
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
+    for edge, (x, y) in zip(edges.itertuples(), number_places(arcs), strict=True):
+        text, colour = format(edge.score, spec), SIGNS[edge.sign].colour
+        axes.text(x, y, text, color=colour, size=8, ha="center", va="center", bbox=backing)

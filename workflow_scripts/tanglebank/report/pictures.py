@@ -27,15 +27,19 @@ class Picture:
 
     @classmethod
     def of(cls, figure: Figure, name: str, caption: str) -> Self:
-        text = io.StringIO()
-        with styled():
-            figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
-        return cls(name, caption, valid_xml(text.getvalue()).encode())
+        return cls(name, caption, svg_text(figure).encode())
 
     @property
     def uri(self) -> str:
         """As an image, an SVG can neither run a script nor clash with another's ids."""
         return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
+
+
+@styled()
+def svg_text(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return valid_xml(text.getvalue())
 
 
 def valid_xml(text: str) -> str:

@@ -49,9 +49,10 @@ class Ranking:
     def unconverged(self) -> list[str]:
         return [name for name, result in self.network.results.items() if not result.converged]
 
-    def leading(self, most: int, *roles: str) -> list[str]:
-        """The `most` variables that are first to take one of the roles in an edge, by name."""
-        return sorted(pd.unique(self.edges[list(roles)].to_numpy().ravel())[:most])
+
+def leading(edges: pd.DataFrame, most: int, *roles: str) -> list[str]:
+    """The `most` variables that are first to take one of the roles in an edge, by name."""
+    return sorted(pd.unique(edges[list(roles)].to_numpy().ravel())[:most])
 
 
 def expected_false(edges: pd.DataFrame) -> float:

@@ -28,7 +28,7 @@ def reading_section(data: Data, results: Sequence[Result]) -> Section:
         *data.notes,
         *(_series_facts(data) if isinstance(data, Series) else _survey_facts(data)),
     ]
-    blocks: list[Block] = [[extent(data), *facts]]
+    blocks: list[Block] = [facts]
     aside = set_aside(data, results)
     if aside.empty:
         blocks.append("Nothing was set aside.")

@@ -13,6 +13,7 @@ from tanglebank.methods import Method
 from tanglebank.network import Network
 from tanglebank.report.pictures import Picture
 from tanglebank.report.ranking import Ranking
+from tanglebank.report.style import label
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,9 @@ class Result(Ranking):
             return None
         levels, candidates = np.transpose(priors)
         return float(np.average(levels, weights=candidates))
+
+    def target_label(self, target: str) -> str:
+        return label(target) + " *" * (not self.network.results[target].converged)
 
     def picture(self, figure: Figure, stem: str, caption: str) -> Picture:
         """Files are told apart by the method's number, since its name is the user's."""

@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from functools import cache
 
 import matplotlib.style
-from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.font_manager import fontManager
-from matplotlib.ticker import NullFormatter
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, RED, GREEN, ORANGE, PINK, SKY = PALETTE = (
@@ -28,7 +27,6 @@ UNSIGNED = LinearSegmentedColormap.from_list("unsigned", ["#f7f7f7", INK])
 WIDTH = 10.0
 """Of a figure that fills the page, in inches."""
 FONT_SIZE = 9.0
-LONGEST_LABEL = 24
 # DejaVu Sans lacks Chinese, Japanese and Korean; macOS, Windows and Linux each have one of these.
 FALLBACK_FONTS = (
     "Arial Unicode MS",
@@ -49,7 +47,7 @@ def styled() -> Iterator[None]:
     """
     settings = {
         "axes.edgecolor": GREY,
-        "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+        "axes.prop_cycle": cycler("color", PALETTE),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlelocation": "left",
@@ -75,11 +73,11 @@ def _font_families() -> list[str]:
     return ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed), "sans-serif"]
 
 
-def label(name: str) -> str:
+def label(name: str, longest: int = 24) -> str:
     """A name on one line. A long one loses its middle, since names often differ at the end."""
     name = " ".join(name.split())
-    half = LONGEST_LABEL // 2
-    return name if len(name) <= LONGEST_LABEL else f"{name[:half]}…{name[1 - half :]}"
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
 
 
 def label_width(text: str) -> float:
@@ -87,9 +85,3 @@ def label_width(text: str) -> float:
     wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
     capitals = sum(letter.isupper() for letter in text)
     return FONT_SIZE * (0.6 * len(text) + 0.45 * wide + 0.12 * capitals)
-
-
-def plain_log_ticks(axis: Axis) -> None:
-    """The default labels of a logarithmic axis are mathtext, which is off."""
-    axis.set_major_formatter("{x:,g}")
-    axis.set_minor_formatter(NullFormatter())
