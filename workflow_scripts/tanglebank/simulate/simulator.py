@@ -2,12 +2,16 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, get_args
 
 import numpy as np
 import pandas as pd
 
 from tanglebank.data import Data
-from tanglebank.settings import Settings
+from tanglebank.settings import Names, Settings
+
+# A list of integers, or like `Names` one string of them joined by commas.
+WholeNumbers = Annotated[tuple[int, ...], get_args(Names)[1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,17 @@ class Simulation:
 class Simulator(Settings):
     """A simulator is its settings, any of which a study may vary as a factor."""
 
+    observation_settings: ClassVar[tuple[str, ...]] = ()
+    """The settings that `run` ignores: simulators that differ only in these can share a run."""
+
     @abstractmethod
+    def run(self, seed: np.random.SeedSequence) -> Any:
+        """Do the costly, random part. The result is small and can be pickled."""
+
+    def observe(self, run: Any) -> Simulation:
+        """Make a data set of a run, cheaply and without chance. By default a run is one already."""
+        return run
+
     def simulate(self, seed: np.random.SeedSequence) -> Simulation:
         """Draw one data set."""
+        return self.observe(self.run(seed))
