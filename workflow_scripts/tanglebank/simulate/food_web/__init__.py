@@ -1,0 +1,1 @@
+"""Predators and prey that grow and disperse on a lattice (thesis 5.3.2)."""
