@@ -1,0 +1,20 @@
+"""The simulators by name."""
+
+from pkgutil import resolve_name
+
+from tanglebank.errors import require_known
+from tanglebank.simulate.simulator import Simulator
+
+SIMULATORS = {
+    "clock": "clock.simulator:Clock",
+    "food_web": "food_web.simulator:FoodWeb",
+    "synth_bram": "piecewise:SynthBram",
+    "synth_bramp": "piecewise:SynthBramp",
+    "toy_sigmoid": "toys:ToySigmoid",
+    "toy_product": "toys:ToyProduct",
+}
+
+
+def simulator_class(name: str) -> type[Simulator]:
+    require_known([name], SIMULATORS, "There is no simulator")
+    return resolve_name(f"tanglebank.simulate.{SIMULATORS[name]}")
