@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tanglebank as tb
-from report.examples import network_of, result_of, series_of, series_table, svg_texts
+from report.examples import network_of, page_of, result_of, series_of, series_table, svg_texts
 from tanglebank.fit import Timeline
 from tanglebank.report.courses import courses_section, integrated
 from tanglebank.report.pictures import Picture
@@ -54,6 +54,15 @@ def test_each_kind_of_rate_is_drawn_and_named_despite_gaps(rates, words):
     assert sum("its own level alone: R² = 0." in text for text in svg_texts(picture)) == 2
 
 
+def test_a_forced_regulator_without_coefficients_is_left_out_of_the_timeline():
+    timeline = Timeline("light", np.arange(3.0), np.zeros(3, int), np.zeros(2), np.ones((1, 3)))
+    network = network_of("abc", {("c", "a"): 1}, extras=lambda *_: {"timeline": timeline})
+    del network.results["b"], network.results["c"]
+    series = series_of("abc")
+    (picture,) = timelines_section(series, result_of(series, network)).blocks
+    assert {"b", "c"}.intersection(svg_texts(picture)) == {"b"}
+
+
 def test_slopes_integrate_to_the_curve_in_each_series():
     times, series = np.tile(np.linspace(0, 6, 13), 2), np.repeat([0, 1], 13)
     levels = np.sin(times) + 10 * series
@@ -90,3 +99,12 @@ def test_change_points_and_coefficients_are_drawn_at_their_rows(figures, along):
     assert coefficients.tolist() == steps[1].tolist()
     assert upper.get_xlim() == lower.get_xlim()
     assert {"a", "b", "c"}.intersection(svg_texts(picture)) == {"a", "c"}
+
+
+def test_timet_is_reported_with_every_gene_and_its_knockouts(published):
+    series = tb.read_series(published / "timet" / "series.tsv", inputs=["light"])
+    page = page_of(series, hbr=tb.infer(series))
+    texts = {picture.name: set(svg_texts(picture)) for picture in page.pictures()}
+    assert {*series.targets, "col_0_LL"} <= texts["time_courses"]
+    assert set(series.variables) <= texts["network"]
+    assert "Knocked out in some series" in page.html()

@@ -19,7 +19,7 @@ from report.examples import (
 from tanglebank.report.agreement import method_pairs, shared_edges
 from tanglebank.report.analysis import analysis_page
 from tanglebank.report.convergence import verdict
-from tanglebank.report.edges import cut_section, cut_table, matrix_section, table_section
+from tanglebank.report.edges import cut_section, cut_table, finding, matrix_section, table_section
 from tanglebank.report.page import Notice
 from tanglebank.report.reading import set_aside
 from tanglebank.report.result import results_of
@@ -69,6 +69,14 @@ def test_unconverged_targets_are_marked_in_the_verdict_table_and_matrix(series):
     table = table_section(result, 100).blocks[0].frame
     assert set(table.loc[table["Converged"] == "NO", "Target"]) == {"c"}
     assert [text for text in svg_texts(matrix_section(result).blocks[0]) if "*" in text] == ["c *"]
+
+
+def test_a_required_edge_is_not_passed_off_as_a_finding(series):
+    method = hbr(required=[("a", "b")])
+    result = result_of(series, network_of("abcd", EDGES | {("a", "b"): 1}), method)
+    table = table_section(result, 100).blocks[0].frame
+    assert table.loc[table["Required"] == "yes", ["Regulator", "Target"]].sum().tolist() == [*"ab"]
+    assert "includes 1 edge that you required" in finding(result)
 
 
 def test_agreeing_chains_get_a_good_verdict(series):

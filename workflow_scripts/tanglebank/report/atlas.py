@@ -11,7 +11,7 @@ from matplotlib.colors import Colormap, ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from tanglebank.arrays import Floats
-from tanglebank.report.style import FONT_SIZE, GREY, PALE, WIDTH, label_width
+from tanglebank.report.style import FONT_SIZE, GREY, PALE, WIDTH, axes_at, label_width
 
 # The most tiles along an axis of a grid, and the number along the longer axis of scattered sites.
 MOST_GRID_TILES, SCATTERED_TILES = 100, 30
@@ -107,8 +107,7 @@ class Atlas:
         )
 
     def add_key(self, colours: Colormap, limits: tuple[float, float], meaning: str) -> None:
-        box = [0.3, self._size[1] - 0.32, 3.4, 0.1]
-        bar = self.figure.add_axes(tuple(box / np.tile(self._size, 2)))
+        bar = axes_at(self.figure, 0.3, self._size[1] - 0.32, 3.4, 0.1)
         key = ScalarMappable(Normalize(*limits), colours)
         self.figure.colorbar(key, cax=bar, orientation="horizontal")
         bar.set_title(meaning, size=FONT_SIZE, pad=4)

@@ -15,6 +15,7 @@ from tanglebank.report.style import (
     SIGNED,
     UNSIGNED,
     WIDTH,
+    axes_at,
     label,
     label_width,
     styled,
@@ -30,7 +31,11 @@ MOST_IN_MATRIX = 50
 def network_section(result: Result) -> Section:
     found = result.found
     if found.empty:
-        return Section("Network", [finding(result)])
+        hint = (
+            "That need not mean that there are no edges: the samples may be too few to choose "
+            "among the candidates. Naming the likely ones in `regulators` helps."
+        )
+        return Section("Network", [finding(result), hint])
     drawn = found.head(MOST_DRAWN)
     caption = f"The best {len(drawn)} of these edges. " if len(drawn) < len(found) else ""
     caption += "A line runs from a regulator to its target, and is thicker for a higher "
@@ -41,6 +46,13 @@ def network_section(result: Result) -> Section:
 
 
 def finding(result: Result) -> str:
+    text = _tally(result)
+    if required := result.required(result.found).sum():
+        text += f" The count includes {counted(required, 'edge')} that you required."
+    return text
+
+
+def _tally(result: Result) -> str:
     found, candidates = result.found, counted(len(result.edges), "candidate edge")
     if not result.probabilities:
         if found.empty:
@@ -70,6 +82,8 @@ def table_section(result: Result, most_rows: int) -> Section:
     )
     if result.signed:
         table["Effect"] = edges["sign"].map(lambda sign: SIGNS[sign].meaning)
+    if (required := result.required(edges)).any():
+        table["Required"] = np.where(required, "yes", "")
     if result.unconverged:
         table["Converged"] = np.where(edges["converged"], "yes", "NO")
     caption = "Click a heading to sort."
@@ -77,7 +91,7 @@ def table_section(result: Result, most_rows: int) -> Section:
         caption = (
             f"The best {len(edges):,} edges; edges.tsv has all {len(result.edges):,}. {caption}"
         )
-    return Section("Edges", [Table(table, caption, {"Score": ".4g"})])
+    return Section("Edges", [Table(table, caption, {"Score": "#.4g"})])
 
 
 def cut_section(result: Result) -> Section:
@@ -92,8 +106,8 @@ def cut_section(result: Result) -> Section:
     if (prior := result.prior_level) is not None:
         blocks.append(
             f"Before seeing the data, the model gives an edge a probability of {prior:.2g} on "
-            "average: the prior level. The data say nothing for an edge near that level, and "
-            "speak against one below it."
+            "average: the prior level. The data say nothing for an edge that stays near its "
+            "prior, and speak against one that falls below it."
         )
         if prior > HIGH_PRIOR:
             blocks.append(
@@ -181,10 +195,9 @@ def _matrix_figure(result: Result, edges: pd.DataFrame) -> Figure:
     cell = min(0.32, (WIDTH - left - 1.2) / max(matrix.shape))
     height, width = cell * np.array(matrix.shape)
     bar_height = np.clip(height, 1.2, 3)
-    size = np.array([left + width + 1.2, bottom + max(height, bar_height) + 0.15])
-    figure = Figure(tuple(size))
-    axes = figure.add_axes(tuple([left, bottom, width, height] / np.tile(size, 2)))
-    bar = figure.add_axes(tuple([left + width + 0.2, bottom, 0.14, bar_height] / np.tile(size, 2)))
+    figure = Figure((left + width + 1.2, bottom + max(height, bar_height) + 0.15))
+    axes = axes_at(figure, left, bottom, width, height)
+    bar = axes_at(figure, left + width + 0.2, bottom, 0.14, bar_height)
 
     top = 1.0 if result.probabilities else scores.max() or 1.0
     axes.patch.set(hatch="/////", edgecolor=GREY, hatch_linewidth=0.4)

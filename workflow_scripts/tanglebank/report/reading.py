@@ -53,8 +53,7 @@ def set_aside(data: Data, results: Sequence[Result]) -> pd.DataFrame:
 
 
 def _series_facts(series: Series) -> list[str]:
-    times = series.samples["time"]
-    facts = [f"Times run from {times.min():g} to {times.max():g}."]
+    facts = []
     if series.inputs:
         facts.append(f"Inputs, which regulate but are never targets: {listed(series.inputs)}.")
     if knockouts := sorted(set().union(*series.samples["knockout"])):

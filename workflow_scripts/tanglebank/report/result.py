@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
+from tanglebank.arrays import Mask
 from tanglebank.data import Data
 from tanglebank.inference import Inference
 from tanglebank.methods import Method
 from tanglebank.network import Network
 from tanglebank.report.pictures import Picture
-from tanglebank.report.ranking import Ranking
+from tanglebank.report.ranking import PAIR, Ranking
 from tanglebank.report.style import label
 
 
@@ -39,6 +41,10 @@ class Result(Ranking):
             return None
         levels, candidates = np.transpose(priors)
         return float(np.average(levels, weights=candidates))
+
+    def required(self, edges: pd.DataFrame) -> Mask:
+        """Which of the edges the user put in, so that their scores are no evidence."""
+        return pd.MultiIndex.from_frame(edges[PAIR]).isin(self.method.required)
 
     def target_label(self, target: str) -> str:
         return label(target) + " *" * (not self.network.results[target].converged)

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.report.style import FONT_SIZE, GREY, PALE, WIDTH, label, label_width
+from tanglebank.report.style import FONT_SIZE, GREY, PALE, WIDTH, axes_at, label, label_width
 
 # In inches.
-PANEL_HEIGHT, TITLE_HEIGHT, FOOTER, TICKS_WIDTH, GAP = 0.62, 0.24, 0.36, 0.7, 0.15
+PANEL_HEIGHT, TITLE_HEIGHT, FOOTER, TICKS_WIDTH, GAP = 0.62, 0.24, 0.4, 0.7, 0.15
 # Samples that a panel half as wide as the page can tell apart.
 MOST_IN_HALF_WIDTH = 100
 GAP_SHARE = 0.08
@@ -21,20 +21,18 @@ NAME_STYLE: dict[str, Any] = {"size": 7, "color": GREY, "ha": "center", "va": "t
 
 
 def panel_pairs(count: int, samples: int) -> tuple[Figure, list[tuple[Axes, Axes]]]:
-    """An upper and a lower panel for each variable.
-
-    They are placed by hand, since a layout engine would double the time.
-    """
+    """An upper and a lower panel for each variable."""
     columns = 2 if samples <= MOST_IN_HALF_WIDTH and count > 1 else 1
     width, step = WIDTH / columns, PANEL_HEIGHT + TITLE_HEIGHT
-    size = np.array([WIDTH, math.ceil(count / columns) * (2 * step + FOOTER)])
-    figure = Figure(tuple(size))
+    height = math.ceil(count / columns) * (2 * step + FOOTER)
+    figure = Figure((WIDTH, height))
 
     def panel(index: int, depth: int) -> Axes:
         row, column = divmod(index, columns)
-        bottom = size[1] - row * (2 * step + FOOTER) - depth * step
-        box = [column * width + TICKS_WIDTH, bottom, width - TICKS_WIDTH - GAP, PANEL_HEIGHT]
-        axes = figure.add_axes(tuple(box / np.tile(size, 2)), xticks=[])
+        bottom = height - row * (2 * step + FOOTER) - depth * step
+        left = column * width + TICKS_WIDTH
+        axes = axes_at(figure, left, bottom, width - TICKS_WIDTH - GAP, PANEL_HEIGHT)
+        axes.set_xticks([])
         axes.yaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5]))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.tick_params(labelsize=8)
@@ -53,7 +51,7 @@ class Strip:
         self._gap = GAP_SHARE * lengths.mean() or 1.0
         starts = np.r_[0, np.cumsum(lengths + self._gap)[:-1]]
         self._spans = np.column_stack([starts, starts + lengths])
-        self._names = [names[number] or "unnamed" for number in series[first]]
+        self._names = [_series_name(names[number]) for number in series[first]]
         self.x = times + np.repeat(starts - times[first], last - first + 1)
 
     def line(self, values: Floats) -> tuple[Floats, Floats]:
@@ -76,6 +74,7 @@ class Strip:
             ticks = np.array(MaxNLocator(6).tick_values(self._times[0], self._times[-1]))
             ticks = ticks[(ticks >= self._times[0]) & (ticks <= self._times[-1])]
             axes.set_xticks(ticks - self._times[0], [f"{tick:g}" for tick in ticks])
+            axes.set_xlabel("Time", size=8, labelpad=1)
             return
         points = 72 * WIDTH * axes.get_position().width / np.ptp(axes.get_xlim())
         for name, (start, end) in zip(self._names, self._spans, strict=True):
@@ -83,6 +82,11 @@ class Strip:
             if text := _fitted(name, room):
                 place = axes.get_xaxis_transform()
                 axes.text((start + end) / 2, -0.08, text, transform=place, **NAME_STYLE)
+
+
+def _series_name(name: str) -> str:
+    """A bare number below the axis would be read as a time."""
+    return name if any(map(str.isalpha, name)) else f"series {name}"
 
 
 def _fitted(name: str, room: float) -> str:

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from functools import cache
 
 import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
@@ -71,6 +73,12 @@ def styled() -> Iterator[None]:
 def _font_families() -> list[str]:
     installed = {font.name for font in fontManager.ttflist}
     return ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed), "sans-serif"]
+
+
+def axes_at(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    """Axes placed in inches, since a layout engine would double the time to draw."""
+    across, up = figure.get_size_inches()
+    return figure.add_axes((left / across, bottom / up, width / across, height / up))
 
 
 def label(name: str, longest: int = 24) -> str:

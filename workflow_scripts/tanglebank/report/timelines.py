@@ -58,12 +58,16 @@ def _timelines_figure(series: Series, result: Result, timelines: dict[str, Timel
         upper.set_ylim(0, 1)
         upper.set_title(result.target_label(target), y=1, pad=4, weight="bold")
 
-        count = np.clip((result.found["target"] == target).sum(), 1, MOST_REGULATORS)
-        names = result.edges.loc[result.edges["target"] == target, "regulator"].head(count)
+        # Regulators that were forced into the fit come last, and have no coefficients.
+        regulators = result.network.results[target].regulators[: len(timeline.coefficients)]
+        edges = result.edges[result.edges["target"] == target]
+        edges = edges[edges["regulator"].isin(regulators)]
+        count = np.clip(edges.index.isin(result.found.index).sum(), 1, MOST_REGULATORS)
+        names = edges["regulator"].head(count)
         lower.axhline(0, color=GREY, linewidth=0.5)
         lines = []
         for name, colour in zip(names, PALETTE, strict=False):
-            row = result.network.results[target].regulators.index(name)
+            row = regulators.index(name)
             lines += lower.step(x, timeline.coefficients[row], where="mid", color=colour)
         lower.legend(
             lines,
