@@ -51,6 +51,7 @@ def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floa
                 "in that order, or degrees=false."
             )
     if not degrees:
+        table.reading.note("The coordinates were taken to lie on a plane; see `degrees`.")
         return places
     for row, axis in np.argwhere(np.abs(places) > [360, 90])[:1]:
         message = f"{places[row, axis]:g} is no angle on the globe. For a plane, set degrees=false."

@@ -7,7 +7,15 @@ from typing import Self
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.data.headings import CONDITION, KNOCKOUT, LIGHT, REMARK, REPLICATE, SERIES
+from tanglebank.data.headings import (
+    CONDITION,
+    KNOCKOUT,
+    LIGHT,
+    REMARK,
+    REPLICATE,
+    ROW_NAMES,
+    SERIES,
+)
 from tanglebank.data.numbers import ANSWERS, read_numbers
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.table import Labels, Table, first_repeat, group_codes
@@ -114,6 +122,9 @@ def refuse_hidden_series(
         if REMARK.fits(heading) or len(table.positions[heading]) > 1:
             continue
         labels = table.labels(heading)
+        # Data frames that were stacked repeat their row numbers.
+        if heading == ROW_NAMES and all(map(str.isdigit, labels)):
+            continue
         kinds = count(labels)
         if (
             count(samples, labels) > count(samples)
@@ -122,7 +133,7 @@ def refuse_hidden_series(
         ):
             raise table.fault(
                 f"samples of one time differ in it ({listed(dict.fromkeys(labels), 4)}). Add it to "
-                f"`series` if they are separate experiments, or set ignore={heading!r} to "
-                "average them as replicates.",
+                "`series` if they are separate experiments, name it in `variable` if it says what "
+                f"was measured, or set ignore={heading!r} to average them as replicates.",
                 column=heading,
             )

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.data.headings import REGULATOR, TARGET, role
-from tanglebank.data.numbers import ANSWERS, complete_numbers, is_number
+from tanglebank.data.numbers import ANSWERS, complete_numbers, is_number, plain_number
 from tanglebank.data.reading import FileSettings, Reading, Source
-from tanglebank.data.rows import HEAD_ROWS, Row, read_rows
+from tanglebank.data.rows import HEAD_ROWS, Row, is_remark, read_rows
 from tanglebank.data.sources import frame_table, rows_table
 from tanglebank.data.table import Labels, Table, first_rows, group_codes
 from tanglebank.errors import InputError, listed
@@ -117,9 +117,9 @@ def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[list[str],
             later = {cell for _, below in rows[index + 1 :] for cell in below}
             numbered = [cell for cell in cells if cell[-1:].isdigit()]
             if not numbered or (index == 0 and later.isdisjoint(numbered)):
-                return cells, _without_comments(rows[index + 1 :])
+                return cells, _without_remarks(rows[index + 1 :])
 
-    body = _without_comments(rows)
+    body = _without_remarks(rows)
     # A title has a single cell.
     while body and sum(map(bool, body[0][1])) == 1 and body[0][1][0]:
         body.pop(0)
@@ -134,26 +134,32 @@ def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[list[str],
             f"{name}: it looks like a matrix, which does not say which way its edges run. "
             "List the edges in the columns 'regulator' and 'target'."
         )
-    if len(first) > 2 < len(last) and is_number(last[2]) and first[2] and not is_number(first[2]):
+    heads_numbers = any(
+        top and not is_number(top) and is_number(bottom)
+        for top, bottom in zip(first[2:], last[2:], strict=False)
+    )
+    if heads_numbers or {cell.casefold() for cell in first} & {*COLUMNS, "source"}:
         raise InputError(f"{name}, line {line}: {listed(first)} seem to be headings. {_RENAME}")
     return [*COLUMNS, third, *(f"column {n + 1}" for n in range(3, width))][:width], body
 
 
-def _without_comments(rows: list[Row]) -> list[Row]:
-    return [row for row in rows if not row[1][0].startswith(("#", "```"))]
+def _without_remarks(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if not is_remark(row[1])]
 
 
 def _presence_column(table: Table, ends: list[str]) -> str | None:
     """The column, if any, whose zeros mark the pairs that are not edges."""
     rest = [name for name in table.positions if name not in (*ends, *table.row_names)]
-    zeros = {"0", "0.0", "false", "no"}
     for heading in rest:
-        values = {label.casefold() for label in table.labels(heading)}
-        if values.isdisjoint(zeros) or _SIGN.fits(heading):
+        values = {
+            ANSWERS.get(label.casefold(), plain_number(label))
+            for label in set(table.labels(heading))
+        }
+        if 0 not in values or _SIGN.fits(heading):
             continue
         if _PRESENCE.fits(heading):
             return heading
-        if rest == [heading] and values <= {*zeros, "1", "1.0", "true", "yes"}:
+        if rest == [heading] and values <= {0, 1}:
             raise table.fault(
                 "its zeros may mark pairs that are not edges. Head it 'edge' if they do, and "
                 "delete it if not.",

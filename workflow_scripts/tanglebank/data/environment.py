@@ -7,6 +7,7 @@ import numpy as np
 from tanglebank.arrays import Floats
 from tanglebank.data.numbers import MISSING, NOT_AVAILABLE, gap_marks, is_number, read_numbers
 from tanglebank.data.table import Table
+from tanglebank.data.variables import refuse_slips
 from tanglebank.errors import listed
 
 
@@ -27,10 +28,7 @@ def read_environment(table: Table, heading: str) -> dict[str, Floats]:
             f"{len(table)} sites. Give plain numbers, or take it out of `environment`.",
             column=heading,
         )
-    spellings: dict[str, str] = {}
-    for category in categories:
-        if (other := spellings.setdefault(category.casefold(), category)) != category:
-            table.reading.note(f"In {heading!r}, {other!r} and {category!r} were kept apart.")
+    refuse_slips(table, heading)
     reference = max(categories, key=counts.__getitem__)
     table.reading.note(
         f"{heading!r} is text, and became an indicator for each category but {reference!r}."

@@ -61,6 +61,8 @@ IDENTIFIER = role(
     "id|[fo]id|objectid|(sub)?(site|plot|quadrat|sample|station|transect|trap|relev[eé]|stand"
     "|core|locality|location|point|block)s?" + _NUMBERED,
 )
+# Fewer words, for a series: there 'TRAP' is a gene.
+SAMPLE = role("sample", "id|(sample|library|animal|mouse|subject|plant|site|plot)s?" + _NUMBERED)
 REMARK = role("notes", "note|comments?|remarks?|description")
 BOOKKEEPING = role(
     "date", "year|month|day|season|visit|observer|batch|plate|well|(row|grand)?totals?|richness"

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Integers
-from tanglebank.data.headings import IDENTIFIER
-from tanglebank.data.numbers import text_columns
+from tanglebank.data.headings import IDENTIFIER, SAMPLE
+from tanglebank.data.numbers import word_columns
 from tanglebank.data.table import Labels, Table, first_repeat, group_codes
 from tanglebank.errors import InputError, listed, suggestion
 
@@ -27,8 +27,15 @@ def keys(table: Table, headings: Sequence[str]) -> Labels:
 
 def naming_columns(table: Table) -> list[str]:
     """Those that may name the rows, likeliest first: row names are often just numbers."""
-    found = [*table.find(IDENTIFIER), *table.row_names, *table.headings[:1]]
-    found += text_columns(table, table.positions)
+    single = [heading for heading, same in table.positions.items() if len(same) == 1]
+    # Numbers that repeat are more likely a species' counts than the names of sites.
+    first = [heading for heading in single[:1] if len(set(table.labels(heading))) == len(table)]
+    found = [
+        *table.find(IDENTIFIER, SAMPLE),
+        *table.row_names,
+        *first,
+        *word_columns(table, single),
+    ]
     return [heading for heading in dict.fromkeys(found) if len(table.positions[heading]) == 1]
 
 
@@ -42,12 +49,16 @@ def column_of_names(table: Table, names: Sequence[str] | Labels) -> str | None:
     return None
 
 
-def matching_columns(table: Table, lookup: Table, advice: str) -> tuple[str, str]:
-    """A column of each table, which hold the same names."""
-    for heading in naming_columns(table):
+def matching_columns(
+    table: Table, lookup: Table, advice: str, named: Sequence[str] = ()
+) -> tuple[str, str]:
+    """A column of each table, which hold the same names. The first is among any `named`."""
+    candidates = named or naming_columns(table)
+    for heading in candidates:
         if other := column_of_names(lookup, table.labels(heading)):
             return heading, other
-    own, theirs = (each.labels(naming_columns(each)[0]) for each in (table, lookup))
+    own = table.labels((candidates or table.headings)[0])
+    theirs = lookup.labels((naming_columns(lookup) or lookup.headings)[0])
     raise lookup.fault(
         f"no column holds the names that {table.title} uses. That has {listed(pd.unique(own), 5)}, "
         f"and this has {listed(theirs, 5)}. {advice}"

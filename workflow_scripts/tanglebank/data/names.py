@@ -9,7 +9,7 @@ from tanglebank.data.edges import unescaped
 from tanglebank.data.headings import REGULATOR, SPECIES, TARGET, VARIABLE, role
 from tanglebank.data.numbers import is_number
 from tanglebank.data.reading import Source
-from tanglebank.data.rows import HEAD_ROWS, read_rows
+from tanglebank.data.rows import HEAD_ROWS, is_remark, read_rows
 from tanglebank.data.table import as_text
 from tanglebank.errors import InputError, listed
 
@@ -23,7 +23,7 @@ def read_names(source: Source, known: Collection[str] = ()) -> tuple[str, ...]:
     choose between several columns of names.
     """
     name = str(source) if isinstance(source, str | PathLike) else "the data frame"
-    rows = [cells for cells in _rows(source) if not cells[0].startswith(("#", "```"))]
+    rows = [cells for cells in _rows(source) if not is_remark(cells)]
 
     def is_heading(cell: str) -> bool:
         # R heads a saved vector 'x'.
@@ -34,7 +34,7 @@ def read_names(source: Source, known: Collection[str] = ()) -> tuple[str, ...]:
         (index for index, cells in enumerate(rows[:HEAD_ROWS]) if any(map(is_heading, cells))), None
     )
     # Further down it is a name, unless only prose or details of the export stand above it.
-    if start and not all(" " in cells[0] or cells[0].endswith(":") for cells in rows[:start]):
+    if start and not all(_is_prose(cells, rows[start]) for cells in rows[:start]):
         start = None
     if start is None:
         names = rows[0] if len(rows) == 1 else _unheaded_column(name, rows)
@@ -55,10 +55,16 @@ def read_names(source: Source, known: Collection[str] = ()) -> tuple[str, ...]:
 
 def _rows(source: Source) -> list[list[str]]:
     if not isinstance(source, pd.DataFrame):
-        return [cells for _, cells in read_rows(source, "utf-8", spaces=False).rows]
+        return [cells for _, cells in read_rows(source, "utf-8", is_list=True).rows]
     header = ["name"] if source.shape[1] == 1 else source.columns
     cells = source.astype(object).fillna("").to_numpy()
     return [[as_text(cell) for cell in row] for row in (header, *cells)]
+
+
+def _is_prose(cells: list[str], header: list[str]) -> bool:
+    """A species' name has two words, and fills as many cells as the header."""
+    narrower = sum(map(bool, cells)) < sum(map(bool, header))
+    return narrower or cells[0].count(" ") > 1 or ":" in cells[0]
 
 
 def _column(rows: list[list[str]], index: int) -> list[str]:

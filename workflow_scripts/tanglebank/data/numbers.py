@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
 from tanglebank.data.reading import Decimal
-from tanglebank.data.table import Table
+from tanglebank.data.rows import HEAD_ROWS
+from tanglebank.data.table import Table, as_text
 
 # A category may be called 'None', but a number may not.
 NOT_AVAILABLE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})
@@ -20,12 +21,23 @@ ANSWERS = TRUTHS | {"yes": 1.0, "no": 0.0, "y": 1.0, "n": 0.0}
 CODES_FOR_GAPS = (-999, -9999)
 
 _NUMBER = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?") for mark in ".,"}
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ".,"}
+# By the decimal mark: numbers whose thousands are set apart.
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}'’ \xa0\u202f]\d{{3}})+([{mark}]\d+)?")
+    for mark, other in (".,", ",.")
+}
+_DOUBTFUL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _START = re.compile(r"(?i)['<>~≈]?\s*[-+−]?[.,]?\d|(true|false|-?inf)$")
 
 
 def is_number(text: str) -> bool:
-    return _NUMBER["," if "," in text else "."].fullmatch(text) is not None
+    return any(form.fullmatch(text) for form in (*_NUMBER.values(), *_GROUPED.values()))
+
+
+def plain_number(text: str) -> float | None:
+    """With either decimal mark, and no separators for thousands."""
+    text = text.replace(",", ".")
+    return float(text) if _NUMBER["."].fullmatch(text) else None
 
 
 def starts_as_number(cell: object) -> bool:
@@ -33,23 +45,37 @@ def starts_as_number(cell: object) -> bool:
     return _START.match(str(cell).strip()) is not None
 
 
+def word_columns(table: Table, headings: Iterable[str]) -> list[str]:
+    """Those that could hold names: mostly words, though some may be like '007' or '18S'."""
+    if table.cells.dtype != object:
+        return []
+
+    def mostly_words(cells: NDArray[Any]) -> bool:
+        texts = [text for cell in cells if (text := as_text(cell)).casefold() not in MISSING]
+        return 2 * sum(map(is_number, texts)) < len(texts)
+
+    columns = ((name, table.cells[:HEAD_ROWS, table.positions[name][0]]) for name in headings)
+    # A look at three cells passes over thousands of columns of numbers.
+    return [
+        name
+        for name, cells in columns
+        if not all(is_number(str(cell)) for cell in cells[:3]) and mostly_words(cells)
+    ]
+
+
 def text_columns(table: Table, headings: Iterable[str]) -> list[str]:
-    """Those that hold words, and nothing like a number."""
+    """Those that cannot be measurements: mostly words, and not one number."""
     if table.cells.dtype != object:
         return []
     gaps = gap_marks(table, MISSING)
 
     def is_text(cells: NDArray[Any]) -> bool:
-        return not any(map(starts_as_number, cells.flat)) and not all(
-            str(cell).strip().casefold() in gaps for cell in cells.flat
-        )
+        if any(is_number(str(cell)) for cell in cells.flat):
+            return False
+        texts = [text for cell in set(cells.flat) if (text := as_text(cell)).casefold() not in gaps]
+        return 2 * sum(map(starts_as_number, texts)) < len(texts)
 
-    return [
-        heading
-        for heading in headings
-        if not starts_as_number(table.cells[0, table.positions[heading][0]])
-        and is_text(table.cells[:, table.positions[heading]])
-    ]
+    return [heading for heading in headings if is_text(table.cells[:, table.positions[heading]])]
 
 
 def gap_marks(table: Table, usual: frozenset[str]) -> frozenset[str]:
@@ -72,9 +98,8 @@ def read_numbers(
     values = _plain_numbers(table, cells)
     if values is None:
         values = _spelt_numbers(table, cells, words)
-    codes = [float(mark) for mark in table.reading.settings.missing if _NUMBER["."].fullmatch(mark)]
-    for code in codes:
-        values[values == code] = np.nan
+    for number in set(map(plain_number, table.reading.settings.missing)) - {None}:
+        values[values == number] = np.nan
 
     for row, column in np.argwhere(np.isinf(values))[:1]:
         text = str(cells[row, column])
@@ -94,9 +119,7 @@ def read_numbers(
 
 def _advice(text: str, row: int) -> str:
     if is_number(text):
-        return "The file mixes decimal points and commas: check `decimal`."
-    if re.fullmatch(r"[-+]?\d{1,3}([ ,.'\xa0\u202f]\d{3})+([.,]\d+)?", text):
-        return "Save the numbers without separators for thousands."
+        return "The numbers mix points and commas. Set `decimal` to the one that marks decimals."
     units = " A row of units under the headings must be deleted." if row == 0 else ""
     return (
         f"Set missing={text!r} if it marks a missing value, or `ignore` a column that holds no "
@@ -126,7 +149,8 @@ def _spelt_numbers(table: Table, cells: NDArray[Any], words: Mapping[str, float]
         for cell in distinct
     ]
     texts = [cell for cell in distinct if isinstance(cell, str)]
-    mark = table.reading.settings.decimal or _decimal_mark(table, texts)
+    given = table.reading.settings.decimal or _mark_beside_thousands(texts)
+    mark = given or _decimal_mark(table, texts)
     if mark == ",":
         table.reading.note(f"In {table.title}, commas in numbers were read as decimal marks.")
     meanings = dict.fromkeys(gap_marks(table, MISSING), np.nan) | dict(words)
@@ -137,9 +161,19 @@ def _spelt_numbers(table: Table, cells: NDArray[Any], words: Mapping[str, float]
             return float(cell) if isinstance(cell, int | float | np.number | np.bool_) else np.inf
         if readable(cell):
             return float(cell.replace(",", "."))
+        if (given or not _DOUBTFUL.fullmatch(cell)) and _GROUPED[mark].fullmatch(cell):
+            return float(re.sub(rf"[^-\d{mark}]", "", cell).replace(",", "."))
         return meanings.get(cell.casefold(), np.inf)
 
     return np.array([*map(parse, distinct), np.nan])[codes].reshape(cells.shape)
+
+
+def _mark_beside_thousands(texts: Sequence[str]) -> Decimal | None:
+    """The decimal mark, if a number such as '1.910,89' leaves no doubt."""
+    for text in texts:
+        if "," in text and "." in text and is_number(text):
+            return "," if text.rfind(",") > text.rfind(".") else "."
+    return None
 
 
 def _decimal_mark(table: Table, texts: Sequence[str]) -> Decimal:
@@ -150,13 +184,13 @@ def _decimal_mark(table: Table, texts: Sequence[str]) -> Decimal:
     doubtful = mark == "," or (
         table.separator == ";" and any(text.isdigit() and int(text) for text in texts)
     )
-    if marked and doubtful and all(map(_GROUPED[mark].fullmatch, marked)):
+    if marked and doubtful and all(map(_DOUBTFUL.fullmatch, marked)):
         everywhere = (cell for cell in table.cells.flat if isinstance(cell, str))
-        if all(map(_GROUPED[mark].fullmatch, _with_mark(everywhere, mark))):
+        if all(map(_DOUBTFUL.fullmatch, _with_mark(everywhere, mark))):
             row, column = next(iter(np.argwhere(table.cells == marked[0])), (None, 0))
             raise table.fault(
                 f"the {mark!r} in {marked[0]!r} may mark decimals or thousands. "
-                f"Set decimal={mark!r} or save the numbers without separators for thousands.",
+                "Set decimal=',' or decimal='.', whichever marks decimals in this file.",
                 row,
                 None if row is None else table.headings[column],
             )
@@ -164,7 +198,11 @@ def _decimal_mark(table: Table, texts: Sequence[str]) -> Decimal:
 
 
 def _with_mark(texts: Iterable[str], mark: str) -> Iterable[str]:
-    return (text for text in texts if mark in text and _NUMBER[mark].fullmatch(text))
+    return (
+        text
+        for text in texts
+        if mark in text and (_NUMBER[mark].fullmatch(text) or _GROUPED[mark].fullmatch(text))
+    )
 
 
 def counts_rows(values: Floats) -> bool:

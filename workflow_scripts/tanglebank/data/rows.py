@@ -26,6 +26,7 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 # How many rows decide the separator and the header. Instruments put dozens of lines above it.
 HEAD_ROWS = 200
 BYTES_PER_CHARACTER = 12
+_REMARK = re.compile(r"#(?!\d|N/A)|```|sep=")
 
 
 @dataclass(frozen=True)
@@ -43,22 +44,27 @@ def split_sheet(source: str | PathLike[str]) -> tuple[str, str | None]:
     return (match[1], match[2]) if match else (fspath(source), None)
 
 
+def is_remark(cells: list[str]) -> bool:
+    """A comment, a code fence, or the line that tells Excel the separator."""
+    return _REMARK.match(cells[0]) is not None
+
+
 def read_rows(
-    source: str | PathLike[str], encoding: str, sheet: str | None = None, spaces: bool = True
+    source: str | PathLike[str], encoding: str, sheet: str | None = None, is_list: bool = False
 ) -> Rows:
-    """With `spaces`, they separate the cells of a file that has no other separator."""
+    """A list may be one column of names with spaces in them; a table has several columns."""
     name, named_sheet = split_sheet(source)
     path = Path(name)
     try:
         require_memory(name, path.stat().st_size * BYTES_PER_CHARACTER)
         if path.suffix.casefold() in (".xlsx", ".xlsm"):
-            rows = _workbook_rows(path, sheet or named_sheet)
+            rows = _workbook_rows(path, sheet or named_sheet, is_list)
         elif path.suffix.casefold() in (".xls", ".ods", ".numbers", ".rds", ".rdata", ".rda"):
             raise InputError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or .csv.")
         elif sheet:
             raise InputError(f"{path}: sheet={sheet!r} is set, but the file is no .xlsx workbook.")
         else:
-            rows = _text_rows(path, encoding, spaces)
+            rows = _text_rows(path, encoding, is_list)
     except (OSError, EOFError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read ({reason}).") from None
@@ -67,7 +73,7 @@ def read_rows(
     return rows
 
 
-def _text_rows(path: Path, encoding: str, spaces: bool) -> Rows:
+def _text_rows(path: Path, encoding: str, is_list: bool) -> Rows:
     content = path.read_bytes()
     try:
         text = (gzip.decompress(content) if path.suffix == ".gz" else content).decode(encoding)
@@ -83,26 +89,26 @@ def _text_rows(path: Path, encoding: str, spaces: bool) -> Rows:
     text = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\r\n", "\n").replace("\r\n", "\n")
     lines = text.replace("\r", "\n").split("\n")
     filled = [line for line in lines if line.strip(' \t;,|"')]
-    try:
-        separator = _separator(filled[:HEAD_ROWS], spaces)
-    except csv.Error as error:
-        raise InputError(f"{path}: not a table of text ({error}).") from None
+    head = [line for line in filled[:HEAD_ROWS] if not is_remark([line])]
+    separator = _separator(head, is_list)
     form = f"text separated by {SEPARATORS.get(separator, 'spaces')}"
     return Rows(_split(path, lines, separator), len(filled), form, separator)
 
 
-def _separator(lines: list[str], spaces: bool) -> str:
+def _separator(lines: list[str], is_list: bool) -> str:
     """The one that splits the most lines into the same number of cells."""
+    lines = [re.sub(r'"[^"]*"', "", line) for line in lines]
 
-    def widths(separator: str) -> list[int]:
-        split = (next(_cells([line], separator)) for line in lines if not line.startswith("#"))
-        return [len(cells) for cells in split if len(cells) > 1]
+    def counts(separator: str) -> list[int]:
+        return [line.count(separator) for line in lines if separator in line]
 
-    found = {separator: widths(separator) for separator in SEPARATORS}
+    found = {separator: counts(separator) for separator in SEPARATORS}
     best = max(found, key=lambda separator: max(Counter(found[separator]).values(), default=0))
-    if 2 * len(found[best]) >= sum(not line.startswith("#") for line in lines):
+    if 2 * len(found[best]) > len(lines):
         return best
-    return " " if spaces and len(widths(" ")) > 2 * len(found[best]) else best if spaces else "\t"
+    if is_list:
+        return "\t"
+    return " " if len(counts(" ")) > 2 * len(found[best]) else best
 
 
 def _cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -130,7 +136,7 @@ def _split(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
         raise InputError(f"{path}, line {line}: {unclosed}") from None
 
 
-def _workbook_rows(path: Path, sheet: str | None) -> Rows:
+def _workbook_rows(path: Path, sheet: str | None, is_list: bool) -> Rows:
     from openpyxl import load_workbook
 
     with path.open("rb") as file, warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -142,7 +148,13 @@ def _workbook_rows(path: Path, sheet: str | None) -> Rows:
             # Some programs record a wrong size, which would cut the table short.
             page.reset_dimensions()
         if sheet is None:
-            used = [page.title for page in book.worksheets if any(map(any, page.values))]
+            # A sheet of remarks beside a table has a single column.
+            least = 1 if is_list else 2
+            used = [
+                page.title
+                for page in book.worksheets
+                if any(len(row) - row.count(None) >= least for row in map(list, page.values))
+            ]
             if len(used) > 1:
                 raise InputError(
                     f"{path}: it has the sheets {listed(used)}. Set `sheet` for the main file; "

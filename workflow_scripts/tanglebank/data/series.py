@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Literal, cast, get_args
+from typing import Any, ClassVar, Literal, TypeGuard, get_args
 
 import numpy as np
 import pandas as pd
@@ -100,7 +100,7 @@ def series_from(table: Table, settings: SeriesSettings) -> Series:
     measured = [column[name] for name in names if name not in inputs]
 
     points = _points(samples, settings)
-    _refuse_thin(table, points)
+    _refuse_thin(table, points, settings)
     means = _means(_linear_levels(table, samples, measured, settings), points.of_row)
     levels = means[:, [column[name] for name in names]]
     set_aside = uninformative(names, levels)
@@ -136,12 +136,23 @@ def _points(samples: Samples, settings: SeriesSettings) -> _Points:
     return _Points(series[firsts[order]], design.time[firsts[order]], np.argsort(order)[codes])
 
 
-def _refuse_thin(table: Table, points: _Points) -> None:
-    if len(points.time) < MIN_SAMPLES:
+def _refuse_thin(table: Table, points: _Points, settings: SeriesSettings) -> None:
+    count, series = len(points.time), len(set(points.series))
+    if count < MIN_SAMPLES:
         raise table.fault(
-            f"the data are too thin: {counted(len(points.time), 'time point')}, where a regression "
-            f"on even one regulator needs {MIN_SAMPLES}."
+            f"the data are too thin: {counted(count, 'time point')}, where a regression on even "
+            f"one regulator needs {MIN_SAMPLES}."
         )
+    if count - series < MIN_VALUES and _is_estimated(settings.rates):
+        raise table.fault(
+            f"the data are too thin: {count} time points in {series} series make "
+            f"{counted(count - series, 'step')}, where a regression on even one regulator needs "
+            f"{MIN_VALUES}. Check `series`, or `ignore` the column that splits them."
+        )
+
+
+def _is_estimated(rates: object) -> TypeGuard[RateKind | None]:
+    return rates is None or (isinstance(rates, str) and rates in RATE_KINDS)
 
 
 def _linear_levels(
@@ -237,8 +248,8 @@ def _rates(
     reading: Reading, points: _Points, names: list[str], settings: SeriesSettings
 ) -> RateKind | pd.DataFrame | None:
     source = settings.rates
-    if source is None or (isinstance(source, str) and source in RATE_KINDS):
-        return cast(RateKind | None, source)
+    if source is None or _is_estimated(source):
+        return source
     if not isinstance(source, pd.DataFrame) and not Path(split_sheet(source)[0]).exists():
         raise InputError(
             f"rates={str(source)!r} is neither a file nor one of {listed(RATE_KINDS)}."

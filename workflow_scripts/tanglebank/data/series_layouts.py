@@ -1,16 +1,22 @@
 """Any layout of a time series becomes a row per sample and a column per variable."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats
-from tanglebank.data.design import Design, read_conditions, read_design, refuse_hidden_series
-from tanglebank.data.headings import CYCLES, LEVEL, REPLICATE, SERIES, TIME, VARIABLE
+from tanglebank.data.design import (
+    Design,
+    read_conditions,
+    read_design,
+    refuse_hidden_series,
+    series_columns,
+)
+from tanglebank.data.headings import CYCLES, LEVEL, REPLICATE, SAMPLE, SERIES, TIME, VARIABLE
 from tanglebank.data.joins import column_of_names, keys, matching_columns, rows_named, unmatched
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import is_number, read_numbers, text_columns
+from tanglebank.data.numbers import is_number, read_numbers, word_columns
 from tanglebank.data.reading import Layout, counted
 from tanglebank.data.rows import HEAD_ROWS
 from tanglebank.data.series_settings import SeriesSettings
@@ -24,6 +30,7 @@ from tanglebank.data.table import (
     group_codes,
     occurrences,
 )
+from tanglebank.data.time_labels import mostly_times
 from tanglebank.data.traces import (
     Traces,
     column_traces,
@@ -32,7 +39,7 @@ from tanglebank.data.traces import (
     stacked,
     turned_matrix,
 )
-from tanglebank.data.variables import label_columns, note_unused
+from tanglebank.data.variables import label_columns, note_unused, refuse_slips
 from tanglebank.errors import listed
 
 _LAYOUTS = {
@@ -93,8 +100,8 @@ def _layout(table: Table, sheet: Table | None, settings: SeriesSettings) -> Layo
             return "matrix"
     elif settings.time is None and has_timed_columns(table):
         # The transpose of a table with times in its first column has 'Time' in the corner.
-        timed = table.find(TIME)
-        if len(text_columns(table, timed)) == len(timed):
+        columns = (list(table.labels(name)[:HEAD_ROWS]) for name in table.find(TIME))
+        if not any(map(mostly_times, columns)):
             numbered = all(is_number(as_text(cell)) for cell in table.cells[:HEAD_ROWS, 0])
             if numbered and not (name_columns(table) or table.row_names):
                 raise table.fault(
@@ -105,7 +112,8 @@ def _layout(table: Table, sheet: Table | None, settings: SeriesSettings) -> Layo
     if settings.variable or settings.value:
         return "long"
     # Names that never repeat are those of samples.
-    named = text_columns(table, table.find(VARIABLE))
+    found = table.find(VARIABLE)
+    named = found if table.find(LEVEL) else word_columns(table, found)
     return "long" if any(len(set(table.labels(name))) < len(table) for name in named) else "wide"
 
 
@@ -143,9 +151,11 @@ def _leave_out(described: _Described, unused: list[str], *variable: Labels) -> N
         note_unused(table, unused)
 
 
-def _refuse_repeats(
-    table: Table, design: Design, settings: SeriesSettings, *variable: Labels
-) -> None:
+def _check_keys(described: _Described, settings: SeriesSettings, *variable: Labels) -> None:
+    """Refuses a misspelt series, and two rows that claim to be the same replicate."""
+    table, design = described.table, described.design
+    for heading in series_columns(described.design_table, settings):
+        refuse_slips(described.design_table, heading, design.time, design.replicate, *variable)
     if settings.repeats is None and any(design.replicate):
         codes = group_codes(design.series, design.time, design.replicate, *variable)
         if repeat := first_repeat(codes):
@@ -158,9 +168,9 @@ def _refuse_repeats(
 
 def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSettings) -> Samples:
     table = described.table
-    unused = label_columns(table, described.used, TIME, SERIES, REPLICATE)
+    unused = label_columns(table, described.used, SAMPLE, TIME, SERIES, REPLICATE)
     _leave_out(described, unused)
-    _refuse_repeats(described.design_table, described.design, settings)
+    _check_keys(described, settings)
     skipped = {*described.used, *unused}
     positions = [index for index, heading in enumerate(table.headings) if heading not in skipped]
     if not positions:
@@ -169,7 +179,7 @@ def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSet
         traces = column_traces(table, positions, settings)
     else:
         # The first column of a turned table holds the former headings.
-        traces = Traces(*(labels[np.subtract(positions, 1)] for labels in astuple(traces)))
+        traces = Traces(*(labels[np.subtract(positions, 1)] for labels in traces))
     require_size(table.name, len(table), len(set(traces.variable)))
     values = read_numbers(table, positions)
     return described.samples(*stacked(table, described.design, traces, values), gaps=values)
@@ -183,8 +193,9 @@ def _from_long(described: _Described, settings: SeriesSettings) -> Samples:
     table.reading.note(f"The names are in the column {variable!r}, and the values in {value!r}.")
     labels = table.filled_labels(variable)
     _leave_out(described, [name for name in table.positions if name not in (*used, value)], labels)
-    _refuse_repeats(table, design, settings, labels)
+    _check_keys(described, settings, labels)
 
+    refuse_slips(table, variable, design.series, design.time, design.replicate)
     column, distinct = pd.factorize(labels)
     sample = group_codes(
         design.series,
@@ -216,7 +227,7 @@ def _variable_column(table: Table, settings: SeriesSettings) -> str:
 
 
 def _value_column(table: Table, used: list[str], settings: SeriesSettings) -> str:
-    labelling = {*used, *label_columns(table, used, VARIABLE)}
+    labelling = {*used, *label_columns(table, used, SAMPLE, VARIABLE)}
     numeric = [heading for heading in table.positions if heading not in labelling]
     value = table.one(LEVEL, settings.value) or (numeric[0] if len(numeric) == 1 else None)
     if value is None:

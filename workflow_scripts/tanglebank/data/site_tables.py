@@ -63,8 +63,7 @@ def link(species: Table, table: Table, site: Sequence[str]) -> Link:
         pairs = zip(own, (theirs.get(plain(heading)) for heading in own), strict=True)
     columns = {heading: other for heading, other in pairs if other}
     if not columns:
-        named = species.without(set(species.headings) - {*site_columns(species, site)})
-        columns = dict([matching_columns(named if site else species, table, ADVICE)])
+        columns = dict([matching_columns(species, table, ADVICE, site_columns(species, site))])
     species.reading.note(f"The sites of {table.title} were matched by {listed(columns.values())}.")
     return Link(table, columns)
 

@@ -8,15 +8,16 @@ from statistics import median_high
 import numpy as np
 import pandas as pd
 
-from tanglebank.data.headings import ROW_NAMES, SPECIES, VARIABLE, is_known
+from tanglebank.data.headings import ROW_NAMES, SPECIES, VARIABLE, is_known, role
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import is_number, starts_as_number
 from tanglebank.data.reading import Reading, Source, counted
-from tanglebank.data.rows import HEAD_ROWS, Row, Rows, read_rows
+from tanglebank.data.rows import HEAD_ROWS, Row, Rows, is_remark, read_rows
 from tanglebank.data.table import Table, as_text
 from tanglebank.data.time_labels import mostly_times
 from tanglebank.errors import InputError, listed
 
+_SUMMARY = role("total", "totals|(grand|column)totals?|sum|mean|average")
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|units?|%|-|°.?|deg(rees)?|a\.?u\.?|ct|cq|counts?|copies|[rf]pkm|tpm|hours?"
     r"|hrs?|min|days?|[kcmµμun]?[mglsh][2²]?(/\w+)?"
@@ -31,12 +32,29 @@ def read_table(source: Source, reading: Reading, main: bool = False) -> Table:
     else:
         rows = read_rows(source, settings.encoding, settings.sheet if main else None)
         table = _file_table(str(source), rows, reading, settings.header if main else None)
+    table = _without_summaries(table)
     if not len(table):
         raise table.fault("it has headings but no rows of data.")
     reading.headings.update(table.headings)
     if ignored := [name for name in settings.ignore if name in table]:
         reading.note(f"In {table.title}, `ignore` left out {listed(ignored)}.")
-        return table.without(ignored)
+        table = table.without(ignored)
+    if not table.headings:
+        raise table.fault("no column with a heading is left to read.")
+    return table
+
+
+def _without_summaries(table: Table) -> Table:
+    """Drops the last rows while they are labelled like 'Total', as no other row is."""
+    while len(table) and table.cells.dtype == object:
+        labels = [
+            (at, cell) for at, cell in enumerate(table.cells[-1, :3]) if _SUMMARY.fits(str(cell))
+        ]
+        if not labels or (table.cells[:-1, labels[0][0]] == labels[0][1]).any():
+            break
+        place = table.place(len(table) - 1)
+        table.reading.note(f"In {table.title}, {place} ({labels[0][1]!r}) was skipped.")
+        table = table.take(np.arange(len(table) - 1))
     return table
 
 
@@ -141,7 +159,8 @@ def _find_header(head: list[Row]) -> int:
     A title is not full; group names and units repeat; data are numbers.
     """
     filled = [[cell for cell in cells if cell] for _, cells in head]
-    typical = median_high(map(len, filled[len(filled) // 2 :]))
+    # The last rows are data, however long the preamble; a few of them may be a footer.
+    typical = max(median_high(map(len, filled[-last:])) for last in (3, len(filled) // 2))
     merits = {}
     for index, cells in enumerate(filled):
         # The header is a cell short where there are row names.
@@ -149,8 +168,8 @@ def _find_header(head: list[Row]) -> int:
             sample = cells[:HEAD_ROWS]
             numbers = sum(map(is_number, sample))
             repeats = len(sample) - len(set(sample))
-            remark = cells[0].startswith("#")
-            merits[index] = sum(map(is_known, sample)) - numbers - repeats - remark
+            remark = is_remark(cells)
+            merits[index] = sum(map(is_known, set(sample))) - numbers - repeats - remark
             if numbers and len(cells) >= min(typical, 3) and not remark:
                 break
     return max(merits, key=merits.__getitem__)
@@ -174,7 +193,7 @@ def _extent(cells: list[str]) -> int:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith(("#", "```")) and not any(map(is_number, cells[1:]))
+    return is_remark(cells) and not any(map(is_number, cells[1:]))
 
 
 def _holds_units(cells: list[str]) -> bool:

@@ -10,13 +10,13 @@ from tanglebank.data.coordinates import all_axis_columns, axis_columns
 from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, REPLICATE, SPECIES, SURVEYED, TIME
 from tanglebank.data.joins import column_of_names, keys, naming_columns
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import counts_rows, read_numbers, text_columns
+from tanglebank.data.numbers import counts_rows, read_numbers, word_columns
 from tanglebank.data.reading import Layout, counted
 from tanglebank.data.site_tables import ADVICE, Link, link, site_columns, was_surveyed
 from tanglebank.data.sources import read_table
 from tanglebank.data.survey_settings import SurveySettings
 from tanglebank.data.table import Table, first_repeat, first_rows, group_codes
-from tanglebank.data.variables import label_columns, note_unused
+from tanglebank.data.variables import label_columns, note_unused, refuse_slips
 from tanglebank.errors import listed
 
 _LAYOUTS = {
@@ -56,12 +56,12 @@ def _layout(table: Table, site_tables: list[Table], settings: SurveySettings) ->
         if names and not axis_columns(table, settings.axes):
             # Sites and species may both be numbered: the better match decides.
             sites = set(other.labels(names))
-            in_rows = max(len(sites & set(table.labels(name))) for name in naming_columns(table))
-            if len(sites.intersection(table.headings)) > in_rows:
+            in_rows = (len(sites & set(table.labels(name))) for name in naming_columns(table))
+            if len(sites.intersection(table.headings)) > max(in_rows, default=0):
                 return "matrix"
     # Species may go by number, but 'SP' beside 'N' is a species beside nitrogen.
     found = table.find(SPECIES)
-    named = text_columns(table, found) or (
+    named = word_columns(table, found) or (
         table.find(ABUNDANCE) and any(name[3:] for name in found)
     )
     return "long" if settings.species or settings.value or named else "wide"
@@ -69,10 +69,10 @@ def _layout(table: Table, site_tables: list[Table], settings: SurveySettings) ->
 
 def _turned(table: Table, settings: SurveySettings) -> Table:
     names = table.one(SPECIES, settings.species)
-    names = names or (text_columns(table, table.positions) or table.headings)[0]
+    names = names or (word_columns(table, table.positions) or table.headings)[0]
     if repeat := first_repeat(group_codes(labels := table.filled_labels(names))):
         raise table.fault(f"{labels[repeat[0]]!r} is also on {table.place(repeat[0])}.", repeat[1])
-    unused = label_columns(table, [names])
+    unused = label_columns(table, [names], SPECIES)
     note_unused(table, unused)
     return table.without(unused).turned(names)
 
@@ -84,7 +84,7 @@ def _site_level_columns(table: Table, settings: SurveySettings) -> list[str]:
 
 def _unmeasured(table: Table, used: list[str]) -> list[str]:
     others = [heading for heading in all_axis_columns(table) if heading not in used]
-    return others + label_columns(table, used + others, TIME, REPLICATE, SURVEYED)
+    return others + label_columns(table, used + others, IDENTIFIER, TIME, REPLICATE, SURVEYED)
 
 
 def _from_wide(
@@ -95,6 +95,13 @@ def _from_wide(
     species = sorted(set(table.positions).difference(used, unused))
     if not species:
         raise table.fault(f"no column holds a species. Its columns: {listed(table.headings)}.")
+    amounts = [name for name in table.find(ABUNDANCE) if name in species and len(name) > 1]
+    if amounts and settings.layout is None:
+        raise table.fault(
+            "this seems to be no species. If each row is a record, name the column of names in "
+            "`species`. Otherwise add it to `ignore` or `environment`, or set layout='wide'.",
+            column=amounts[0],
+        )
     require_size(table.name, len(table), len(species))
     values = read_numbers(table, [table.position(name) for name in species])
     # Under a heading in any language, a column that holds 1 to n numbers the sites.
@@ -133,6 +140,7 @@ def _from_records(
     if own := [name for name in described if not any(name in other for other in tables)]:
         tables.append(_site_rows(table, site, own, len(tables[0]) if tables else site.max() + 1))
 
+    refuse_slips(table, species, site)
     names = table.labels(species)
     for row in np.flatnonzero((names == "") & (amounts > 0))[:1]:
         raise table.fault("the cell is empty.", row, species)

@@ -65,7 +65,7 @@ class Table:
         place = [self.name]
         if row is not None:
             place.append(self.place(row))
-        if column is not None:
+        if column is not None and not (self.is_turned and column == ROW_NAMES):
             place.append(f"{'row' if self.is_turned else 'column'} {column!r}")
         return InputError(f"{', '.join(place)}: {message}")
 

@@ -26,6 +26,7 @@ _NAMED_REPLICATE = re.compile(
 )
 _LAST_REPLICATE = re.compile(r"(?i)[ _.#(-]+(\d+)\)?$|^[ _.-]?([a-h])$")
 _PUNCTUATION = " _.-()"
+CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}")
 
 
 class TimeLabel(NamedTuple):
@@ -37,8 +38,8 @@ class TimeLabel(NamedTuple):
 
     @property
     def is_marked(self) -> bool:
-        """Whether the label itself says that its number is a time."""
-        return bool(self.unit) or self.prefix not in ("", "x")
+        """Whether the label itself says that its number is a time. 'T4' may be a transect."""
+        return len(self.prefix) > 1 or bool(self.unit and not self.prefix)
 
 
 def parse_label(label: str) -> TimeLabel | None:
@@ -61,7 +62,7 @@ def parse_label(label: str) -> TimeLabel | None:
 
 def mostly_times(labels: Sequence[str]) -> bool:
     filled = [label for label in labels if label]
-    times = sum(parse_label(label) is not None for label in filled)
+    times = sum(bool(parse_label(label) or CLOCK.fullmatch(label)) for label in filled)
     return times >= 2 and 2 * times > len(filled)
 
 

@@ -9,18 +9,17 @@ import pandas as pd
 
 from tanglebank.arrays import Floats
 from tanglebank.data.headings import IDENTIFIER, ROW_NAMES, TIME, TIME_SYMBOL, TIME_UNIT
-from tanglebank.data.numbers import MISSING, complete_numbers, counts_rows, is_number
+from tanglebank.data.numbers import MISSING, complete_numbers, counts_rows, is_number, plain_number
 from tanglebank.data.rows import HEAD_ROWS
 from tanglebank.data.table import Labels, Table, as_text, first_rows, group_codes
-from tanglebank.data.time_labels import TimeLabel, parse_label
+from tanglebank.data.time_labels import CLOCK, TimeLabel, mostly_times, parse_label
 from tanglebank.errors import listed
 
 AfterDot: TypeAlias = Literal["decimals", "replicate"]
 
 SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 _SHEET = "Give each sample's time in a sample sheet (`samples`)"
-_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:.*)?")
-_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
+_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d([ T]\d\d:.*)?")
 
 
 class Times(NamedTuple):
@@ -51,8 +50,11 @@ def time_column(table: Table, named: str | None) -> str:
     first = table.headings[0]
     if table.is_turned:
         return first
-    labels = table.labels(first)
-    if all(map(is_number, labels[:HEAD_ROWS])) and not IDENTIFIER.fits(first):
+    labels = list(table.labels(first)[:HEAD_ROWS])
+    if not all(map(is_number, labels)):
+        if mostly_times(labels):
+            return first
+    elif not IDENTIFIER.fits(first):
         traces = len(table.positions) < len(table.headings)
         if first != ROW_NAMES or traces or not counts_rows(complete_numbers(table, first)):
             return first
@@ -78,7 +80,7 @@ def read_times(table: Table, heading: str, after_dot: AfterDot | None) -> Times:
         return Times(complete_numbers(table, heading))
     if all(map(_DATE.fullmatch, texts)) and heading != ROW_NAMES:
         return Times(_hours_since_first(distinct, heading, texts)[codes])
-    if all(map(_CLOCK.fullmatch, texts)):
+    if all(map(CLOCK.fullmatch, texts)):
         return Times(_clock_hours(distinct, heading, texts)[codes])
     time, *labelled = _labelled_times(distinct, heading, texts, after_dot)
     return Times(time[codes], *(None if part is None else part[codes] for part in labelled))
@@ -108,7 +110,7 @@ def _labelled_times(
 ) -> Times:
     labels = []
     for row, text in enumerate(texts):
-        label = TimeLabel(text, "", "", "", "") if is_number(text) else parse_label(text)
+        label = parse_label(text) if plain_number(text) is None else TimeLabel(text, "", "", "", "")
         if label is None and table.is_turned:
             message = f"the heading is not one time, like 'ZT4' or '6h'. {_SHEET}, or `ignore` it."
             raise table.fault(message, row)

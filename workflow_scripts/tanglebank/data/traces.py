@@ -1,6 +1,7 @@
 """Tables in which a variable may have several traces: a matrix's rows, or repeated columns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from tanglebank.data.design import (
 )
 from tanglebank.data.headings import CONDITION, IDENTIFIER, REPLICATE, VARIABLE
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import text_columns
+from tanglebank.data.numbers import word_columns
 from tanglebank.data.rows import HEAD_ROWS
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.table import (
@@ -32,8 +33,7 @@ from tanglebank.data.variables import label_columns, note_unused
 from tanglebank.errors import listed
 
 
-@dataclass(frozen=True)
-class Traces:
+class Traces(NamedTuple):
     """For each column of a table, what it is a trace of. A label is '' where none is given."""
 
     variable: Labels
@@ -44,7 +44,7 @@ class Traces:
 def has_timed_columns(table: Table) -> bool:
     """Whether the headings are times, or a row is headed 'time'."""
     headings = table.headings[:HEAD_ROWS]
-    text = set(text_columns(table, headings))
+    text = set(word_columns(table, headings))
     return mostly_times([name for name in headings if name not in text]) or _has_time_row(table)
 
 
@@ -54,7 +54,7 @@ def _has_time_row(table: Table) -> bool:
 
 def name_columns(table: Table) -> list[str]:
     """Those that could hold the names of a matrix's rows, likeliest first."""
-    found = {*table.find(VARIABLE, IDENTIFIER), *text_columns(table, table.positions)}
+    found = {*table.find(VARIABLE, IDENTIFIER), *word_columns(table, table.positions)}
     grouping = table.find(CONDITION, REPLICATE)
     return sorted((name for name in table.positions if name in found), key=grouping.__contains__)
 
@@ -67,7 +67,7 @@ def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces
     beside = table.without([names])
     series = series_columns(beside, settings.within(beside))
     replicate = replicate_columns(beside, settings.within(beside))
-    unused = label_columns(table, [names, *series, *replicate], VARIABLE)
+    unused = label_columns(table, [names, *series, *replicate], IDENTIFIER, VARIABLE)
     if set(candidates).intersection(unused):
         table.reading.note(f"The names are those in {names!r}; `variable` names another column.")
     note_unused(table, unused)

@@ -1,15 +1,19 @@
 """Which columns of a table are variables, and which of those hold nothing to learn from."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
-from tanglebank.data.headings import BOOKKEEPING, IDENTIFIER, REMARK, ROW_NAMES, Role
+from tanglebank.data.headings import BOOKKEEPING, REMARK, ROW_NAMES, Role
 from tanglebank.data.numbers import text_columns
 from tanglebank.data.reading import Reading
-from tanglebank.data.table import Table
+from tanglebank.data.table import Table, group_codes
 from tanglebank.errors import listed, require_known
 
 MIN_VALUES = 4
@@ -23,7 +27,7 @@ _DATE = re.compile(
 
 def label_columns(table: Table, used: Collection[str], *roles: Role) -> list[str]:
     """Of the columns not yet `used`, those that label or describe a row instead of measuring it."""
-    described = {*table.row_names, *table.find(IDENTIFIER, BOOKKEEPING, REMARK, *roles)}
+    described = {*table.row_names, *table.find(BOOKKEEPING, REMARK, *roles)}
     rest = [heading for heading in table.positions if heading not in used]
     described.update(text_columns(table, (name for name in rest if name not in described)))
     return [heading for heading in rest if heading in described]
@@ -32,6 +36,30 @@ def label_columns(table: Table, used: Collection[str], *roles: Role) -> list[str
 def note_unused(table: Table, headings: Sequence[str]) -> None:
     if unused := [heading for heading in headings if heading != ROW_NAMES]:
         table.reading.note(f"In {table.title}, these were not used: {listed(unused)}.")
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
+def refuse_slips(table: Table, heading: str, *sample: NDArray[Any]) -> None:
+    """Refuses labels like 'Poa sp' and 'poa sp.', which would be split in two.
+
+    Two that occur in one `sample` are evidently meant to differ, as the genes 'dl' and 'Dl' are.
+    """
+    labels = table.labels(heading)
+    spellings: dict[str, str] = {}
+    for label in pd.unique(labels):
+        if (other := spellings.setdefault(_folded(label), label)) != label:
+            codes = group_codes(*sample) if sample else np.arange(len(table))
+            if not np.isin(codes[labels == label], codes[labels == other]).any():
+                first, row = (int((labels == each).argmax()) for each in (other, label))
+                raise table.fault(
+                    f"{label!a} is nearly {other!a} on {table.place(first)}. Spell them alike, or "
+                    "clearly apart if they are two things.",
+                    row,
+                    heading,
+                )
 
 
 def uninformative(names: Sequence[str], values: Floats) -> dict[str, str]:
@@ -56,7 +84,7 @@ def closing_notes(reading: Reading, names: Sequence[str]) -> tuple[str, ...]:
         )
     spellings: dict[str, list[str]] = {}
     for name in names:
-        spellings.setdefault(" ".join(name.casefold().split()), []).append(name)
+        spellings.setdefault(_folded(name), []).append(name)
     if alike := [name for group in spellings.values() if len(group) > 1 for name in group]:
         reading.note(f"These differ only in case or spaces, and were kept apart: {listed(alike)}.")
     return tuple(reading.notes)

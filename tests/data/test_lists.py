@@ -1,0 +1,153 @@
+"""Lists of edges and of names."""
+
+import pandas as pd
+import pytest
+
+from data.comparing import refused
+from tanglebank import auc, infer, read_series
+from tanglebank.data import read_edge_priors, read_edges, read_names
+from tanglebank.workflow.storage import write_table
+
+EDGES = [["007", "NA"], ["A", "B"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "regulator\ttarget\nA\tB\n007\tNA\n",
+        "A\tB\n007\tNA\n",
+        "A B\n007 NA\n",
+        "A\tB\t1\n007\tNA\t1\nB\tA\t0\n",
+        "A,B,+\n007,NA,-\n",
+        "A,B,-1\n007,NA,1\nB,A,0.0e0\n",
+        "Source,Target\nA,B\n007,NA\n",
+        "to;from;is_edge\nB;A;TRUE\nNA;007;TRUE\nA;B;FALSE\n",
+        "Gene1,Gene2,Type\nA,B,+\n007,NA,-\n",
+        '"","TF","target"\n"1","A","B"\n"2","007","NA"\n',
+        "Known edges\n\n# from a review\nA,B\n007,NA\nA,B\n",
+        "regulator,target,sign,paper\nA,B,0,x\n007,NA,1,y\nA,B,0,z\n",
+    ],
+)
+def test_edges_as_users_save_them(save, text):
+    assert read_edges(save(text)).to_numpy().tolist() == EDGES
+
+
+def test_edges_from_other_sources(save):
+    frame = pd.DataFrame(EDGES, columns=["from", "to"])
+    sif = save("A\tpp\tB\n007\tpp\tNA\n", "net.sif")
+    for source in (EDGES, frame, pd.DataFrame(EDGES), save(frame, "edges.xlsx"), sif):
+        assert read_edges(source).to_numpy().tolist() == EDGES
+    assert read_edges([]).empty
+
+
+def test_genes_named_like_headings_are_edges(save):
+    assert len(read_edges(save("Gene1,Gene2\nGene2,Gene3\n"))) == 2
+
+
+def test_names_that_a_spreadsheet_would_run_survive_writing_and_reading(tmp_path):
+    edges = pd.DataFrame([["'=x", "-a"], ["=SUM(A1)", "<b>"]], columns=["regulator", "target"])
+    write_table(tmp_path / "edges.tsv", edges)
+    assert "\n'=SUM(A1)" in (tmp_path / "edges.tsv").read_text()
+    assert read_edges(tmp_path / "edges.tsv").equals(edges)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("regulator,target,tested\nA,B,1\nB,A,0\n", ["'tested'", "Head it 'edge'"]),
+        ("prey,predator,strength\nA,B,0.5\n", ["line 1", "'regulator' and 'target'"]),
+        ("cause,target\nA,B\n", ["line 1", "seem to be headings"]),
+        (",A,B,C\nA,0,1,0\nB,0,0,1\nC,0,0,0\n", ["matrix"]),
+        ("regulator,target\nA,B\nB,\n", ["line 3", "'target'", "empty"]),
+        ("A\nB\n", ["two columns"]),
+    ],
+)
+def test_edges_that_could_be_read_two_ways(save, text, words):
+    with refused("data.csv", *words):
+        read_edges(save(text))
+
+
+def test_a_truth_counts_each_edge_once_and_no_self_loop(save):
+    pairs = [(f"r{i}", f"t{j}") for i in range(10) for j in range(10)]
+    edges = pd.DataFrame(pairs, columns=["regulator", "target"]).assign(score=0.3)
+    truth = pd.DataFrame([*pairs[:20], *pairs[:7], ("r1", "r1")], columns=["source", "target"])
+    curves = auc(edges, save(truth.assign(paper="Smith")))
+    assert (curves.auroc, curves.auprec) == pytest.approx((0.5, 0.2))
+
+
+def test_lists_that_match_only_some_names_show_both_sets(course, save):
+    series, words = read_series(course), ["'Lhy' (did you mean 'LHY'?)", "'GI', 'LHY', 'Müller'"]
+    with refused(*words):
+        infer(series, "hbr", regulators=read_names(save("GI\nLhy\n")))
+    with refused(*words):
+        auc(infer(series, "hbr").edges, save("GI,Lhy\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "regulator,target,probability\nA,B,0.25\n007,NA,0.9\nA,B,0.25\n",
+        "A;B;0,25\n007;NA;0,9\n",
+        "prior,to,from,paper\n.25,B,A,x\n.9,NA,007,y\n",
+    ],
+)
+def test_prior_probabilities(save, text):
+    priors = read_edge_priors(save(text))
+    assert priors.to_dict("list") == {
+        "regulator": ["007", "A"],
+        "target": ["NA", "B"],
+        "probability": [0.9, 0.25],
+    }
+    assert read_edge_priors(priors.to_numpy().tolist()).equals(priors)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("A,B,0.5\nB,A,1\n", ["line 2", "`required`"]),
+        ("A,B,0\n", ["line 1", "`forbidden`"]),
+        ("A,B,0.5\nA,B,0.6\n", ["line 2", "line 1 gives the same edge"]),
+        ("A,B\n", ["'probability'"]),
+    ],
+)
+def test_unusable_priors(save, text, words):
+    with refused(*words):
+        read_edge_priors(save(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Poa annua\n007\nNA\n",
+        "\ufeffPoa annua \r\n\r\n007\r\nNA\r\n007",
+        "Poa annua, 007, NA\n",
+        "# chosen by eye\nRegulators\nPoa annua\n007\nNA\n",
+        "My list of candidates\ngene\nPoa annua\n007\nNA\n",
+        '"","x"\n"1","Poa annua"\n"2","007"\n"3","NA"\n',
+        "rank;Gene ID;about\n1;Poa annua;a\n2;007;b\n3;NA;c\n",
+        "Poa annua\t0.5\n007\t0.4\nNA\t0.1\n",
+    ],
+)
+def test_names_as_users_save_them(save, text):
+    assert read_names(save(text)) == ("Poa annua", "007", "NA")
+
+
+def test_names_from_a_workbook_or_a_data_frame(save):
+    frame = pd.DataFrame({"TF": ["LHY", 406]})
+    assert read_names(frame) == read_names(save(frame, "list.xlsx")) == ("LHY", "406")
+
+
+def test_known_names_settle_a_heading_and_a_column(save):
+    assert read_names(save("TF\nALB\n")) == ("ALB",)
+    assert read_names(save("TF\nALB\n"), known={"TF", "ALB"}) == ("TF", "ALB")
+    assert read_names(save("ALB\nTF\n")) == ("ALB", "TF")
+    assert read_names(save("probe,symbol\n1_at,ALB\n"), known={"ALB"}) == ("ALB",)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("gene\n", "no name"), ("A,B\nC,D\n", "several columns"), ("TFs,targets\nA,B\n", "both")],
+)
+def test_unusable_lists_of_names(save, text, cause):
+    with refused("data.csv", cause):
+        read_names(save(text))
