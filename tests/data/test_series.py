@@ -347,3 +347,15 @@ def test_genes_named_like_columns_with_a_role(course):
     assert read_series(course.rename(columns=names)).variables == ["T", "TRAP", "ct"]
     rows = course.set_index("time").set_axis(["Rep", "Day", "ID"], axis="columns").T
     assert read_series(rows).variables == ["Day", "ID", "Rep"]
+
+
+def test_headings_that_number_replicates_or_hold_a_spread(replicated):
+    expected, traces = read_series(replicated), replicated.pivot(index="time", columns="replicate")
+    traces.columns = [f"{gene}_rep{number}" for gene, number in traces.columns]
+    assert_same(read_series(traces), expected)
+    assert_same(read_series(replicated.assign(A1_sd=replicated["B1"])), expected)
+
+
+def test_times_that_may_pass_midnight_are_pointed_out(course):
+    assert_noted(read_series(course.assign(time=[18, 22, 2, 6, 10, 12, 14])), "from 18 round to 14")
+    assert not any("round to" in note for note in read_series(course).notes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data.headings import (
@@ -15,6 +16,7 @@ from tanglebank.data.headings import (
     REPLICATE,
     ROW_NAMES,
     SERIES,
+    TIME,
 )
 from tanglebank.data.numbers import ANSWERS, read_numbers
 from tanglebank.data.series_settings import SeriesSettings
@@ -52,8 +54,14 @@ def read_design(table: Table, settings: SeriesSettings) -> tuple[Design, list[st
     replicate = replicate_columns(table, settings)
     knockout = table.one(KNOCKOUT)
 
-    if time != "time" and time not in table.row_names:
+    if not TIME.fits(time) and time not in table.row_names:
         table.reading.note(f"The times are those in {time!r}; `time` names another column.")
+    order = pd.unique(times.time)
+    if (np.diff(order) < 0).sum() == 1 and order[-1] < order[0] and order.max() <= 24:
+        table.reading.note(
+            f"The times run from {order[0]:g} round to {order[-1]:g}, and were sorted. If they "
+            "pass into a second day, number them on from 24."
+        )
     if series and series != ["series"]:
         table.reading.note(f"The series are told apart by {listed(series)}; see `series`.")
     design = Design(

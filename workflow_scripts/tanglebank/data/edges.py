@@ -110,7 +110,7 @@ def _edge_table(
     return table, ends
 
 
-def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[list[str], list[Row]]:
+def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[Sequence[str], list[Row]]:
     for index, (_, cells) in enumerate(rows[:HEAD_ROWS]):
         if any(map(REGULATOR.fits, cells)) and any(map(TARGET.fits, cells)):
             # 'V1' and 'Gene2' may be names as well, but then other rows have them too.
@@ -129,7 +129,7 @@ def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[list[str],
     width = max(len(cells) for _, cells in body)
     if name.casefold().endswith(".sif") and width == 3:
         return ["regulator", "type", "target"], body
-    if width > 3 and all(map(is_number, filter(None, last[1:]))) and last[3:4] != [""]:
+    if width > 3 and all(map(is_number, filter(None, last[1:]))) and any(last[3:]):
         raise InputError(
             f"{name}: it looks like a matrix, which does not say which way its edges run. "
             "List the edges in the columns 'regulator' and 'target'."

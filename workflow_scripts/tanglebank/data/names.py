@@ -55,7 +55,7 @@ def read_names(source: Source, known: Collection[str] = ()) -> tuple[str, ...]:
 
 def _rows(source: Source) -> list[list[str]]:
     if not isinstance(source, pd.DataFrame):
-        return [cells for _, cells in read_rows(source, "utf-8", is_list=True).rows]
+        return [list(cells) for _, cells in read_rows(source, "utf-8", is_list=True).rows]
     header = ["name"] if source.shape[1] == 1 else source.columns
     cells = source.astype(object).fillna("").to_numpy()
     return [[as_text(cell) for cell in row] for row in (header, *cells)]

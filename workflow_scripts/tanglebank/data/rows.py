@@ -9,7 +9,7 @@ import gzip
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
@@ -19,13 +19,15 @@ from zipfile import BadZipFile
 from tanglebank.data.limits import require_memory
 from tanglebank.errors import InputError, listed, require_known
 
-Row: TypeAlias = tuple[int, list[str]]
+# Tuples of text, unlike lists, cost the garbage collector nothing, however many rows there are.
+Row: TypeAlias = tuple[int, tuple[str, ...]]
 
 # Of two that fit equally well, the earlier is less likely to be part of a cell.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 # How many rows decide the separator and the header. Instruments put dozens of lines above it.
 HEAD_ROWS = 200
-BYTES_PER_CHARACTER = 12
+# Measured at the peak, which is 15 for a matrix and 30 for a table of counts.
+BYTES_PER_CHARACTER = 20
 _REMARK = re.compile(r"#(?!\d|N/A)|```|sep=")
 
 
@@ -44,7 +46,7 @@ def split_sheet(source: str | PathLike[str]) -> tuple[str, str | None]:
     return (match[1], match[2]) if match else (fspath(source), None)
 
 
-def is_remark(cells: list[str]) -> bool:
+def is_remark(cells: Sequence[str]) -> bool:
     """A comment, a code fence, or the line that tells Excel the separator."""
     return _REMARK.match(cells[0]) is not None
 
@@ -111,18 +113,13 @@ def _separator(lines: list[str], is_list: bool) -> str:
     return " " if len(counts(" ")) > 2 * len(found[best]) else best
 
 
-def _cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == " ":
-        lines = (line.strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
 def _split(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
     line = 1
     unclosed = "a quotation mark is not closed, so the rows below it run together."
+    ended = ((text.strip() if separator == " " else text) + "\n" for text in lines)
     try:
-        for row in _cells((text + "\n" for text in lines), separator):
-            cells = list(map(str.strip, row))
+        for row in csv.reader(ended, delimiter=separator, skipinitialspace=True):
+            cells = tuple(map(str.strip, row))
             height = "".join(row).count("\n") + 1
             # A remark may span lines, but does not hold a row's worth of separators.
             if height > 1 and any(
@@ -162,10 +159,10 @@ def _workbook_rows(path: Path, sheet: str | None, is_list: bool) -> Rows:
                 )
             sheet = (used or book.sheetnames)[0]
         require_known([sheet], book.sheetnames, f"{path}: it has no sheet")
-        texts = ([_cell_text(cell) for cell in row] for row in book[sheet].values)
+        texts = (tuple(map(_cell_text, row)) for row in book[sheet].values)
         rows = [(line, cells) for line, cells in enumerate(texts, 1) if any(cells)]
     width = max((len(cells) for _, cells in rows), default=0)
-    padded = ((line, cells + [""] * (width - len(cells))) for line, cells in rows)
+    padded = ((line, cells + ("",) * (width - len(cells))) for line, cells in rows)
     return Rows(padded, len(rows), f"the sheet {sheet!r} of a workbook")
 
 

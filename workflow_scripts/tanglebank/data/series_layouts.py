@@ -220,7 +220,8 @@ def _variable_column(table: Table, settings: SeriesSettings) -> str:
     found = table.find(VARIABLE)
     # A probe's symbol says no more than the probe, but a species beside a gene does.
     if not found or (
-        group_codes(*map(table.labels, found)).max() > group_codes(table.labels(found[0])).max()
+        found[1:]
+        and group_codes(*map(table.labels, found)).max() > group_codes(table.labels(found[0])).max()
     ):
         raise table.fault(f"set `variable` to the column of names, of {listed(table.headings)}.")
     return found[0]

@@ -1,6 +1,7 @@
 """A file or a data frame becomes a Table: where its header is, and what its columns are called."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from statistics import median_high
@@ -17,6 +18,7 @@ from tanglebank.data.table import Table, as_text
 from tanglebank.data.time_labels import mostly_times
 from tanglebank.errors import InputError, listed
 
+_STRAY = "Look for a stray separator, or set `header` to the line that holds the headings."
 _SUMMARY = role("total", "totals|(grand|column)totals?|sum|mean|average")
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|units?|%|-|°.?|deg(rees)?|a\.?u\.?|ct|cq|counts?|copies|[rf]pkm|tpm|hours?"
@@ -103,11 +105,11 @@ def _file_table(name: str, rows: Rows, reading: Reading, header_line: int | None
         reading.note(f"In {table.title}, {counted(start, 'line')} above the headings went unread.")
     if units:
         reading.note(f"In {table.title}, line {units} was skipped, as it holds units.")
-    above = head[start - 1][1] if start and header_line is None else []
-    return replace(table, separator=rows.separator, above=tuple(above))
+    above = head[start - 1][1] if start and header_line is None else ()
+    return replace(table, separator=rows.separator, above=above)
 
 
-def rows_table(name: str, header: list[str], body: list[Row], reading: Reading) -> Table:
+def rows_table(name: str, header: Sequence[str], body: list[Row], reading: Reading) -> Table:
     headings = [header[0].removeprefix("#").strip() or header[0], *header[1:]]
     # R's write.table gives the row names no header cell.
     if (
@@ -116,13 +118,14 @@ def rows_table(name: str, header: list[str], body: list[Row], reading: Reading) 
         and any(cells[_extent(headings)] for _, cells in body)
     ):
         headings.insert(0, "")
-    headed = _extent(headings)
-    width = max([headed, *(_extent(cells) for _, cells in body if len(cells) > headed)])
-
-    grid = np.full((len(body), width), "", object)
-    for target, (_, cells) in zip(grid, body, strict=True):
-        target[: len(cells)] = cells[:width]
-    headings = (headings + [""] * width)[:width]
+    headed, width = _extent(headings), len(headings)
+    for line, cells in body:
+        if any(cells[width:]):
+            raise InputError(
+                f"{name}, line {line}: {_extent(cells)} cells under {width} headings. {_STRAY}"
+            )
+    fitted = [cells[:width] + ("",) * (width - len(cells)) for _, cells in body]
+    grid = np.array(fitted, object).reshape(len(body), width)
     table = Table(name, headings, grid, np.array([line for line, _ in body]), reading)
     if short := [line for line, cells in body if len(cells) < headed]:
         reading.note(
@@ -144,8 +147,7 @@ def _headed(table: Table) -> Table:
             headings[position], row_names = ROW_NAMES, (ROW_NAMES,)
         elif numbers := [row for row in np.flatnonzero(filled) if starts_as_number(column[row])]:
             raise table.fault(
-                f"a value stands in column {position + 1}, which has no heading. Check the row for "
-                "a stray separator, or set `header` to the line that holds the headings.",
+                f"a value stands in column {position + 1}, which has no heading. {_STRAY}",
                 int(numbers[0]),
             )
         elif filled.any():
@@ -175,7 +177,7 @@ def _find_header(head: list[Row]) -> int:
     return max(merits, key=merits.__getitem__)
 
 
-def _refuse_oversize(name: str, header: list[str], rows: int) -> None:
+def _refuse_oversize(name: str, header: Sequence[str], rows: int) -> None:
     """Spares the wait for a file that is far too large. The readers check the exact size."""
     rows, columns = max(rows - HEAD_ROWS, 0), max(_extent(header) - HEAD_ROWS, 0)
     if mostly_times(header[1:HEAD_ROWS]):
@@ -184,7 +186,7 @@ def _refuse_oversize(name: str, header: list[str], rows: int) -> None:
         require_size(name, samples=rows, variables=columns)
 
 
-def _extent(cells: list[str]) -> int:
+def _extent(cells: Sequence[str]) -> int:
     """The number of cells up to the last that is filled."""
     extent = len(cells)
     while extent and not cells[extent - 1]:
@@ -192,11 +194,11 @@ def _extent(cells: list[str]) -> int:
     return extent
 
 
-def _is_comment(cells: list[str]) -> bool:
+def _is_comment(cells: Sequence[str]) -> bool:
     return is_remark(cells) and not any(map(is_number, cells[1:]))
 
 
-def _holds_units(cells: list[str]) -> bool:
+def _holds_units(cells: Sequence[str]) -> bool:
     """Most units are also words, so one that could be a label is not enough."""
     filled = [cell for cell in cells if cell]
     return all(map(_UNIT.fullmatch, filled)) and (len(filled) > 1 or not filled[0].isalpha())

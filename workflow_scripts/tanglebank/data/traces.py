@@ -1,5 +1,6 @@
 """Tables in which a variable may have several traces: a matrix's rows, or repeated columns."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,6 +32,8 @@ from tanglebank.data.table import (
 from tanglebank.data.time_labels import mostly_times
 from tanglebank.data.variables import label_columns, note_unused
 from tanglebank.errors import listed
+
+_NUMBERED_TRACE = re.compile(r"(?i)(.+?)[ _.-]+rep(?:licate)?[ _.]?(\d+)")
 
 
 class Traces(NamedTuple):
@@ -90,6 +93,12 @@ def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces
 def column_traces(table: Table, positions: list[int], settings: SeriesSettings) -> Traces:
     """Those of a table that has a row per sample to begin with."""
     names = np.array(table.headings, object)[positions]
+    unlabelled = np.full(len(names), "", object)
+    if all(map(_NUMBERED_TRACE.fullmatch, names)):
+        variable, replicate = np.array(
+            [_NUMBERED_TRACE.split(name)[1:3] for name in names], object
+        ).T
+        return Traces(variable, unlabelled, replicate)
     if len(set(names)) < len(names):
         if repeat := _stray_repeat(group_codes(names), settings):
             first, second = (positions[index] + 1 for index in repeat)
@@ -98,7 +107,6 @@ def column_traces(table: Table, positions: list[int], settings: SeriesSettings) 
                 "Rename one, or set repeats='replicates'."
             )
         _refuse_grouped_headings(table)
-    unlabelled = np.full(len(names), "", object)
     return Traces(names, unlabelled, unlabelled)
 
 

@@ -18,6 +18,7 @@ from tanglebank.errors import listed, require_known
 
 MIN_VALUES = 4
 
+_SPREAD = re.compile(r"(?i)(.+)[ _.](sd|se|sem|stdev)")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)"
 _DATE = re.compile(
     rf"(?i)\d\d?[-. ]+{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?/\d\d?/\d+"
@@ -29,6 +30,10 @@ def label_columns(table: Table, used: Collection[str], *roles: Role) -> list[str
     """Of the columns not yet `used`, those that label or describe a row instead of measuring it."""
     described = {*table.row_names, *table.find(BOOKKEEPING, REMARK, *roles)}
     rest = [heading for heading in table.positions if heading not in used]
+    # The spread of another column, such as 'LHY_sd' beside 'LHY'.
+    described.update(
+        name for name in rest if (match := _SPREAD.fullmatch(name)) and match[1] in table
+    )
     described.update(text_columns(table, (name for name in rest if name not in described)))
     return [heading for heading in rest if heading in described]
 
