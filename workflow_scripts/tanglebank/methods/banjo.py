@@ -1,0 +1,67 @@
+"""Banjo (thesis 2.14): the share of the best discrete Bayesian networks that hold an edge.
+
+On a series the network is dynamic, so it may have cycles. On a survey it is static and acyclic.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from tanglebank.errors import InputError
+from tanglebank.fit import Fit
+from tanglebank.methods.method import NetworkMethod
+from tanglebank.problems import Problem
+from tanglebank.solvers.limits import require_affordable
+
+# Of one proposal, in a network too large for its families to stay in the cache.
+SECONDS_PER_ROW = 1.5e-9
+
+
+class Banjo(NetworkMethod):
+    name = "banjo"
+
+    # The bounds keep a table of counts within a few megabytes for each forced state.
+    fan_in: Annotated[int, Field(ge=1, le=6)] = 5
+    levels: Annotated[int, Field(ge=2, le=5)] = 3
+    prior_size: PositiveFloat = 1
+    networks: Annotated[int, Field(ge=1, le=10_000)] = 100
+    sweeps: PositiveInt = 1000
+    restarts: PositiveInt = 50
+
+    def check(self, problem: Problem) -> None:
+        rows, forced = problem.forced.shape
+        if forced > 1 and self.levels**forced > rows:
+            raise InputError(
+                f"banjo cannot condition on {forced} forced columns: they have more joint states "
+                f"than there are samples ({rows:,}). Name fewer in `environment` or `required`."
+            )
+
+    def check_together(self, problems: Sequence[Problem]) -> None:
+        cells = sum(problem.candidates.size for problem in problems)
+        seconds = self.restarts * self.sweeps * cells * SECONDS_PER_ROW
+        require_affordable(self.name, problems[0], seconds, "sweeps", "restarts")
+
+    def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
+        from tanglebank.solvers.annealing import best_networks
+        from tanglebank.solvers.dirichlet import discrete_data
+
+        targets = [problem.target for problem in problems]
+        others = {name for problem in problems for name in problem.regulators}.difference(targets)
+        number = {name: index for index, name in enumerate([*targets, *sorted(others)])}
+        _, networks = best_networks(
+            discrete_data(problems, number, self.levels, self.prior_size),
+            acyclic=problems[0].places is not None,
+            fan_in=self.fan_in,
+            keep=self.networks,
+            sweeps=self.sweeps,
+            restarts=self.restarts,
+            rng=rng,
+        )
+        fits = []
+        for problem, parents in zip(problems, networks.swapaxes(0, 1), strict=True):
+            counts = np.bincount(parents[parents >= 0], minlength=len(number))
+            shares = counts[[number[name] for name in problem.regulators]] / len(networks)
+            fits.append(Fit(shares, np.zeros(len(shares))))
+        return fits

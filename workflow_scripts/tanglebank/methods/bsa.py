@@ -1,0 +1,37 @@
+"""Bayesian spline autoregression (thesis 2.8): the probability that a parent's spline is on."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from tanglebank.fit import Fit
+from tanglebank.methods.method import TargetMethod
+from tanglebank.problems import Problem
+from tanglebank.solvers.limits import require_affordable
+
+COLUMNS_PER_SPLINE = 12
+
+
+class Bsa(TargetMethod):
+    name = "bsa"
+    gives_probabilities = True
+    costly = True
+
+    chains: Annotated[int, Field(ge=2, le=16)] = 4
+    max_iterations: Annotated[int, Field(ge=100)] = 5000
+
+    def prior_probability(self, problem: Problem) -> float:
+        """The prior on the rate of inclusion is symmetric."""
+        return 0.5
+
+    def check(self, problem: Problem) -> None:
+        rows, count = problem.candidates.shape
+        each = 5e-6 + 6e-10 * min(rows, COLUMNS_PER_SPLINE * count) ** 2
+        seconds = self.chains * self.max_iterations * count * each
+        require_affordable(self.name, problem, seconds, "max_iterations")
+
+    def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
+        from tanglebank.solvers.splines import sample_edges, spline_model
+
+        return sample_edges(spline_model(problem), self.chains, self.max_iterations, rng)

@@ -1,0 +1,36 @@
+"""Gaussian processes (thesis 2.10): a smooth function of each parent set, and linear decay."""
+
+import numpy as np
+
+from tanglebank.fit import Fit
+from tanglebank.methods.method import TargetMethod
+from tanglebank.problems import Problem
+from tanglebank.solvers.limits import FanIn, count_parent_sets, require_affordable, share_of_sets
+
+
+class Gp(TargetMethod):
+    name = "gp"
+    gives_probabilities = True
+    costly = True
+
+    fan_in: FanIn = 3
+
+    def prior_probability(self, problem: Problem) -> float:
+        return share_of_sets(len(problem.regulators), self.fan_in)
+
+    def check(self, problem: Problem) -> None:
+        rows, count = problem.candidates.shape
+        each = 1e-3 + 2e-7 * rows**2 + 4e-10 * rows**3
+        seconds = count_parent_sets(count, self.fan_in) * each
+        require_affordable(self.name, problem, seconds, "fan_in")
+
+    def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
+        from tanglebank.solvers.linear import with_intercept
+        from tanglebank.solvers.matern import MaternProcess
+        from tanglebank.solvers.parent_sets import edge_shares, parent_sets
+
+        count = len(problem.regulators)
+        process = MaternProcess(problem.response, with_intercept(problem.forced))
+        sets = parent_sets(count, self.fan_in)
+        evidence = np.array([process.maximise(problem.candidates[:, parents]) for parents in sets])
+        return Fit(edge_shares(count, sets, np.exp(evidence - evidence.max())), np.zeros(count))

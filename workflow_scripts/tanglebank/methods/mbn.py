@@ -1,0 +1,40 @@
+"""Mixture Bayesian networks (thesis 2.12): how often a parent is in the set with the least BIC."""
+
+import numpy as np
+from pydantic import PositiveInt
+
+from tanglebank.fit import Fit
+from tanglebank.methods.method import TargetMethod
+from tanglebank.problems import Problem
+from tanglebank.solvers.limits import FanIn, count_parent_sets, require_affordable
+
+
+class Mbn(TargetMethod):
+    name = "mbn"
+    costly = True
+
+    fan_in: FanIn = 3
+    components: PositiveInt = 10
+    restarts: PositiveInt = 10
+
+    def check(self, problem: Problem) -> None:
+        rows, count = problem.candidates.shape
+        variables = 1 + problem.forced.shape[1] + min(self.fan_in, count)
+        gaussians = self.restarts * self.components * (self.components + 1) / 2
+        each = 1e-4 + gaussians * (rows * (6e-8 + 2e-9 * variables**2) + 2e-8 * variables**3)
+        seconds = count_parent_sets(count, self.fan_in) * each
+        require_affordable(self.name, problem, seconds, "fan_in", "components", "restarts")
+
+    def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
+        from tanglebank.solvers.mixtures import least_bic
+        from tanglebank.solvers.parent_sets import edge_shares, parent_sets
+
+        count = len(problem.regulators)
+        sets = parent_sets(count, self.fan_in)
+        tables = (
+            np.column_stack([problem.forced, problem.candidates[:, parents], problem.response])
+            for parents in sets
+        )
+        bic = np.array([least_bic(table, self.components, self.restarts, rng) for table in tables])
+        wins = np.bincount(bic.argmin(axis=0), minlength=len(sets)).astype(float)
+        return Fit(edge_shares(count, sets, wins), np.zeros(count))

@@ -1,0 +1,1 @@
+"""The numerics of the comparison methods. They see arrays, and know nothing of options."""

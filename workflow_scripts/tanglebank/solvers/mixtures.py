@@ -1,0 +1,187 @@
+"""Gaussian mixtures by EM, and the likelihood of their last variable given the others.
+
+A Gaussian's log density is linear in the monomials (1, z_i, z_i z_j) of a row, and its estimates
+need only their weighted sums. So each half of an EM step is one matrix product.
+"""
+
+import math
+
+import numpy as np
+
+from tanglebank.arrays import Floats, Integers
+from tanglebank.vector_math import exp, log
+from tanglebank.jit import hot, kernel
+from tanglebank.solvers.small_matrices import invert
+
+# Added to every variance, so that a component cannot collapse onto a few rows.
+RIDGE = 1e-3
+# In log likelihood per row. This and the cap are scikit-learn's defaults.
+TOLERANCE = 1e-3
+MAX_STEPS = 100
+MAX_KMEANS_STEPS = 10
+# The weight of a component that has lost all its rows.
+LEAST_COUNT = 1e-14
+LOG_2_PI = math.log(2 * math.pi)
+
+
+def monomials(table: Floats) -> Floats:
+    """(terms, rows): 1, each z_i, then z_i z_j for j ≤ i. `table` is (rows, variables)."""
+    later, earlier = np.tril_indices(table.shape[1])
+    terms = np.vstack([np.ones(len(table)), table.T, table.T[later] * table.T[earlier]])
+    return np.ascontiguousarray(terms)
+
+
+def least_bic(table: Floats, components: int, restarts: int, rng: np.random.Generator) -> Floats:
+    """For each restart, the least BIC of the last column given the others, among mixtures of up
+    to `components`. Every parameter of the joint mixture counts (thesis 2.41)."""
+    (rows, variables), terms = table.shape, monomials(table)
+    # One component has no start to vary, and each needs rows enough for a covariance.
+    sizes = np.arange(1, max(1, min(components, rows // (variables + 1))) + 1)
+    orders = rng.permuted(np.tile(np.arange(rows), (restarts, 1)), axis=1)
+    likelihoods = _fit_all(terms, variables, len(sizes), orders)
+    return (math.log(rows) * (sizes * len(terms) - 1) - 2 * likelihoods).min(axis=1)
+
+
+@kernel
+def _fit_all(terms: Floats, variables: int, components: int, orders: Integers) -> Floats:
+    """Conditional log likelihoods (restarts, components). A restart's k-means take their first
+    centres from its row of `orders`, each number of components from a stretch of its own."""
+    likelihoods, rows = np.empty((len(orders), components)), terms.shape[1]
+    for restart in range(len(orders)):
+        for size in range(1, components + 1):
+            first = size * (size - 1) // 2 % (rows - size + 1)
+            shares = cluster(terms, variables, orders[restart, first : first + size])
+            sums = fit_mixture(terms, variables, shares)
+            likelihoods[restart, size - 1] = conditional_likelihood(terms, variables, sums)
+    return likelihoods
+
+
+@kernel
+def cluster(terms: Floats, variables: int, seeds: Integers) -> Floats:
+    """Memberships (components, rows) of 0 or 1, by k-means from centres at the rows `seeds`."""
+    size, rows = len(seeds), terms.shape[1]
+    linear, shares = terms[: 1 + variables], np.zeros((size, rows))
+    sums, closeness, nearest = (
+        np.empty((size, 1 + variables)),
+        np.empty((size, rows)),
+        np.empty(rows),
+    )
+    labels, previous = np.zeros(rows, np.int64), np.full(rows, -1)
+    for component in range(size):
+        shares[component, seeds[component]] = 1
+    for _ in range(MAX_KMEANS_STEPS):
+        np.dot(shares, linear.T, sums)
+        # The nearest centre m has the largest m·z - |m|² / 2.
+        for component in range(size):
+            count, square = sums[component, 0] + LEAST_COUNT, 0.0
+            for term in range(1, 1 + variables):
+                sums[component, term] /= count
+                square += sums[component, term] ** 2
+            sums[component, 0] = -square / 2
+        np.dot(sums, linear, closeness)
+        nearest.fill(-np.inf)
+        for component in range(size):
+            for row in range(rows):
+                value, best = closeness[component, row], nearest[row]
+                labels[row] = component if value > best else labels[row]
+                nearest[row] = max(value, best)
+        moved = 0
+        for row in range(rows):
+            moved += labels[row] != previous[row]
+            previous[row] = labels[row]
+        for component in range(size):
+            for row in range(rows):
+                shares[component, row] = labels[row] == component
+        if not moved:
+            break
+    return shares
+
+
+@kernel
+def fit_mixture(terms: Floats, variables: int, shares: Floats) -> Floats:
+    """Run EM from the memberships `shares` (components, rows), which it overwrites.
+
+    Returns the mixture as each component's weighted sums of the terms, (components, terms).
+    """
+    size, rows = shares.shape
+    sums, coefficients = np.empty((size, len(terms))), np.empty((size, len(terms)))
+    room, matrix = np.empty((2, rows)), np.empty((variables, variables))
+    np.dot(shares, terms.T, sums)
+    previous = -np.inf
+    for _ in range(MAX_STEPS):
+        _log_density_coefficients(sums, variables, rows, matrix, room[0], coefficients)
+        np.dot(coefficients, terms, shares)
+        likelihood = _normalise(shares, room[0], room[1])
+        np.dot(shares, terms.T, sums)
+        if abs(likelihood - previous) < TOLERANCE * rows:
+            break
+        previous = likelihood
+    return sums
+
+
+@kernel
+def conditional_likelihood(terms: Floats, variables: int, sums: Floats) -> float:
+    """Σ log p(z) - log p(z without its last variable), for the mixture that `sums` describes."""
+    rows, total = terms.shape[1], 0.0
+    room, densities = np.empty((2, rows)), np.empty((len(sums), rows))
+    for kept in range(variables - 1, variables + 1):
+        coefficients, matrix = np.zeros(sums.shape), np.empty((kept, kept))
+        _log_density_coefficients(sums, variables, rows, matrix, room[0], coefficients)
+        np.dot(coefficients, terms, densities)
+        total = _normalise(densities, room[0], room[1]) - total
+    return total
+
+
+@hot
+def _log_density_coefficients(
+    sums: Floats, variables: int, rows: int, matrix: Floats, mean: Floats, coefficients: Floats
+) -> None:
+    """Write each component's log(weight × density) as coefficients of the terms.
+
+    The density is that of the first len(matrix) variables. `matrix` and `mean` are scratch.
+    """
+    kept = len(matrix)
+    for component in range(len(sums)):
+        count, term = sums[component, 0] + LEAST_COUNT, 1 + variables
+        for i in range(kept):
+            mean[i] = sums[component, 1 + i] / count
+            for j in range(i + 1):
+                matrix[i, j] = matrix[j, i] = sums[component, term] / count - mean[i] * mean[j]
+                term += 1
+            matrix[i, i] += RIDGE
+        constant, term = invert(matrix) + kept * LOG_2_PI, 1 + variables
+        for i in range(kept):
+            pull = 0.0
+            for j in range(kept):
+                pull += matrix[i, j] * mean[j]
+            coefficients[component, 1 + i] = pull
+            constant += pull * mean[i]
+            for j in range(i + 1):
+                coefficients[component, term] = -matrix[i, j] / (2 if i == j else 1)
+                term += 1
+        coefficients[component, 0] = math.log(count / rows) - constant / 2
+
+
+@hot
+def _normalise(shares: Floats, largest: Floats, totals: Floats) -> float:
+    """Turn log densities (components, rows) into memberships; return the log likelihood."""
+    size, rows = shares.shape
+    for row in range(rows):
+        largest[row], totals[row] = -np.inf, 0.0
+    for component in range(size):
+        for row in range(rows):
+            largest[row] = max(largest[row], shares[component, row])
+    for component in range(size):
+        for row in range(rows):
+            # The floor keeps the next product clear of subnormal numbers, which are slow.
+            share = exp(max(shares[component, row] - largest[row], -200.0))
+            shares[component, row] = share
+            totals[row] += share
+    likelihood = 0.0
+    for row in range(rows):
+        likelihood += largest[row] + log(totals[row])
+        totals[row] = 1 / totals[row]
+    for component in range(size):
+        for row in range(rows):
+            shares[component, row] *= totals[row]
+    return likelihood
