@@ -7,6 +7,7 @@ min_version("9.27")
 
 sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
 
+from tanglebank.data.published import FILES
 from tanglebank.errors import InputError
 from tanglebank.methods import METHODS
 from tanglebank.workflow.config import make_plan

@@ -28,7 +28,7 @@ def infer(data: Data, method: str | None = None, **options: Any) -> Network:
     if not isinstance(data, Series | Survey):
         raise InputError("infer takes what read_series or read_survey returns.")
     name = method or default_method(data.kind)
-    inference = Inference(data, method_class(name).parse(options, name))
+    inference = Inference(data, method_class(name).parse(options, name, data.variables))
     return inference.run(inference.usable_targets())
 
 

@@ -1,7 +1,8 @@
 """The one way in which the package compiles functions, with a disk cache that cannot go stale.
 
 numba notices an edit to a function's own file but not to a callee's, so each subpackage gets a
-cache folder named after a digest of all its source.
+cache folder named after a digest of all its source. Kernels call only those of their own
+subpackage, and vector_math.py.
 """
 
 import os
@@ -25,7 +26,7 @@ _FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
 @cache
 def _cache_folder(subpackage: str) -> Path | None:
     root = Path(os.environ.get("TANGLEBANK_CACHE") or user_cache_path("tanglebank"))
-    folder = root / f"{subpackage}-{source_digest(subpackage, 'jit.py')}"
+    folder = root / f"{subpackage}-{source_digest(subpackage, 'jit.py', 'vector_math.py')}"
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None
@@ -37,7 +38,11 @@ def _compile(function: Function, **options: Any) -> Function:
     callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         decorate = numba.njit(
-            cache=folder is not None, error_model="numpy", fastmath=_FAST_MATH, **options
+            cache=folder is not None,
+            error_model="numpy",
+            no_cfunc_wrapper=True,
+            fastmath=_FAST_MATH,
+            **options,
         )
         return cast(Function, decorate(function))
     finally:
@@ -57,6 +62,11 @@ def hot(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def inner(function: Function) -> Function:
+    """Like `hot`, for kernels to call and never Python, which spares compiling its wrapper."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
 def inlined(function: Function) -> Function:
-    """Like `hot`, and always inlined, so that loops around it vectorise."""
-    return _compile(function, _nrt=False, forceinline=True)
+    """Like `inner`, and always inlined, so that loops around it vectorise."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)

@@ -9,13 +9,12 @@ QUIET_SECONDS = 10
 class Progress:
     def __init__(self, label: str, total: int) -> None:
         self._label, self._total, self._done = label, total, 0
-        self._started = self._reported = time.monotonic()
+        self._reported = time.monotonic()
 
     def step(self, done: int = 1) -> None:
         self._done += done
         now = time.monotonic()
         if now - self._reported > QUIET_SECONDS and self._done < self._total:
             self._reported = now
-            left = (now - self._started) / self._done * (self._total - self._done)
-            message = f"{self._label}: {self._done:,} of {self._total:,}, up to {left:.0f} s to go"
+            message = f"{self._label}: {self._done:,} of {self._total:,}"
             print(message, file=sys.stderr, flush=True)

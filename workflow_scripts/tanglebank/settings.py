@@ -1,6 +1,6 @@
 """The base of every group of settings, whether it comes from Python, YAML or `--config`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -31,11 +31,14 @@ class Settings(BaseModel):
     )
 
     @classmethod
-    def parse(cls, values: Mapping[str, Any], owner: str) -> Self:
-        """Validate `values`, or raise an InputError that names `owner` and the setting."""
+    def parse(cls, values: Mapping[str, Any], owner: str, variables: Sequence[str] = ()) -> Self:
+        """Validate `values`, or raise an InputError that names `owner` and the setting.
+
+        The data's `variables` help to read any file of names.
+        """
         require_known(map(str, values), cls.model_fields, f"{owner} has no setting")
         try:
-            return cls.model_validate(dict(values))
+            return cls.model_validate(dict(values), context=variables)
         except ValidationError as error:
             fault = error.errors()[0]
             name = ".".join(map(str, fault["loc"]))

@@ -1,7 +1,10 @@
-"""One tempered Markov chain over parents, partition and δ.
+"""Tempered Markov chains over parents, partition and δ.
 
-A chain is a ladder of replicas whose likelihoods are raised to falling powers. Neighbours trade
-places in alternating even and odd pairs (Syed et al. 2022), and the top rung is tallied.
+Each target has a ladder of replicas whose likelihoods are raised to falling powers. Neighbours
+trade places in alternating even and odd pairs (Syed et al. 2022), and the top rung is tallied.
+
+Where targets share hyperparameters, only their top rungs do. The lower rungs keep fixed ones, so
+that they have no say in the hyperparameters' posterior.
 """
 
 import math
@@ -10,162 +13,156 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers, Records
-from tanglebank.bayes.cuts import CUT, MAX_SEGMENTS, edit_cuts, lay_out
-from tanglebank.bayes.delta import DELTA_SCALE, log_delta_density
-from tanglebank.bayes.evidence import (
-    Fitter,
-    log_evidence,
-    make_fitter,
-    select_columns,
-    shrinkage_at,
+from tanglebank.bayes.cuts import CUT, CutPrior
+from tanglebank.bayes.hierarchy import (
+    Hierarchy,
+    condition_on_others,
+    draw_delta_scale,
+    draw_noise_scales,
+    remember_fit,
 )
-from tanglebank.bayes.model import Model
-from tanglebank.bayes.parents import Sweep, make_sweep, sweep_parents
-from tanglebank.bayes.scan import Scan, make_scan
+from tanglebank.bayes.model import Model, cut_prior_of, regression_of, set_prior_of
+from tanglebank.bayes.regression import Regression, log_delta_density
+from tanglebank.bayes.replica import (
+    SCALARS,
+    Replica,
+    Workspace,
+    move_cuts,
+    move_parents_and_delta,
+    refit,
+)
 from tanglebank.bayes.tally import Tally, record
 from tanglebank.jit import hot, inlined
 
-REPLICA = np.dtype([("log_delta", np.float64), ("evidence", np.float64), ("cut_count", np.int64)])
 
+class Chains(NamedTuple):
+    """The parts of every Replica, along the axes (chains, targets, replicas)."""
 
-class Chain(NamedTuple):
-    replicas: Records
+    scalars: Records
     slots: Integers
-    """(replicas, fan-in)"""
     cuts: Records
-    """(replicas, most cuts)"""
+    means: Floats
     replica_on: Integers
-    """(rungs,)"""
+    """By rung."""
 
 
-class Workspace(NamedTuple):
-    """Memory that the chains of one model share."""
-
-    fitter: Fitter
-    scan: Scan
-    sweep: Sweep
-    boxes: Integers
-    trial_cuts: Records
-
-
-def _most_segments(model: Model) -> int:
-    return min(math.prod(model.cut_prior.cells), MAX_SEGMENTS)
-
-
-def make_workspace(model: Model) -> Workspace:
-    fan_in, segments = model.fan_in, _most_segments(model)
-    scan = make_scan(model.regression, fan_in, segments)
-    return Workspace(
-        fitter=make_fitter(model.regression, fan_in),
-        scan=scan,
-        sweep=make_sweep(scan, fan_in),
-        boxes=np.empty((segments, 4), np.int64),
-        trial_cuts=np.empty(segments - 1, CUT),
-    )
-
-
-def start_chain(model: Model, rungs: int, rng: np.random.Generator) -> Chain:
-    """Replicas without cuts, with parents and δ scattered so that chains start far apart."""
-    fan_in, response = model.fan_in, model.regression.moments.shape[3] - 1
-    fillings = np.r_[model.regression.forced : response, [response] * fan_in]
-    replicas = np.zeros(rungs, REPLICA)
-    replicas["log_delta"] = rng.uniform(-2, 4, rungs)
-    return Chain(
-        replicas=replicas,
-        slots=rng.permuted(np.tile(fillings, (rungs, 1)), axis=1)[:, :fan_in].copy(),
-        cuts=np.zeros((rungs, _most_segments(model) - 1), CUT),
-        replica_on=np.arange(rungs),
+def start_chains(
+    model: Model, chains: int, rungs: int, fixed: bool, rng: np.random.Generator
+) -> Chains:
+    """Parents and δ are scattered, so that chains start far apart. Only fixed cuts are made."""
+    shape, stack = (chains, model.targets, rungs), model.regressions
+    fillings = np.r_[stack.forced : stack.response, [stack.response] * model.fan_in]
+    scalars, cuts = np.zeros((*shape, 1), SCALARS), np.zeros((*shape, model.most_segments - 1), CUT)
+    scalars["log_delta"] = rng.uniform(-2, 4, (*shape, 1))
+    if fixed:
+        scalars["cut_count"] = model.cut_priors.cells[:, :1, None] - 1
+        cuts["gap"] = np.arange(1, model.most_segments)
+    return Chains(
+        scalars=scalars,
+        slots=rng.permuted(np.tile(fillings, (*shape, 1)), axis=-1)[..., : model.fan_in].copy(),
+        cuts=cuts,
+        means=np.zeros((*shape, stack.forced + model.fan_in)),
+        replica_on=np.tile(np.arange(rungs), (*shape[:2], 1)),
     )
 
 
 @inlined
-def _accept(log_ratio: float, rng: np.random.Generator) -> bool:
-    return log_ratio >= 0 or (log_ratio > -40 and rng.random() < math.exp(log_ratio))
+def _replica(chains: Chains, chain: int, target: int, rung: int) -> Replica:
+    index = chain, target, chains.replica_on[chain, target, rung]
+    return Replica(
+        chains.scalars[index], chains.slots[index], chains.cuts[index], chains.means[index]
+    )
 
 
 @hot
 def advance(
     model: Model,
+    hierarchy: Hierarchy,
     room: Workspace,
-    chain: Chain,
+    chains: Chains,
     powers: Floats,
     iterations: int,
     cut_moves: int,
     tally: Tally,
     rng: np.random.Generator,
 ) -> None:
-    """Run the chain on. In an iteration each rung redraws its parents, δ and cuts."""
-    for iteration in range(iterations):
-        for rung in range(len(powers)):
-            _update(model, room, chain, rung, powers[rung], cut_moves, tally, rng)
-        for upper in range(iteration % 2, len(powers) - 1, 2):
-            above, below = chain.replica_on[upper], chain.replica_on[upper + 1]
-            gain = chain.replicas[below]["evidence"] - chain.replicas[above]["evidence"]
-            chance = math.exp(min(0.0, (powers[upper] - powers[upper + 1]) * gain))
-            tally.refusals[upper] += 1 - chance
-            if rng.random() < chance:
-                chain.replica_on[upper], chain.replica_on[upper + 1] = below, above
+    """Run each chain on. In an iteration every replica redraws its parents, δ and cuts."""
+    chain_count, targets, rungs = chains.replica_on.shape
+    for chain, iteration in np.ndindex(chain_count, iterations):
+        inverse_deltas = 0.0
+        for target in range(targets):
+            set_prior, cut_prior = set_prior_of(model, target), cut_prior_of(model, target)
+            lower = top = regression_of(model, target, model.regressions.noise_priors)
+            top_delta_prior = hierarchy.delta_prior[0], float(hierarchy.delta_scales[chain])
+            if hierarchy.active:
+                condition_on_others(hierarchy, chain, target)
+                top = regression_of(model, target, hierarchy.noise_priors)
+
+            for rung in range(rungs):
+                replica, power = _replica(chains, chain, target, rung), powers[rung]
+                regression = lower if rung else top
+                delta_prior = hierarchy.delta_prior if rung else top_delta_prior
+                segments, evidence = refit(regression, cut_prior, room, replica)
+                move_parents_and_delta(
+                    regression,
+                    set_prior,
+                    delta_prior,
+                    room,
+                    replica,
+                    segments,
+                    power,
+                    rung == 0,
+                    rng,
+                )
+                if rung == 0:
+                    record(tally, chain, target, room.sweep, room.boxes[:segments], evidence)
+                move_cuts(regression, cut_prior, room, replica, power, cut_moves, rng)
+
+            replica_on = chains.replica_on[chain, target]
+            for rung in range(iteration % 2, rungs - 1, 2):
+                above, below = (
+                    _replica(chains, chain, target, rung),
+                    _replica(chains, chain, target, rung + 1),
+                )
+                gain = below.scalars[0]["evidence"] - above.scalars[0]["evidence"]
+                log_ratio = (powers[rung] - powers[rung + 1]) * gain
+                if hierarchy.active and rung == 0:
+                    scale_excess = top_delta_prior[1] - hierarchy.delta_prior[1]
+                    log_ratio = _top_trade_ratio(
+                        top, lower, cut_prior, room, above, below, powers[1], scale_excess
+                    )
+                chance = math.exp(min(0.0, log_ratio))
+                tally.refusals[rung] += 1 - chance
+                if rng.random() < chance:
+                    replica_on[rung], replica_on[rung + 1] = replica_on[rung + 1], replica_on[rung]
+
+            if hierarchy.active:
+                replica = _replica(chains, chain, target, 0)
+                inverse_deltas += math.exp(-replica.scalars[0]["log_delta"])
+                if powers[0] > 0:
+                    segments = refit(top, cut_prior, room, replica)[0]
+                    remember_fit(hierarchy, chain, target, room.fitter, room.boxes[:segments])
+        if hierarchy.active:
+            draw_delta_scale(hierarchy, chain, inverse_deltas, rng)
+            if hierarchy.noise_scale_sampled:
+                draw_noise_scales(hierarchy, chain, rng)
 
 
 @inlined
-def _update(
-    model: Model,
+def _top_trade_ratio(
+    top: Regression,
+    lower: Regression,
+    cut_prior: CutPrior,
     room: Workspace,
-    chain: Chain,
-    rung: int,
-    power: float,
-    cut_moves: int,
-    tally: Tally,
-    rng: np.random.Generator,
-) -> None:
-    regression, index = model.regression, chain.replica_on[rung]
-    replica, slots, cuts = chain.replicas[index], chain.slots[index], chain.cuts[index]
-    count, log_delta = replica["cut_count"], replica["log_delta"]
-    segments, density = lay_out(model.cut_prior, cuts[:count], room.boxes)
-    boxes, shrinkage = room.boxes[:segments], shrinkage_at(regression, log_delta)
-
-    sweep_parents(
-        regression,
-        shrinkage,
-        model.set_prior,
-        room.scan,
-        room.sweep,
-        boxes,
-        slots,
-        power,
-        rung == 0,
-        rng,
+    above: Replica,
+    below: Replica,
+    lower_power: float,
+    delta_scale_excess: float,
+) -> float:
+    """Each replica is judged under the other's hyperparameters, as well as its power."""
+    log_ratio = refit(top, cut_prior, room, below)[1] - above.scalars[0]["evidence"]
+    log_ratio += lower_power * (
+        refit(lower, cut_prior, room, above)[1] - below.scalars[0]["evidence"]
     )
-    selection = select_columns(regression, room.fitter, slots)
-    evidence = log_evidence(regression, shrinkage, room.fitter, selection, boxes)
-    if rung == 0:
-        record(tally, room.sweep, room.scan, boxes, evidence, log_delta)
-
-    # The s.d. of log δ falls with the number of coefficients.
-    reach = 4 / math.sqrt(2 + power * segments * selection[0] / 2)
-    proposed = log_delta + reach * (2 * rng.random() - 1)
-    trial_shrinkage = shrinkage_at(regression, proposed)
-    trial = log_evidence(regression, trial_shrinkage, room.fitter, selection, boxes)
-    prior_ratio = log_delta_density(proposed, DELTA_SCALE) - log_delta_density(
-        log_delta, DELTA_SCALE
-    )
-    if _accept(power * (trial - evidence) + prior_ratio, rng):
-        log_delta, shrinkage, evidence = proposed, trial_shrinkage, trial
-
-    for _ in range(cut_moves):
-        for position in range(count):
-            room.trial_cuts[position] = cuts[position]
-        trial_count, proposal_ratio = edit_cuts(model.cut_prior, room.trial_cuts, count, rng)
-        if proposal_ratio == -np.inf:
-            continue
-        segments, trial_density = lay_out(
-            model.cut_prior, room.trial_cuts[:trial_count], room.boxes
-        )
-        if segments == 0:
-            continue
-        trial = log_evidence(regression, shrinkage, room.fitter, selection, room.boxes[:segments])
-        if _accept(power * (trial - evidence) + trial_density - density + proposal_ratio, rng):
-            count, density, evidence = trial_count, trial_density, trial
-            for position in range(count):
-                cuts[position] = room.trial_cuts[position]
-    replica["cut_count"], replica["log_delta"], replica["evidence"] = count, log_delta, evidence
+    log_ratio += log_delta_density(below.scalars[0]["log_delta"], 0.0, delta_scale_excess)
+    return log_ratio - log_delta_density(above.scalars[0]["log_delta"], 0.0, delta_scale_excess)

@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers, Records
-from tanglebank.bayes.lattice import Axis
 from tanglebank.jit import inlined
 
 CUT = np.dtype([("axis", np.int64), ("gap", np.int64), ("anchor", np.int64), ("time", np.float64)])
@@ -23,9 +22,9 @@ MAX_SEGMENTS = 1024
 
 
 class CutPrior(NamedTuple):
-    """Local if `budget` is positive, and otherwise global with `by_counts`."""
+    """A Partition as the kernels take it."""
 
-    cells: tuple[int, int]
+    cells: Integers
     positions: Floats
     """(2, most cells): the total length of the gaps before each cell."""
     log_rates: Floats
@@ -33,25 +32,7 @@ class CutPrior(NamedTuple):
     log_integers: Floats
     budget: float
     by_counts: Floats
-    """The log prior of a set of global cuts by its counts along x and y; 0 beyond this table."""
-
-
-def cut_prior(
-    axes: tuple[Axis, Axis], budget: float = 0.0, by_counts: Floats | None = None
-) -> CutPrior:
-    most = max(axis.cells for axis in axes)
-    positions, log_rates = np.zeros((2, most)), np.zeros((2, most))
-    for index, axis in enumerate(axes):
-        positions[index, 1 : axis.cells] = axis.gap_lengths.cumsum()
-        log_rates[index, 1 : axis.cells] = np.log(axis.gap_lengths * (budget or 1))
-    return CutPrior(
-        cells=(axes[0].cells, axes[1].cells),
-        positions=positions,
-        log_rates=log_rates,
-        log_integers=np.log(np.arange(max(most, MAX_SEGMENTS) + 1).clip(min=1)),
-        budget=float(budget),
-        by_counts=np.zeros((1, 1)) if by_counts is None else by_counts,
-    )
+    by_span: Floats
 
 
 @inlined
@@ -94,6 +75,9 @@ def lay_out(prior: CutPrior, cuts: Records, boxes: Integers) -> tuple[int, float
         return count, density
     if len(cuts) - y_cuts >= prior.by_counts.shape[0] or y_cuts >= prior.by_counts.shape[1]:
         return 0, -np.inf
+    if len(prior.by_span) > 1:
+        for index in range(count):
+            density += prior.by_span[boxes[index, 0], boxes[index, 2]]
     return count, density + prior.by_counts[len(cuts) - y_cuts, y_cuts]
 
 
@@ -132,9 +116,11 @@ def edit_cuts(
     """Make one random edit in place. Returns the new count and log q(back) - log q(forth)."""
     choice = rng.random()
     if choice < 0.25:
-        if count == len(cuts):
+        if count == len(cuts) or prior.cells[0] * prior.cells[1] == 1:
             return count, -np.inf
-        along = _below(2, rng) if min(prior.cells) > 1 else int(prior.cells[1] > 1)
+        along = (
+            _below(2, rng) if min(prior.cells[0], prior.cells[1]) > 1 else int(prior.cells[1] > 1)
+        )
         gap, anchor = 1 + _below(prior.cells[along] - 1, rng), _below(prior.cells[1 - along], rng)
         _insert(cuts, count, along, gap, anchor, rng.random())
         return count + 1, -prior.log_integers[count + 1] - _birth_log_density(prior, along)

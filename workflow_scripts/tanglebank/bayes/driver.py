@@ -2,15 +2,19 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from tanglebank.arrays import Floats
-from tanglebank.bayes.chain import advance, make_workspace, start_chain
+from tanglebank.bayes.chain import advance, start_chains
 from tanglebank.bayes.convergence import MAX_ERROR, diagnose
-from tanglebank.bayes.model import Model
-from tanglebank.bayes.tally import EVIDENCE, EVIDENCE_SQUARED, Tally, make_tally
+from tanglebank.bayes.hierarchy import make_hierarchy
+from tanglebank.bayes.model import make_model
+from tanglebank.bayes.posterior import Posterior
+from tanglebank.bayes.replica import make_workspace
+from tanglebank.bayes.specification import Family, Schedule, Target
+from tanglebank.bayes.tally import EVIDENCE, EVIDENCE_SQUARED, SEGMENTS, Tally, make_tally
 from tanglebank.fit import Diagnostics
 from tanglebank.progress import Progress
 
@@ -20,50 +24,45 @@ KEPT_ROUNDS = 5
 TUNING_ROUNDS = 3
 FINE_ERROR = 0.004
 
-
-@dataclass(frozen=True)
-class Schedule:
-    """Iterations are counted per chain."""
-
-    chains: int
-    powers: tuple[float, ...]
-    """The ladder to start from. Its inner rungs move while the chains warm up."""
-    cut_moves: int
-    least_iterations: int
-    most_iterations: int
+Rounds = Sequence[tuple[int, Tally]]
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
-    means: Tally
-    history: tuple[Diagnostics, ...]
+def sample(
+    targets: Sequence[Target], family: Family, schedule: Schedule, rng: np.random.Generator
+) -> list[Posterior]:
+    model, powers = make_model(targets, family), np.array(schedule.powers)
+    room, hierarchy = make_workspace(model), make_hierarchy(model, family, schedule.chains)
+    fixed = targets[0].partition.fixed
+    chains = start_chains(model, schedule.chains, len(powers), fixed, rng)
+    cut_moves = 0 if fixed or model.most_segments == 1 else schedule.cut_moves
+    first = model.regressions.forced
+    columns = [slice(first, first + len(target.problem.regulators)) for target in targets]
 
-
-def sample(model: Model, schedule: Schedule, rng: np.random.Generator) -> Sample:
-    room, powers = make_workspace(model), np.array(schedule.powers)
-    chains = [start_chain(model, len(powers), rng) for _ in range(schedule.chains)]
-    kept: deque[tuple[int, list[Tally]]] = deque(maxlen=KEPT_ROUNDS)
-    history, done, progress = [], 0, Progress("iterations", schedule.most_iterations)
+    kept: deque[tuple[int, Tally]] = deque(maxlen=KEPT_ROUNDS)
+    checks: list[list[Diagnostics]] = []
+    done, progress = 0, Progress("iterations", schedule.most_iterations)
     for number, length in enumerate(_round_lengths(schedule), start=1):
-        tallies = [make_tally(model, len(powers)) for _ in chains]
-        for chain, tally in zip(chains, tallies, strict=True):
-            advance(model, room, chain, powers, length, schedule.cut_moves, tally, rng)
+        tally = make_tally(model, schedule.chains, len(powers))
+        advance(model, hierarchy, room, chains, powers, length, cut_moves, tally, rng)
         done += length
         progress.step(length)
         if number <= TUNING_ROUNDS:
-            powers = _levelled(powers, np.sum([tally.refusals for tally in tallies], axis=0))
+            powers = _levelled(powers, tally.refusals)
             continue
-        kept.append((length, tallies))
+        kept.append((length, tally))
         if len(kept) == KEPT_ROUNDS:
-            history.append(_diagnose(model, kept, done))
-            if history[-1].converged and history[-1].error <= _goal(
-                done / schedule.most_iterations
-            ):
+            checks.append([_diagnose(kept, index, own, done) for index, own in enumerate(columns)])
+            goal = _goal(done / schedule.most_iterations)
+            if all(check.converged and check.error <= goal for check in checks[-1]):
                 break
 
     draws = schedule.chains * sum(length for length, _ in kept)
-    fields = zip(*(tally for _, tallies in kept for tally in tallies), strict=True)
-    return Sample(Tally(*(np.sum(parts, axis=0) / draws for parts in fields)), tuple(history))
+    fields = zip(*(tally for _, tally in kept), strict=True)
+    means = Tally(*(np.sum(parts, axis=0) / draws for parts in fields))
+    return [
+        _posterior(means, index, columns[index], target, history)
+        for index, (target, *history) in enumerate(zip(targets, *checks, strict=True))
+    ]
 
 
 def _round_lengths(schedule: Schedule) -> list[int]:
@@ -88,13 +87,31 @@ def _levelled(powers: Floats, refusals: Floats) -> Floats:
     return np.exp(np.interp(levels, barrier, np.log(powers)))
 
 
-def _diagnose(model: Model, kept: deque[tuple[int, list[Tally]]], done: int) -> Diagnostics:
+def _diagnose(kept: Rounds, target: int, columns: slice, done: int) -> Diagnostics:
+    edges = [tally.edges[:, target, columns] / length for length, tally in kept]
+    evidence = [
+        tally.scalars[:, target, [EVIDENCE, EVIDENCE_SQUARED]] / length for length, tally in kept
+    ]
     lengths = np.array([length for length, _ in kept], float)
-    edges = np.array([[tally.edges for tally in tallies] for _, tallies in kept])
-    scalars = np.array([[tally.scalars for tally in tallies] for _, tallies in kept])
-    return diagnose(
-        edges[..., model.candidates] / lengths[:, None, None],
-        scalars[..., [EVIDENCE, EVIDENCE_SQUARED]] / lengths[:, None, None],
-        lengths,
-        done,
+    return diagnose(np.array(edges), np.array(evidence), lengths, done)
+
+
+def _posterior(
+    means: Tally, index: int, columns: slice, target: Target, history: Sequence[Diagnostics]
+) -> Posterior:
+    x_cells, y_cells = target.partition.cells
+    scalars, boundaries = (
+        means.scalars[:, index].sum(axis=0),
+        means.boundaries[index, :, :x_cells, :y_cells],
+    )
+    return Posterior(
+        # A sum over slots is right on average, but may pass 1 by its sampling error.
+        scores=means.edges[:, index, columns].sum(axis=0).clip(max=1),
+        coefficients=means.effects[index, :x_cells, :y_cells, columns]
+        .cumsum(axis=0)
+        .cumsum(axis=1),
+        x_boundaries=boundaries[0].cumsum(axis=1)[1:].clip(0, 1),
+        y_boundaries=boundaries[1].cumsum(axis=0)[:, 1:].clip(0, 1),
+        segments=float(scalars[SEGMENTS]),
+        history=tuple(history),
     )

@@ -1,49 +1,169 @@
-"""A Problem as the kernels take it: a regression with priors on its parents and its partition."""
+"""Targets as the kernels take them: stacked along a first axis, and padded to one shape.
 
+Only targets that share hyperparameters are stacked; otherwise a model holds one.
+"""
+
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tanglebank.bayes.cuts import CutPrior
-from tanglebank.bayes.evidence import Regression, size_terms
-from tanglebank.bayes.lattice import Axis, summed_products
+from tanglebank.arrays import Floats
+from tanglebank.bayes.cuts import MAX_SEGMENTS, CutPrior
+from tanglebank.bayes.moments import sum_products
+from tanglebank.bayes.regression import Regression, size_terms
 from tanglebank.bayes.set_prior import SetPrior
-from tanglebank.problems import Problem
+from tanglebank.bayes.specification import NON_LINEAR, Family, Target
+from tanglebank.jit import inlined
+from tanglebank.problems.non_linear import non_linear_terms
+
+# The log prior of each parent that only the padding has room for.
+RULED_OUT = -1e9
 
 
 class Model(NamedTuple):
-    regression: Regression
-    set_prior: SetPrior
-    cut_prior: CutPrior
+    """`moments`, `by_size`, `log_odds`, `cells` and `by_span` have a first axis of targets."""
+
+    regressions: Regression
+    set_priors: SetPrior
+    cut_priors: CutPrior
+
+    @property
+    def targets(self) -> int:
+        return len(self.set_priors.by_size)
 
     @property
     def fan_in(self) -> int:
-        return len(self.set_prior.by_size) - 1
+        return self.set_priors.by_size.shape[1] - 1
 
     @property
-    def candidates(self) -> slice:
-        """The candidates among the regression's columns."""
-        return slice(self.regression.forced, -1)
+    def cells(self) -> tuple[int, int]:
+        return self.regressions.moments.shape[1] - 1, self.regressions.moments.shape[2] - 1
+
+    @property
+    def most_segments(self) -> int:
+        return min(math.prod(self.cells), MAX_SEGMENTS)
 
 
-def make_regression(
-    problem: Problem,
-    axes: tuple[Axis, Axis],
-    *,
-    g_prior: bool,
-    shared_noise: bool,
-    noise_prior: tuple[float, float],
+@inlined
+def regression_of(model: Model, target: int, noise_priors: Floats) -> Regression:
+    stack = model.regressions
+    return _variant(stack, stack.moments[target], target, stack.form, noise_priors)
+
+
+@inlined
+def with_form(regression: Regression, form: int) -> Regression:
+    return _variant(
+        regression, regression.moments, regression.target, form, regression.noise_priors
+    )
+
+
+@inlined
+def _variant(
+    stack: Regression, moments: Floats, target: int, form: int, noise_priors: Floats
 ) -> Regression:
-    rows = len(problem.response)
-    design = np.column_stack([np.ones(rows), problem.forced, problem.candidates, problem.response])
     return Regression(
-        moments=summed_products(np.ascontiguousarray(design), axes[0].cell_of, axes[1].cell_of),
-        forced=1 + problem.forced.shape[1],
-        g_prior=g_prior,
-        shared_noise=shared_noise,
-        noise_shape=noise_prior[0],
-        noise_scale=noise_prior[1],
-        size_terms=size_terms(rows, *noise_prior),
+        moments,
+        target,
+        stack.forced,
+        stack.response,
+        form,
+        stack.g_prior,
+        stack.shared_noise,
+        noise_priors,
+        stack.size_terms,
+        stack.tolerance,
+        stack.inverse_slopes,
+    )
+
+
+@inlined
+def set_prior_of(model: Model, target: int) -> SetPrior:
+    return SetPrior(model.set_priors.by_size[target], model.set_priors.log_odds[target])
+
+
+@inlined
+def cut_prior_of(model: Model, target: int) -> CutPrior:
+    stack = model.cut_priors
+    return CutPrior(
+        stack.cells[target],
+        stack.positions,
+        stack.log_rates,
+        stack.log_integers,
+        stack.budget,
+        stack.by_counts,
+        stack.by_span[target],
+    )
+
+
+def make_model(targets: Sequence[Target], family: Family) -> Model:
+    by_size = _stacked([target.set_prior.by_size for target in targets], np.nan)
+    padding = np.isnan(by_size)
+    set_priors = SetPrior(
+        np.where(padding, RULED_OUT * padding.cumsum(axis=1), by_size),
+        _stacked([target.set_prior.log_odds for target in targets], -np.inf),
+    )
+    return Model(_regressions(targets, family), set_priors, _cut_priors(targets))
+
+
+def _stacked(arrays: Sequence[Floats], fill: float) -> Floats:
+    stack = np.full((len(arrays), *np.max([array.shape for array in arrays], axis=0)), fill)
+    for index, array in enumerate(arrays):
+        stack[index][tuple(slice(size) for size in array.shape)] = array
+    return stack
+
+
+def _regressions(targets: Sequence[Target], family: Family) -> Regression:
+    first = targets[0].problem
+    forced = 1 + first.forced.shape[1]
+    response = forced + max(len(target.problem.regulators) for target in targets)
+    most_rows = max(len(target.problem.response) for target in targets)
+    x_cells, y_cells = np.max([target.partition.cells for target in targets], axis=0)
+    terms, slopes = np.empty((most_rows, 0)), np.empty(0)
+    if family.form == NON_LINEAR:
+        terms, slopes = non_linear_terms(first)
+
+    width = response + 1 + terms.shape[1]
+    moments = np.zeros((len(targets), x_cells + 1, y_cells + 1, width + 1, width))
+    for target, table in zip(targets, moments, strict=True):
+        problem, (x_axis, y_axis) = target.problem, target.partition.axes
+        design = np.zeros((len(problem.response), width))
+        design[:, 0], design[:, 1:forced], design[:, response] = 1, problem.forced, problem.response
+        design[:, forced : forced + len(problem.regulators)] = problem.candidates
+        design[:, response + 1 :] = terms[: len(design)]
+        sum_products(design, x_axis.cell_of, y_axis.cell_of, table)
+
+    shape, scale = family.noise_prior
+    return Regression(
+        moments=moments,
+        target=0,
+        forced=forced,
+        response=response,
+        form=family.form,
+        g_prior=family.g_prior,
+        shared_noise=family.shared_noise,
+        noise_priors=np.array([[shape, scale, shape * math.log(scale)]]),
+        size_terms=size_terms(most_rows, shape),
         # Columns are scaled, so sums in the table reach `rows` and round to about 1e-15 of that.
-        tolerance=1e-11 * rows,
+        tolerance=1e-11 * most_rows,
+        inverse_slopes=slopes,
+    )
+
+
+def _cut_priors(targets: Sequence[Target]) -> CutPrior:
+    partitions = [target.partition for target in targets]
+    largest = max(partitions, key=lambda partition: partition.cells)
+    positions, log_rates = np.zeros((2, 2, max(largest.cells)))
+    for index, axis in enumerate(largest.axes if largest.budget else ()):
+        positions[index, 1 : axis.cells] = axis.gap_lengths.cumsum()
+        log_rates[index, 1 : axis.cells] = np.log(axis.gap_lengths * largest.budget)
+    return CutPrior(
+        cells=np.array([partition.cells for partition in partitions]),
+        positions=positions,
+        log_rates=log_rates,
+        log_integers=np.log(np.arange(max(*largest.cells, MAX_SEGMENTS) + 1).clip(min=1)),
+        budget=float(largest.budget),
+        by_counts=np.ascontiguousarray(largest.by_counts),
+        by_span=_stacked([partition.by_span for partition in partitions], 0.0),
     )

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.bayes.evidence import Regression, Shrinkage
+from tanglebank.bayes.fitter import Fitter
+from tanglebank.bayes.regression import Regression, Shrinkage
 from tanglebank.bayes.scan import Scan, push, score_additions, start_scan
 from tanglebank.bayes.set_prior import SetPrior
-from tanglebank.bayes.vector_math import exp
-from tanglebank.jit import inlined
+from tanglebank.jit import inlined, inner
+from tanglebank.vector_math import exp
 
 
 class Sweep(NamedTuple):
@@ -34,8 +35,8 @@ def make_sweep(scan: Scan, fan_in: int) -> Sweep:
     return Sweep(
         others=np.empty(fan_in, np.int64),
         weights=np.empty_like(scan.evidence),
-        edges=np.empty_like(scan.evidence),
-        effects=np.empty_like(scan.slopes),
+        edges=np.zeros_like(scan.evidence),
+        effects=np.zeros(scan.slopes.shape),
     )
 
 
@@ -71,10 +72,25 @@ def weigh_additions(
 
 
 @inlined
+def add_weights(sweep: Sweep, scan: Scan, segments: int, scale: float) -> float:
+    """Add the scaled weights to `edges`, and times the slopes to `effects`. Returns their sum."""
+    weights, added = sweep.weights, 0.0
+    for column in range(len(weights)):
+        added += scale * weights[column]
+        sweep.edges[column] += scale * weights[column]
+    for segment in range(segments):
+        effects, slopes = sweep.effects[segment], scan.slopes[segment]
+        for column in range(len(weights)):
+            effects[column] += scale * weights[column] * slopes[column]
+    return added
+
+
+@inner
 def sweep_parents(
     regression: Regression,
     shrinkage: Shrinkage,
     set_prior: SetPrior,
+    fitter: Fitter,
     scan: Scan,
     sweep: Sweep,
     boxes: Integers,
@@ -101,7 +117,7 @@ def sweep_parents(
                     stacked, weighed = size + 1, -1
                 size += 1
         if size != weighed:
-            score_additions(regression, shrinkage, scan, len(boxes), forced + size)
+            score_additions(regression, shrinkage, fitter, scan, boxes, sweep.others[:size])
             # A set of s parents can be written in fan_in! / (fan_in - s)! ways.
             odds = set_prior.by_size[size + 1] - set_prior.by_size[size] - np.log(len(slots) - size)
             weigh_additions(
@@ -112,12 +128,7 @@ def sweep_parents(
                 total += weights[column]
 
         if tallied:
-            for column in range(len(weights)):
-                sweep.edges[column] += weights[column] / total
-            for segment in range(len(boxes)):
-                effects, slopes = sweep.effects[segment], scan.slopes[segment]
-                for column in range(len(weights)):
-                    effects[column] += weights[column] / total * slopes[column]
+            add_weights(sweep, scan, len(boxes), 1 / total)
         slots[slot] = _draw(weights, total * rng.random())
 
 

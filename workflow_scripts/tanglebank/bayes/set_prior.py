@@ -76,6 +76,7 @@ def _matching_odds(by_size: Floats, stated: Floats, target: str) -> Floats:
             # Half steps, since under the Poisson prior edges raise one another.
             log_odds[given] += shortfall.clip(-2, 2) / 2
     raise InputError(
-        f"The prior probabilities of the edges into {target!r} add up to {stated[given].sum():.3g}, "
-        f"too many for at most {len(by_size) - 1} parents. Raise `fan_in` or lower them."
+        f"The prior probabilities of the edges into {target!r} add up to "
+        f"{stated[given].sum():.3g}, too many for at most {len(by_size) - 1} parents. "
+        "Raise `fan_in` or lower them."
     )

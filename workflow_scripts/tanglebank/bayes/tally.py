@@ -1,4 +1,4 @@
-"""Running sums over the states of a chain's top rung."""
+"""Running sums over the states of the chains' top rungs."""
 
 from typing import NamedTuple
 
@@ -7,48 +7,48 @@ import numpy as np
 from tanglebank.arrays import Floats, Integers
 from tanglebank.bayes.model import Model
 from tanglebank.bayes.parents import Sweep
-from tanglebank.bayes.scan import Scan
-from tanglebank.jit import inlined
+from tanglebank.jit import inner
 
-EVIDENCE, EVIDENCE_SQUARED, SEGMENTS, LOG_DELTA = range(4)
+EVIDENCE, EVIDENCE_SQUARED, SEGMENTS = range(3)
 
 
 class Tally(NamedTuple):
     """Maps hold differences at the corners of boxes; cumulative sums turn them into values."""
 
     edges: Floats
-    """(C,)"""
+    """(chains, targets, C)"""
     scalars: Floats
-    """(4,)"""
+    """(chains, targets, 3)"""
     effects: Floats
-    """(X + 1, Y + 1, C): each column's coefficient, 0 when it is no parent."""
+    """(targets, X + 1, Y + 1, C): each column's coefficient, 0 when it is no parent."""
     boundaries: Floats
-    """(2, X + 1, Y + 1): a boundary before the cell, along x and along y."""
+    """(targets, 2, X + 1, Y + 1): a boundary before the cell, along x and along y."""
     refusals: Floats
     """(rungs - 1,): the chances with which neighbouring rungs refused to trade."""
 
 
-def make_tally(model: Model, rungs: int) -> Tally:
-    x_corners, y_corners, _, width = model.regression.moments.shape
+def make_tally(model: Model, chains: int, rungs: int) -> Tally:
+    corners, width = np.add(model.cells, 1), model.regressions.response + 1
     return Tally(
-        edges=np.zeros(width),
-        scalars=np.zeros(4),
-        effects=np.zeros((x_corners, y_corners, width)),
-        boundaries=np.zeros((2, x_corners, y_corners)),
+        edges=np.zeros((chains, model.targets, width)),
+        scalars=np.zeros((chains, model.targets, 3)),
+        effects=np.zeros((model.targets, *corners, width)),
+        boundaries=np.zeros((model.targets, 2, *corners)),
         refusals=np.zeros(rungs - 1),
     )
 
 
-@inlined
+@inner
 def record(
-    tally: Tally, sweep: Sweep, scan: Scan, boxes: Integers, evidence: float, log_delta: float
+    tally: Tally, chain: int, target: int, sweep: Sweep, boxes: Integers, evidence: float
 ) -> None:
-    for column in range(len(tally.edges)):
-        tally.edges[column] += sweep.edges[column]
-    tally.scalars[EVIDENCE] += evidence
-    tally.scalars[EVIDENCE_SQUARED] += evidence**2
-    tally.scalars[SEGMENTS] += len(boxes)
-    tally.scalars[LOG_DELTA] += log_delta
+    edges, scalars = tally.edges[chain, target], tally.scalars[chain, target]
+    for column in range(len(edges)):
+        edges[column] += sweep.edges[column]
+    scalars[EVIDENCE] += evidence
+    scalars[EVIDENCE_SQUARED] += evidence**2
+    scalars[SEGMENTS] += len(boxes)
+    boundaries = tally.boundaries[target]
     for segment in range(len(boxes)):
         left, bottom, right, top = boxes[segment]
         for x, y, sign in (
@@ -57,10 +57,10 @@ def record(
             (left, top, -1),
             (right, top, 1),
         ):
-            corner, effects = tally.effects[x, y], sweep.effects[segment]
+            corner, effects = tally.effects[target, x, y], sweep.effects[segment]
             for column in range(len(corner)):
                 corner[column] += sign * effects[column]
-        tally.boundaries[0, left, bottom] += 1
-        tally.boundaries[0, left, top] -= 1
-        tally.boundaries[1, left, bottom] += 1
-        tally.boundaries[1, right, bottom] -= 1
+        boundaries[0, left, bottom] += 1
+        boundaries[0, left, top] -= 1
+        boundaries[1, left, bottom] += 1
+        boundaries[1, right, bottom] -= 1

@@ -4,60 +4,82 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from tanglebank.bayes.partitions import Partition
 from tanglebank.bayes.set_prior import SetPrior, edge_probabilities, make_set_prior
+from tanglebank.bayes.specification import Schedule, Target
 from tanglebank.errors import InputError
 from tanglebank.methods.knowledge import EdgePriors
-from tanglebank.methods.method import TargetMethod
+from tanglebank.methods.method import Method
 from tanglebank.problems import Problem
 
 MAX_TABLE_BYTES = 250_000_000
 
 
-class BayesianMethod(TargetMethod):
+class BayesianMethod(Method):
     gives_probabilities = True
     takes_priors = True
 
     fan_in: Annotated[int, Field(ge=1, le=20)] | None = None
     size_prior: Literal["uniform", "poisson"] = "uniform"
     priors: EdgePriors = ()
-    sampler: Literal["auto", "mcmc"] = "auto"
+    sampler: Literal["auto", "exact", "mcmc"] = "auto"
     chains: Annotated[int, Field(ge=2, le=16)] = 4
+    min_iterations: Annotated[int, Field(ge=100)] | None = None
     max_iterations: Annotated[int, Field(ge=100)] | None = None
     prior_only: bool = False
-
-    def most_parents(self, problem: Problem) -> int:
-        required = 0 if problem.priors is None else int((problem.priors == 1).sum())
-        return min(self._fan_in(problem) + required, len(problem.regulators))
-
-    def _fan_in(self, problem: Problem) -> int:
-        return self.fan_in or (3 if problem.places is None else 5)
 
     @property
     def edge_priors(self) -> tuple[tuple[str, str, float], ...]:
         return self.priors
 
-    def set_prior(self, problem: Problem) -> SetPrior:
-        return make_set_prior(problem, self._fan_in(problem), poisson=self.size_prior == "poisson")
-
     def prior_probability(self, problem: Problem) -> float:
-        return float(edge_probabilities(self.set_prior(problem)).mean())
-
-    def ladder(self, rungs: int, hottest: float) -> tuple[float, ...]:
-        """The powers to which a chain's replicas raise the likelihood."""
-        if self.prior_only:
-            return (0.0,)
-        return tuple(hottest ** (rung / max(rungs - 1, 1)) for rung in range(rungs))
+        return float(edge_probabilities(self._set_prior(problem)).mean())
 
     def check(self, problem: Problem) -> None:
-        if table_bytes(problem, cells=1) > MAX_TABLE_BYTES:
+        if self.sampler == "exact" and not self.can_enumerate():
+            raise InputError(f"{self.name} cannot be enumerated. Use sampler='auto'.")
+        if self.affordable_cells(problem) < self.fewest_cells():
             raise InputError(
-                f"{self.name} takes about {(MAX_TABLE_BYTES / 8) ** 0.5:,.0f} candidates for a "
-                f"target, not {len(problem.regulators):,}. Name the likely ones in `regulators`."
+                f"{len(problem.regulators):,} candidates for a target would take {self.name} past "
+                f"its limit of {MAX_TABLE_BYTES // 10**6} MB. Name the likely ones in `regulators`."
             )
         if problem.priors is not None:
-            self.set_prior(problem)
+            self._set_prior(problem)
 
+    def can_enumerate(self) -> bool:
+        return False
 
-def table_bytes(problem: Problem, cells: int) -> int:
-    """The size of the table of cross-products."""
-    return 8 * cells * (problem.forced.shape[1] + len(problem.regulators) + 2) ** 2
+    def fewest_cells(self) -> int:
+        """The fewest cells of a partition on which the method still is what it claims to be."""
+        return 1
+
+    def affordable_cells(self, problem: Problem) -> int:
+        """The most cells for which the table of cross-products stays within its limit."""
+        return MAX_TABLE_BYTES // (8 * self.columns(problem) ** 2)
+
+    def columns(self, problem: Problem) -> int:
+        return problem.forced.shape[1] + len(problem.regulators) + 2
+
+    def most_parents(self, problem: Problem) -> int:
+        required = 0 if problem.priors is None else int((problem.priors == 1).sum())
+        return min(self._fan_in(problem) + required, len(problem.regulators))
+
+    def target(self, problem: Problem, partition: Partition) -> Target:
+        return Target(problem, self._set_prior(problem), partition)
+
+    def schedule(
+        self, rungs: int, hottest: float, cut_moves: int, least: int, most: int
+    ) -> Schedule:
+        """A geometric ladder of powers from 1 to `hottest`, and default bounds on the iterations."""
+        powers = tuple(hottest ** (rung / max(rungs - 1, 1)) for rung in range(rungs))
+        powers = (0.0,) if self.prior_only else powers
+        least = self.min_iterations or least
+        return Schedule(
+            self.chains, powers, cut_moves, least, self.max_iterations or max(least, most)
+        )
+
+    def _fan_in(self, problem: Problem) -> int:
+        return self.fan_in or (3 if problem.places is None else 5)
+
+    def _set_prior(self, problem: Problem) -> SetPrior:
+        return make_set_prior(problem, self._fan_in(problem), poisson=self.size_prior == "poisson")

@@ -1,25 +1,44 @@
 """Hierarchical Bayesian regression (thesis 2.2): one linear model for all rows."""
 
 import math
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
+from tanglebank.bayes.partitions import Partition, given_segments
+from tanglebank.bayes.posterior import Posterior, plain_fit
+from tanglebank.bayes.specification import PLAIN, Family, Schedule, Target
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.methods.bayesian import BayesianMethod
+from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
 
 NOISE_PRIOR = (0.005, 0.005)
-# In units of `_enumeration_cost`: where sampling gets quicker, and about a minute for a target.
+# In units of `_enumeration_cost`: where sampling gets quicker, and about two minutes for a target.
 AUTO_EXACT_COST = 700_000
 MAX_EXACT_COST = 1_000_000_000
 
 
-class Hbr(BayesianMethod):
-    name = "hbr"
+class HierarchicalRegression(BayesianMethod, TargetMethod):
+    """HBR and its variants: one σ² for all segments, and enumeration where it is quick."""
 
-    sampler: Literal["auto", "exact", "mcmc"] = "auto"  # type: ignore[assignment]
+    form: ClassVar[int] = PLAIN
+
+    def family(self) -> Family:
+        return Family(NOISE_PRIOR, form=self.form)
+
+    def partition(self, problem: Problem) -> Partition:
+        return given_segments(np.zeros(len(problem.response), np.int64), 1)
+
+    def default_schedule(self) -> Schedule:
+        return self.schedule(rungs=3, hottest=0.3, cut_moves=0, least=500, most=50_000)
+
+    def report(self, posterior: Posterior, target: Target) -> Fit:
+        return plain_fit(posterior, target)
+
+    def can_enumerate(self) -> bool:
+        return True
 
     def check(self, problem: Problem) -> None:
         super().check(problem)
@@ -30,26 +49,30 @@ class Hbr(BayesianMethod):
             )
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.bayes.cuts import cut_prior
-        from tanglebank.bayes.driver import Schedule, sample
-        from tanglebank.bayes.exact import enumerate_parents
-        from tanglebank.bayes.lattice import make_axis
-        from tanglebank.bayes.model import Model, make_regression
-        from tanglebank.bayes.posterior import summarise
+        target = self.target(problem, self.partition(problem))
+        quick = self.can_enumerate() and self._enumeration_cost(problem) <= AUTO_EXACT_COST
+        if self.sampler == "exact" or (self.sampler == "auto" and quick):
+            from tanglebank.bayes.exact import enumerate_parents
 
-        axes = (make_axis(np.zeros(len(problem.response)), 0),) * 2
-        regression = make_regression(
-            problem, axes, g_prior=False, shared_noise=True, noise_prior=NOISE_PRIOR
-        )
-        model = Model(regression, self.set_prior(problem), cut_prior(axes))
-        small = self._enumeration_cost(problem) <= AUTO_EXACT_COST
-        if self.sampler == "exact" or (self.sampler == "auto" and small):
-            everywhere = np.array([[0, 0, 1, 1]])
-            return Fit(*enumerate_parents(model, everywhere, float(not self.prior_only)))
-        schedule = Schedule(self.chains, self.ladder(3, 0.3), 0, 500, self.max_iterations or 50_000)
-        return summarise(model, axes, sample(model, schedule, rng), mapped=False)
+            return self.report(
+                enumerate_parents(target, self.family(), float(not self.prior_only)), target
+            )
+
+        from tanglebank.bayes.driver import sample
+
+        return self.report(sample([target], self.family(), self.default_schedule(), rng)[0], target)
 
     def _enumeration_cost(self, problem: Problem) -> int:
-        """The columns scored at each δ, with the overhead of a scan counted as 24 of them."""
+        """Columns scanned at each δ. Starting a scan counts as 24, and a fresh fit as 50."""
         candidates, sizes = len(problem.regulators), range(self.most_parents(problem))
-        return sum(math.comb(candidates, size) for size in sizes) * (candidates + 24)
+        scan = candidates + 24 if self.form == PLAIN else candidates * 50
+        return sum(math.comb(candidates, size) for size in sizes) * scan
+
+
+class Hbr(HierarchicalRegression):
+    name = "hbr"
+
+    coefficient_prior: Literal["ridge", "g"] = "ridge"
+
+    def family(self) -> Family:
+        return Family(NOISE_PRIOR, g_prior=self.coefficient_prior == "g")

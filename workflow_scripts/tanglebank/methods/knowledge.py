@@ -1,19 +1,21 @@
 """Options that hold prior knowledge. A file is read as the option is checked, so that the option
 holds what the file says and changes when the file does."""
 
-import os
 from os import PathLike
+from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationInfo
 
-from tanglebank import data
+from tanglebank.data import read_edge_priors, read_edges, read_names
 from tanglebank.settings import split_names
 
 
-def _names(value: Any) -> Any:
-    is_file = isinstance(value, PathLike) or (isinstance(value, str) and os.path.isfile(value))
-    return data.read_names(value) if is_file else split_names(value)
+def _names(value: Any, info: ValidationInfo) -> Any:
+    # A long list of names is too long to be tried as a path.
+    maybe_path = isinstance(value, str) and len(value) < 250
+    is_file = isinstance(value, PathLike) or (maybe_path and Path(value).is_file())
+    return read_names(value, info.context or ()) if is_file else split_names(value)
 
 
 def _is_empty(value: Any) -> bool:
@@ -21,13 +23,13 @@ def _is_empty(value: Any) -> bool:
 
 
 def _edges(value: Any) -> Any:
-    return () if _is_empty(value) else data.read_edges(value).to_numpy().tolist()
+    return () if _is_empty(value) else read_edges(value).to_numpy().tolist()
 
 
 def _edge_priors(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return value
-    return () if value is None else data.read_edge_priors(value).to_numpy().tolist()
+    return () if value is None else read_edge_priors(value).to_numpy().tolist()
 
 
 Probability = Annotated[float, Field(gt=0, lt=1)]

@@ -7,8 +7,27 @@ from tanglebank.methods.method import Kind, Method
 
 METHODS = {
     "hbr": "hbr:Hbr",
-    "bram": "bram:Bram",
-    "bramp": "bramp:Bramp",
+    "hbr_light": "hbr_light:HbrLight",
+    "hbr_cps": "hbr_cps:HbrCps",
+    "hbr_cps_coupled": "hbr_cps:HbrCpsCoupled",
+    "hbr_nl": "hbr_nl:HbrNl",
+    "nhdbn": "nhdbn:Nhdbn",
+    "nhdbn_coupled": "nhdbn:NhdbnCoupled",
+    "bram": "spatial:Bram",
+    "bramp": "spatial:Bramp",
+    "lasso": "lasso:Lasso",
+    "elastic_net": "elastic_net:ElasticNet",
+    "tesla": "tesla:Tesla",
+    "ard_sbr": "ard_sbr:ArdSbr",
+    "ggm": "ggm:Ggm",
+    "bsa": "bsa:Bsa",
+    "ssm": "ssm:Ssm",
+    "gp": "gp:Gp",
+    "aracne": "aracne:Aracne",
+    "mbn": "mbn:Mbn",
+    "bge": "bge:Bge",
+    "banjo": "banjo:Banjo",
+    "forest": "forest:Forest",
 }
 
 

@@ -1,25 +1,25 @@
-"""The regression that BRAM and BRAMP fit in each segment of a survey (thesis 5.2)."""
+"""BRAM and BRAMP (thesis 5.2): regressions whose coefficients change from place to place."""
 
 import math
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from tanglebank.errors import InputError
+from tanglebank.bayes.axes import Axis, make_axis
+from tanglebank.bayes.partitions import Partition, global_cuts, mondrian
+from tanglebank.bayes.posterior import mapped_fit
+from tanglebank.bayes.specification import Family
 from tanglebank.fit import Fit
-from tanglebank.methods.bayesian import MAX_TABLE_BYTES, BayesianMethod, table_bytes
+from tanglebank.methods.bayesian import BayesianMethod
+from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
 
-if TYPE_CHECKING:
-    from tanglebank.bayes.cuts import CutPrior
-    from tanglebank.bayes.lattice import Axis
-
-NOISE_PRIOR = (0.5, 0.05)
+FAMILY = Family(noise_prior=(0.5, 0.05), shared_noise=False, g_prior=True)
 
 
-class SpatialMethod(BayesianMethod):
+class SpatialRegression(BayesianMethod, TargetMethod):
     kinds = ("survey",)
     costly = True
 
@@ -27,44 +27,47 @@ class SpatialMethod(BayesianMethod):
     max_gaps: Annotated[int, Field(ge=1, le=255)] = 63
 
     @abstractmethod
-    def cut_prior(self, axes: "tuple[Axis, Axis]") -> "CutPrior":
-        """The prior on partitions."""
+    def partition(self, axes: tuple[Axis, Axis]) -> Partition: ...
 
-    def check(self, problem: Problem) -> None:
-        super().check(problem)
-        self._affordable_gaps(problem)
+    def fewest_cells(self) -> int:
+        return 16
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.bayes.driver import Schedule, sample
-        from tanglebank.bayes.lattice import make_axis
-        from tanglebank.bayes.model import Model, make_regression
-        from tanglebank.bayes.posterior import summarise
+        from tanglebank.bayes.driver import sample
 
-        assert problem.places is not None
-        gaps, fan_in = self._affordable_gaps(problem), self.most_parents(problem)
-        axes = make_axis(problem.places[:, 0], gaps), make_axis(problem.places[:, 1], gaps)
-        model = Model(
-            make_regression(
-                problem, axes, g_prior=True, shared_noise=False, noise_prior=NOISE_PRIOR
-            ),
-            self.set_prior(problem),
-            self.cut_prior(axes),
-        )
-        width, depth = model.regression.moments.shape[3], model.regression.forced + fan_in
-        most = self.max_iterations or int(800_000 / (depth * math.sqrt(width)))
-        moves = 20 if axes[0].cells * axes[1].cells > 1 else 0
-        schedule = Schedule(self.chains, self.ladder(8, 0.15), moves, most // 40, most)
-        return summarise(model, axes, sample(model, schedule, rng), mapped=True)
+        target = self.target(problem, self.partition(self._axes(problem)))
+        depth = 1 + problem.forced.shape[1] + self.most_parents(problem)
+        most = int(800_000 / (depth * math.sqrt(self.columns(problem))))
+        schedule = self.schedule(rungs=8, hottest=0.15, cut_moves=20, least=most // 40, most=most)
+        return mapped_fit(sample([target], FAMILY, schedule, rng)[0], target)
 
-    def _affordable_gaps(self, problem: Problem) -> int:
-        """The most gaps on an axis that keep the table of cross-products within its limit."""
+    def _axes(self, problem: Problem) -> tuple[Axis, Axis]:
+        """With as many gaps as the table of cross-products has room for."""
         assert problem.places is not None
-        distinct = [len(np.unique(coordinates)) for coordinates in problem.places.T]
-        for gaps in range(self.max_gaps, 0, -1):
-            cells = math.prod(min(count, gaps + 1) for count in distinct)
-            if table_bytes(problem, cells) <= MAX_TABLE_BYTES:
-                return gaps
-        raise InputError(
-            f"{self.name} takes about {(MAX_TABLE_BYTES / 32) ** 0.5:,.0f} candidates for a "
-            f"target, not {len(problem.regulators):,}. Name the likely ones in `regulators`."
-        )
+        x, y = problem.places.T
+        distinct, gaps = (len(np.unique(x)), len(np.unique(y))), self.max_gaps
+        while math.prod(min(count, gaps + 1) for count in distinct) > self.affordable_cells(
+            problem
+        ):
+            gaps -= 1
+        return make_axis(x, gaps), make_axis(y, gaps)
+
+
+class Bram(SpatialRegression):
+    """Segments between cuts that cross the whole survey (5.2.4)."""
+
+    name = "bram"
+
+    def partition(self, axes: tuple[Axis, Axis]) -> Partition:
+        return global_cuts(axes)
+
+
+class Bramp(SpatialRegression):
+    """Segments from a Mondrian process (5.2.5)."""
+
+    name = "bramp"
+
+    budget: Annotated[float, Field(gt=0, le=20)] = 1.0
+
+    def partition(self, axes: tuple[Axis, Axis]) -> Partition:
+        return mondrian(axes, self.budget)

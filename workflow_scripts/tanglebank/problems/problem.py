@@ -18,8 +18,12 @@ class Timing:
 
     series: Integers
     """(rows,): the series, numbered in the order in which the file gives them."""
+    labels: tuple[str, ...]
+    """The label of each numbered series."""
     times: Floats
     light: Floats | None
+    next_values: bool
+    """Whether the response is the next value, rather than a rate."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,8 @@ class Problem:
     places: Floats | None = None
     """(rows, 2): the coordinates of a survey's sites."""
     timing: Timing | None = None
+    dropped: Floats | None = None
+    """(knock-out rows, regulators): the candidates on the rows that were dropped."""
     priors: Floats | None = None
     """(regulators,): stated prior probabilities, NaN where none is; 1 for a required edge."""
 

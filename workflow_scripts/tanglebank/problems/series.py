@@ -22,6 +22,7 @@ class SeriesProblems:
         self._times = series.samples["time"].to_numpy()
         self._knockouts = series.samples["knockout"].tolist()
         labels = series.samples["series"].to_numpy()
+        self._labels = series.given_order
         self._series = pd.Index(series.given_order).get_indexer(labels)
         starts = np.flatnonzero(labels[1:] != labels[:-1]) + 1
         self._spans = [slice(*ends) for ends in pairwise([0, *starts, len(labels)])]
@@ -41,12 +42,26 @@ class SeriesProblems:
         require_variation(response, has_response & intact)
         columns = [self._column[name] for name in (target, *regulators)]
         table = np.column_stack([response, self._filled[:, columns]])
-        table = standardised(table[has_response])[intact[has_response]]
-        rows = has_response & intact
-        light = None if self._light is None else self._light[rows]
-        timing = Timing(self._series[rows], self._times[rows], light)
+        table = standardised(table[has_response])
+        table, dropped = table[intact[has_response]], table[~intact[has_response], 2:]
+        timing = self._timing(has_response & intact)
         return Problem(
-            target, tuple(regulators), table[:, 0], table[:, 2:], table[:, 1:2], timing=timing
+            target,
+            tuple(regulators),
+            table[:, 0],
+            table[:, 2:],
+            table[:, 1:2],
+            timing=timing,
+            dropped=dropped,
+        )
+
+    def _timing(self, rows: Mask) -> Timing:
+        return Timing(
+            series=self._series[rows],
+            labels=self._labels,
+            times=self._times[rows],
+            light=None if self._light is None else self._light[rows],
+            next_values=isinstance(self._rates, str) and self._rates == "next",
         )
 
     def response(self, target: str) -> Floats:

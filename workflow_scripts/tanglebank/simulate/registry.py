@@ -10,6 +10,8 @@ SIMULATORS = {
     "food_web": "food_web.simulator:FoodWeb",
     "synth_bram": "piecewise:SynthBram",
     "synth_bramp": "piecewise:SynthBramp",
+    "raf": "raf:Raf",
+    "yeast": "yeast:Yeast",
     "toy_sigmoid": "toys:ToySigmoid",
     "toy_product": "toys:ToyProduct",
 }

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, get_args
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from tanglebank.data import Data
 from tanglebank.settings import Names, Settings
@@ -31,6 +32,8 @@ class Simulation:
 class Simulator(Settings):
     """A simulator is its settings, any of which a study may vary as a factor."""
 
+    files: ClassVar[tuple[str, ...]] = ()
+    """The keys in `data.published.FILES` of the files that it reads."""
     observation_settings: ClassVar[tuple[str, ...]] = ()
     """The settings that `run` ignores: simulators that differ only in these can share a run."""
 
@@ -45,3 +48,10 @@ class Simulator(Settings):
     def simulate(self, seed: np.random.SeedSequence) -> Simulation:
         """Draw one data set."""
         return self.observe(self.run(seed))
+
+
+class PublishedData(Simulator):
+    """Real data in a simulator's place. Replicates differ only in the methods' random streams."""
+
+    folder: str = Field(".", exclude=True)
+    """Where its files are. The workflow sets it."""

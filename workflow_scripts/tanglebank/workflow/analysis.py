@@ -3,12 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
-from tanglebank.data import READER_SETTINGS, Data, read_data
+from tanglebank.data import READER_SETTINGS, Data, files_named, read_data
+from tanglebank.data.rows import split_sheet
 from tanglebank.digests import file_digest, value_digest
 from tanglebank.evaluate.curves import auc
 from tanglebank.inference import Inference
@@ -38,7 +38,7 @@ class Analysis(Unit):
     settings: AnalysisSettings
     reading: dict[str, Any]
     checksums: dict[str, str]
-    """Of the data, and of each other file that the reader takes, by the setting that names it."""
+    """Of the data, and by path of each other file that the reader takes."""
     kind: str
     targets: dict[str, list[str]]
     """Those that each variant can fit."""
@@ -56,7 +56,10 @@ class Analysis(Unit):
         data = read_data(settings.data, reading)
         entries = {default_method(data.kind): {}} if settings.methods is None else settings.methods
         variants = make_variants(
-            entries, options, [*READER_SETTINGS, *AnalysisSettings.model_fields, "outdir"]
+            entries,
+            options,
+            [*READER_SETTINGS, *AnalysisSettings.model_fields, "outdir"],
+            data.variables,
         )
 
         targets = {}
@@ -69,9 +72,8 @@ class Analysis(Unit):
                     settings.truth,
                     settings.directed,
                 )
-        files = {key: value for key, value in reading.items() if isinstance(value, str)}
-        files["data"] = settings.data
-        checksums = {key: file_digest(path) for key, path in files.items() if Path(path).is_file()}
+        checksums = {path: file_digest(path) for path in files_named(reading)}
+        checksums["data"] = file_digest(split_sheet(settings.data)[0])
         reading["kind"] = data.kind
         return cls(
             name, folder, variants, settings, reading, checksums, data.kind, targets, block_size
@@ -120,12 +122,17 @@ class Analysis(Unit):
         }
 
     def outputs(self) -> list[str]:
-        names = ["edges.tsv", "report.html"]
+        names = ["edges.tsv", "report.html", "network.graphml"]
+        names += ["undirected.tsv"] if self.kind == "survey" else []
         names += ["scores.tsv"] if self.settings.truth else []
         return [f"{self.folder}/{name}" for name in names]
 
     def provenance(self) -> dict[str, Any]:
-        truth = {"truth": file_digest(self.settings.truth)} if self.settings.truth else {}
+        truth = (
+            {"truth": file_digest(split_sheet(self.settings.truth)[0])}
+            if self.settings.truth
+            else {}
+        )
         return {
             "analysis": self.settings.model_dump(exclude={"methods"}) | self.reading,
             "sha256": self.checksums | truth,

@@ -26,6 +26,7 @@ class RunSettings(Settings):
     outdir: str | None = None
     seed: NonNegativeInt = 1
     block_size: PositiveInt | None = None
+    published_dir: Path | None = None
     only: Names | None = None
     analyses: Named = Field(default_factory=dict)
     studies: Named = Field(default_factory=dict)
@@ -51,7 +52,7 @@ def make_plan(given: Mapping[str, Any], defaults_file: str | Path) -> Plan:
         # Snakemake reads braces in a path as a wildcard.
         outdir = _folder(run.outdir or f"results/{stem.replace('{', '(').replace('}', ')')}")
         analysis = Analysis.checked(stem, outdir, {"seed": run.seed, **rest}, run.block_size)
-        return Plan(outdir, [kept_apart(analysis)], [])
+        return Plan(outdir, [kept_apart(analysis)], [], None)
 
     outdir, names = _folder(run.outdir or "results"), [*run.analyses, *run.studies]
     require_folder_names(names, "analysis or study")
@@ -75,12 +76,18 @@ def make_plan(given: Mapping[str, Any], defaults_file: str | Path) -> Plan:
     }
     chosen = {name: entry for name, entry in entries.items() if name in (run.only or names)}
     studies = [
-        Study.checked(name, f"{outdir}/{name}", entry, run.seed) for name, entry in chosen.items()
+        Study.checked(name, f"{outdir}/{name}", entry, run.seed, f"{outdir}/published")
+        for name, entry in chosen.items()
     ]
     if studies and rest:
         studies = narrowed_studies(studies, rest, [*RunSettings.model_fields, *WORK])
     whole = not rest and len(chosen) == len(entries)
-    return Plan(outdir if whole else subset_folder(outdir, [list(chosen), rest]), analyses, studies)
+    return Plan(
+        outdir if whole else subset_folder(outdir, [list(chosen), rest]),
+        analyses,
+        studies,
+        run.published_dir,
+    )
 
 
 def _folder(given: str) -> str:

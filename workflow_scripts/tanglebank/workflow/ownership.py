@@ -21,6 +21,8 @@ RESULTS = (
     "boundaries.tsv",
     "coefficients.tsv",
     "provenance.json",
+    "network.graphml",
+    "undirected.tsv",
     "fits/*/*.tsv",
 )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from tanglebank.digests import code_digest, source_digest, value_digest
@@ -16,7 +17,15 @@ Wildcards = Any
 
 
 class Plan:
-    def __init__(self, outdir: str, analyses: Sequence[Analysis], studies: Sequence[Study]) -> None:
+    def __init__(
+        self,
+        outdir: str,
+        analyses: Sequence[Analysis],
+        studies: Sequence[Study],
+        published_dir: Path | None,
+    ) -> None:
+        self.downloads = studies[0].downloads if studies else f"{outdir}/published"
+        self.published_dir = published_dir
         self.analyses = {analysis.folder: analysis for analysis in analyses}
         self.studies = {study.folder: study for study in studies}
         self.units: dict[str, Unit] = {**self.analyses, **self.studies}

@@ -79,9 +79,12 @@ class Study(Unit):
     settings: StudySettings
     seed: int
     cases: list[Case]
+    downloads: str
 
     @classmethod
-    def checked(cls, name: str, folder: str, entry: Mapping[str, Any], seed: int) -> Self:
+    def checked(
+        cls, name: str, folder: str, entry: Mapping[str, Any], seed: int, downloads: str
+    ) -> Self:
         settings = StudySettings.parse(entry, f"study {name!r}")
         simulator = simulator_class(settings.simulator)
         variants = make_variants(settings.methods, {"seed": seed, **settings.options})
@@ -92,11 +95,12 @@ class Study(Unit):
         )
         require_known(settings.split, settings.factors, f"study {name!r}: `split` names no factor")
 
+        place = {"folder": downloads} if simulator.files else {}
         cases, shards = [], dict[tuple[Level, ...], str]()
         for combination in itertools.product(*settings.factors.values()):
             given = dict(zip(settings.factors, combination, strict=True))
             own = {key: level for key, level in given.items() if key in simulator.model_fields}
-            simulation = simulator.parse(settings.settings | own, f"study {name!r}")
+            simulation = simulator.parse(settings.settings | own | place, f"study {name!r}")
             # Read back, so that '2' from the command line and 2.0 from a file are one level.
             levels = dict(given)
             for holder in (
@@ -111,7 +115,7 @@ class Study(Unit):
             cases += [Case(levels, replicate, simulation, shard) for replicate in replicates]
         if len({case.key for case in cases}) < len(cases):
             raise InputError(f"study {name!r}: a factor lists one of its levels twice.")
-        return cls(name, folder, variants, settings, seed, cases)
+        return cls(name, folder, variants, settings, seed, cases, downloads)
 
     @cached_property
     def shards(self) -> dict[str, list[Case]]:
@@ -120,8 +124,8 @@ class Study(Unit):
             shards.setdefault(case.shard, []).append(case)
         return shards
 
-    def runs_file(self, shard: str) -> str:
-        return f"{self.folder}/runs/{shard}.pickle"
+    def published_files(self) -> list[str]:
+        return [f"{self.downloads}/{name}" for name in self.cases[0].simulator.files]
 
     def data_file(self, shard: str) -> str:
         return f"{self.folder}/data/{shard}.pickle"

@@ -1,7 +1,7 @@
 """The `methods` of a config: named variants, each a method with its options."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -31,7 +31,10 @@ def require_folder_names(names: Iterable[str], what: str) -> None:
 
 
 def make_variants(
-    entries: Mapping[str, Mapping[str, Any]], shared: Mapping[str, Any], known: Iterable[str] = ()
+    entries: Mapping[str, Mapping[str, Any]],
+    shared: Mapping[str, Any],
+    known: Iterable[str] = (),
+    variables: Sequence[str] = (),
 ) -> dict[str, Method]:
     """An entry's `method` defaults to its name. A `shared` option goes to each method that has it.
 
@@ -50,5 +53,5 @@ def make_variants(
     for name, method in classes.items():
         given = {key: value for key, value in shared.items() if key in method.model_fields}
         given |= {key: value for key, value in entries[name].items() if key != "method"}
-        variants[name] = method.parse(given, name)
+        variants[name] = method.parse(given, name, variables)
     return variants

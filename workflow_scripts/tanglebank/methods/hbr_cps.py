@@ -1,0 +1,52 @@
+"""HBR with change-points in the size of the response (thesis 4.3.2)."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from tanglebank.bayes.partitions import Partition, change_points
+from tanglebank.bayes.posterior import Posterior, timeline_fit
+from tanglebank.bayes.specification import SEQUENTIAL, Schedule, Target
+from tanglebank.fit import Fit
+from tanglebank.methods.hbr import HierarchicalRegression
+from tanglebank.methods.knowledge import Probability
+from tanglebank.problems import Problem
+
+MAX_GAPS = 255
+
+
+class HbrCps(HierarchicalRegression):
+    name = "hbr_cps"
+    costly = True
+
+    max_change_points: Annotated[int, Field(ge=0, le=MAX_GAPS)] = 2
+    change_probability: Probability = 0.2
+
+    def can_enumerate(self) -> bool:
+        return self.max_change_points == 0
+
+    def fewest_cells(self) -> int:
+        return self.max_change_points + 1
+
+    def partition(self, problem: Problem) -> Partition:
+        if self.max_change_points == 0:
+            return super().partition(problem)
+        gaps = min(MAX_GAPS, self.affordable_cells(problem) - 1)
+        # Rounded, so that responses which differ only by rounding error stay together.
+        order = problem.response.round(10)
+        return change_points(order, gaps, self.max_change_points, self.change_probability)
+
+    def default_schedule(self) -> Schedule:
+        return self.schedule(rungs=4, hottest=0.25, cut_moves=6, least=1000, most=200_000)
+
+    def report(self, posterior: Posterior, target: Target) -> Fit:
+        if target.problem.timing is None:
+            return super().report(posterior, target)
+        return timeline_fit(posterior, target, "response", target.problem.response)
+
+
+class HbrCpsCoupled(HbrCps):
+    """Each segment's coefficients are centred on the last one's posterior mean (thesis 2.12)."""
+
+    name = "hbr_cps_coupled"
+    form = SEQUENTIAL
