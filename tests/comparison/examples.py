@@ -29,14 +29,15 @@ PLANTED = [("a", "c"), ("b", "c"), ("a", "d"), ("e", "b")]
 def pose(response, candidates, forced=None, light=None):
     """The problem of one series, with the values as they are."""
     rows, count = candidates.shape
-    light = np.arange(rows) // 3 % 2 if light is None else light
+    times = np.arange(rows, dtype=float)
+    light = times // 3 % 2 if light is None else light
     return Problem(
         "y",
         tuple(f"x{index:03}" for index in range(count)),
         response,
         candidates,
         np.empty((rows, 0)) if forced is None else forced,
-        timing=Timing(np.zeros(rows, int), np.arange(rows, dtype=float), light.astype(float)),
+        timing=Timing(np.zeros(rows, int), ("one",), times, light.astype(float), next_values=False),
     )
 
 
