@@ -40,4 +40,5 @@ class Tesla(TargetMethod):
 def _in_light(problem: Problem) -> Mask:
     if problem.timing is None or problem.timing.light is None:
         raise InputError("tesla needs a `light` column to part the samples. Add one, or use lasso.")
-    return problem.timing.light >= 0.5
+    light = problem.timing.light
+    return light > (light.min() + light.max()) / 2

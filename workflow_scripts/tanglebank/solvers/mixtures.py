@@ -35,7 +35,7 @@ def least_bic(table: Floats, components: int, restarts: int, rng: np.random.Gene
     """For each restart, the least BIC of the last column given the others, among mixtures of up
     to `components`. Every parameter of the joint mixture counts (thesis 2.41)."""
     (rows, variables), terms = table.shape, monomials(table)
-    # One component has no start to vary, and each needs rows enough for a covariance.
+    # Each component needs rows enough for a covariance.
     sizes = np.arange(1, max(1, min(components, rows // (variables + 1))) + 1)
     orders = rng.permuted(np.tile(np.arange(rows), (restarts, 1)), axis=1)
     likelihoods = _fit_all(terms, variables, len(sizes), orders)
