@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.vector_math import exp, log
 from tanglebank.jit import hot, kernel
 from tanglebank.solvers.small_matrices import invert
+from tanglebank.vector_math import exp, log
 
 # Added to every variance, so that a component cannot collapse onto a few rows.
 RIDGE = 1e-3
