@@ -29,6 +29,7 @@ include: "rules/rates.smk"
 include: "rules/infer.smk"
 include: "rules/score.smk"
 include: "rules/report.smk"
+include: "rules/figures.smk"
 
 
 onstart:

@@ -1,0 +1,152 @@
+# Every study at its source's size, with each method's own defaults:
+#
+#   snakemake --cores N --configfile configs/paper.yaml
+#
+# A key here replaces that key of the study of the same name in config.yaml, which has the
+# descriptions and figures. A value marked † is our assumption.
+
+outdir: results/paper
+
+studies:
+  clock:
+    factors:
+      network: &networks
+        - wildtype
+        - TOC1
+        - PRR7_PRR9
+        - PRR7_PRR9_TOC1
+        - PRR5_PRR7_PRR9
+        - PRR5_PRR7_PRR9_TOC1
+      scenario: [mrna, protein]
+      rates: [coarse, fine, gp]
+    replicates: 5
+    methods: [
+      hbr, hbr_light, hbr_cps, hbr_cps_coupled, hbr_nl, lasso, elastic_net, tesla, ard_sbr, ggm,
+      bsa, ssm, gp, aracne, mbn, bge, banjo, forest,
+    ]
+    split: network
+    blocks: 7
+
+  clock_preprocessing:
+    factors:
+      network: *networks
+      scenario: [mrna, protein]
+      rates: [coarse, fine, gp, forward]
+      levels: [raw, log]
+    replicates: 5
+
+  lasso_penalty:
+    replicates: 5
+
+  hbr_priors:
+    factors:
+      network: *networks
+      scenario: [mrna, protein]
+      rates: [coarse, fine, gp]
+      size_prior: [uniform, poisson]
+      coefficient_prior: [ridge, g]
+    replicates: 5
+
+  response_change_points:
+    factors:
+      network: *networks
+      scenario: [mrna, protein]
+      rates: [coarse, fine]
+      max_change_points: [0, 1, 2, 4, 9]
+    replicates: 5
+    options: {}
+    split: network
+    blocks: 7
+
+  toy_sigmoid:
+    factors:
+      theta: &thetas [0.2, 0.4, 0.6, 0.8, 1]
+      noise_variance: &variances [0.0001, 0.001, 0.01, 0.1, 1, 10]
+      max_change_points: [0, 2, 4, 9]
+    replicates: 25
+    options: {autocorrelation: false, fan_in: 3}
+    split: noise_variance
+    blocks: 3
+
+  toy_product:
+    factors:
+      theta: *thetas
+      noise_variance: *variances
+    replicates: 25
+
+  synth_bram:
+    replicates: 30
+    options: {autocorrelation: false}
+    blocks: 10
+
+  synth_bramp:
+    replicates: 30
+    options: {autocorrelation: false}
+    blocks: 10
+
+  food_web:
+    settings: {}
+    factors:
+      predation: [weak, strong]
+      beta: [-2, -4, -6, -8]
+    replicates: 30
+    options: {}
+    split: [predation, beta]
+    blocks: 10
+
+  autocorrelation:
+    # The thesis does not say which predation it used here†.
+    settings: {predation: weak}
+    replicates: 30
+    options: {}
+    split: beta
+    blocks: 10
+
+  # The levels and replicates of the RAF studies are ours†.
+  raf:
+    factors:
+      snr: [1, 3, 10]
+      epsilon: [0, 0.125, 0.25, 0.5, 1]
+    replicates: 25
+    options: {}
+    split: [snr, epsilon]
+
+  raf_hyperparameters:
+    replicates: 25
+    methods:
+      uncoupled: {method: nhdbn, change_points: [10, 20, 30]}
+      coupled: &coupled {method: nhdbn_coupled, change_points: [10, 20, 30]}
+      coupled_delta_20_100: {<<: *coupled, delta_scale_prior: [20, 100]}
+      coupled_delta_2_10: {<<: *coupled, delta_scale_prior: [2, 10]}
+      coupled_delta_02_1: {<<: *coupled, delta_scale_prior: [0.2, 1]}
+      coupled_noise_01_20: {<<: *coupled, noise_scale_prior: [0.1, 20]}
+      coupled_noise_001_2: {<<: *coupled, noise_scale_prior: [0.01, 2]}
+    options: {}
+
+  raf_schemes:
+    replicates: 25
+    options: {}
+    split: scheme
+
+  # The poster's real data, from Cantone et al. (2009). They are downloaded, or read from
+  # `published_dir`. The levels of p are ours†.
+  yeast:
+    description: >-
+      Is the coupled model's accuracy more robust to the prior probability of a change-point?
+      There is one real data set, and replicates differ only in the sampler's seed. So the
+      intervals show Monte Carlo error, and not what other data would give.
+    simulator: yeast
+    factors:
+      change_probability: [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5]
+    replicates: 5
+    methods:
+      coupled: {method: nhdbn_coupled}
+      uncoupled: {method: nhdbn}
+    split: change_probability
+    figures:
+      accuracy:
+        kind: sweep
+        scores: [auroc, auprec]
+        over: change_probability
+        against: mean_change_points
+      robustness: {focus: coupled, over: change_probability, scores: [auroc, auprec]}

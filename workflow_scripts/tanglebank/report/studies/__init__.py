@@ -1,0 +1,1 @@
+"""The figures, statistics and report of studies. docs/studies.md describes them."""

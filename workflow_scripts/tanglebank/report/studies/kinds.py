@@ -1,0 +1,199 @@
+"""The kinds of figure, as settings. They are checked before any job starts, so this module
+imports nothing that draws or fits."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator, Field
+
+from tanglebank.errors import InputError, listed, require_known
+from tanglebank.settings import Names, Settings, split_names
+from tanglebank.simulate.clock.parameters import SPECIES
+from tanglebank.simulate.clock.reactions import GENES
+
+Score = Literal["auroc", "auprec", "auprec_unextrapolated", "mean_change_points", "cpu_seconds"]
+Scores = Annotated[tuple[Score, ...], BeforeValidator(split_names), Field(min_length=1)]
+Level = Annotated[str, BeforeValidator(str)]
+SomeLevels = Annotated[tuple[Level, ...], BeforeValidator(split_names), Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Design:
+    """A study as its config has it, before any subset is taken."""
+
+    simulator: str
+    levels: Mapping[str, Collection[str]]
+    """Of each factor, and of `method`."""
+
+
+class FigureKind(Settings):
+    drawn_by: ClassVar[str]
+    """The function in this package that takes the settings and the Results."""
+    simulators: ClassVar[tuple[str, ...]] = ()
+    """The only ones whose data it can draw, if it cannot draw all."""
+    roles: ClassVar[tuple[str, ...]] = ()
+    """The settings that name factors."""
+    shows_fits: ClassVar[bool] = True
+    """Whether it depends on the methods, and not on the data alone."""
+
+    title: str = ""
+    where: dict[str, SomeLevels] = Field(default_factory=dict)
+
+    def check(self, design: Design, owner: str) -> None:
+        """Raise an InputError, starting with `owner`, if the study cannot have this figure."""
+        if self.simulators and design.simulator not in self.simulators:
+            raise InputError(
+                f"{owner}: this `kind` needs the simulator {' or '.join(self.simulators)}, "
+                f"not {design.simulator}."
+            )
+        require_known(self.where, design.levels, f"{owner}: `where` names no factor")
+        for factor, levels in self.where.items():
+            require_known(levels, design.levels[factor], f"{owner}: `where`: there is no {factor}")
+        role_of: dict[str, str] = {}
+        for role in self.roles:
+            given = getattr(self, role) or ()
+            factors = [given] if isinstance(given, str) else given
+            require_known(factors, design.levels, f"{owner}: `{role}` names no factor")
+            for factor in factors:
+                if factor in role_of:
+                    raise InputError(
+                        f"{owner}: {factor!r} is in both `{role_of[factor]}` and `{role}`."
+                    )
+                role_of[factor] = role
+
+
+class Anova(FigureKind):
+    drawn_by = "anova:draw_anova"
+
+    score: Score = "auroc"
+
+
+class Box(FigureKind):
+    drawn_by = "means:draw_box"
+    roles = ("by", "colour", "panels")
+
+    scores: Scores = ("auroc",)
+    by: str = "method"
+    colour: str | None = None
+    panels: Names = ()
+
+
+class Sweep(FigureKind):
+    drawn_by = "means:draw_sweep"
+    roles = ("over", "colour", "panels")
+
+    scores: Scores = ("auroc",)
+    over: str
+    against: Score | None = None
+    colour: str | None = "method"
+    panels: Names = ()
+
+
+class Comparison(FigureKind):
+    """One level of a factor against each of the others, all else being the same."""
+
+    compare: str = "method"
+    focus: Level
+
+    def check(self, design: Design, owner: str) -> None:
+        super().check(design, owner)
+        levels = self.where.get(self.compare, design.levels[self.compare])
+        require_known([self.focus], levels, f"{owner}: `focus` names no {self.compare}")
+        if len(set(levels)) < 2:
+            raise InputError(
+                f"{owner}: `compare` needs two levels of {self.compare}, not {listed(levels)}."
+            )
+
+
+class Paired(Comparison):
+    drawn_by = "differences:draw_paired"
+    roles = ("compare", "by", "panels")
+
+    scores: Scores = ("auroc",)
+    by: str | None = None
+    panels: Names = ()
+
+
+class BlandAltman(Comparison):
+    drawn_by = "differences:draw_bland_altman"
+    roles = ("compare", "panels")
+
+    score: Score = "auroc"
+    panels: Names = ()
+
+
+class Robustness(Comparison):
+    drawn_by = "differences:draw_robustness"
+    roles = ("compare", "over")
+
+    scores: Scores = ("auroc",)
+    over: str
+
+
+class Agreement(Comparison):
+    drawn_by = "chains:draw_agreement"
+    roles = ("compare",)
+
+
+class Convergence(FigureKind):
+    drawn_by = "chains:draw_convergence"
+
+
+class Curves(FigureKind):
+    drawn_by = "curves:draw_curves"
+    roles = ("colour",)
+
+    colour: str = "method"
+
+
+class Trajectories(FigureKind):
+    drawn_by = "trajectories:draw_trajectories"
+    simulators = ("clock",)
+    shows_fits = False
+
+    variables: Annotated[Names, Field(min_length=1)] = tuple(GENES)
+
+    def check(self, design: Design, owner: str) -> None:
+        super().check(design, owner)
+        require_known(self.variables, SPECIES, f"{owner}: `variables` names no species")
+
+
+class Fields(FigureKind):
+    drawn_by = "landscapes:draw_fields"
+    simulators = ("food_web",)
+    shows_fits = False
+    roles = ("panels",)
+
+    panels: Names = ()
+
+
+class Segments(FigureKind):
+    drawn_by = "landscapes:draw_segments"
+    simulators = ("synth_bram", "synth_bramp")
+
+    examples: Annotated[int, Field(ge=1, le=12)] = 3
+
+
+KINDS: dict[str, type[FigureKind]] = {
+    "agreement": Agreement,
+    "anova": Anova,
+    "bland_altman": BlandAltman,
+    "box": Box,
+    "convergence": Convergence,
+    "curves": Curves,
+    "fields": Fields,
+    "paired": Paired,
+    "robustness": Robustness,
+    "segments": Segments,
+    "sweep": Sweep,
+    "trajectories": Trajectories,
+}
+
+
+def parse_figure(name: str, entry: Mapping[str, Any], owner: str) -> FigureKind:
+    """An entry's `kind` defaults to its name."""
+    settings = dict(entry)
+    kind = str(settings.pop("kind", name))
+    require_known([kind], KINDS, f"{owner}: there is no `kind`")
+    return KINDS[kind].parse(settings, owner)
