@@ -17,6 +17,7 @@ import tanglebank as tb
 from brute_force import inclusion, scaled, subsets
 from tanglebank.bayes import driver
 from tanglebank.bayes.partitions import change_points
+from tanglebank.methods import nhdbn
 
 ROWS = 6
 DRAWS = 40_000
@@ -138,6 +139,13 @@ def assert_inferred_change_points_match(method, scheme):
 @pytest.mark.parametrize("scheme", ["S1", "S4", "S5", "S7", "S8", "S9"])
 @pytest.mark.parametrize("method", METHODS)
 def test_inferred_change_points(method, scheme):
+    assert_inferred_change_points_match(method, scheme)
+
+
+@pytest.mark.parametrize("scheme", ["S5", "S9"])
+@pytest.mark.parametrize("method", METHODS)
+def test_inferred_change_points_when_every_iteration_leaps(monkeypatch, method, scheme):
+    monkeypatch.setattr(nhdbn, "LEAP_RATE", 1.0)
     assert_inferred_change_points_match(method, scheme)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 import tanglebank as tb
 from brute_force import poisson_mixture, scaled, survey_posterior
+from tanglebank.bayes.driver import COARSE_ERROR
 
 METHODS = ["bram", "bramp"]
 
@@ -126,4 +127,4 @@ def test_a_run_cut_short_is_marked_and_one_left_alone_goes_on_until_chains_agree
 
     history = tb.infer(survey, "bramp", targets=["B"], min_iterations=100).history
     assert history.converged.iloc[-1]
-    assert history.error.iloc[-1] < min(0.01, history.error.iloc[0])
+    assert history.error.iloc[-1] <= COARSE_ERROR < history.error.iloc[0]

@@ -3,8 +3,7 @@
 Each target has a ladder of replicas whose likelihoods are raised to falling powers. Neighbours
 trade places in alternating even and odd pairs (Syed et al. 2022), and the top rung is tallied.
 
-Where targets share hyperparameters, only their top rungs do. The lower rungs keep fixed ones, so
-that they have no say in the hyperparameters' posterior.
+Targets that share hyperparameters take turns, on ladders of one rung.
 """
 
 import math
@@ -13,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers, Records
-from tanglebank.bayes.cuts import CUT, CutPrior
+from tanglebank.bayes.cuts import CUT
 from tanglebank.bayes.hierarchy import (
     Hierarchy,
     condition_on_others,
@@ -21,8 +20,8 @@ from tanglebank.bayes.hierarchy import (
     draw_noise_scales,
     remember_fit,
 )
+from tanglebank.bayes.leaps import Leaps, move_over_segmentations
 from tanglebank.bayes.model import Model, cut_prior_of, regression_of, set_prior_of
-from tanglebank.bayes.regression import Regression, log_delta_density
 from tanglebank.bayes.replica import (
     SCALARS,
     Replica,
@@ -61,7 +60,7 @@ def start_chains(
         scalars=scalars,
         slots=rng.permuted(np.tile(fillings, (*shape, 1)), axis=-1)[..., : model.fan_in].copy(),
         cuts=cuts,
-        means=np.zeros((*shape, stack.forced + model.fan_in)),
+        means=np.zeros((*shape, stack.response + 1)),
         replica_on=np.tile(np.arange(rungs), (*shape[:2], 1)),
     )
 
@@ -79,6 +78,7 @@ def advance(
     model: Model,
     hierarchy: Hierarchy,
     room: Workspace,
+    leaps: Leaps,
     chains: Chains,
     powers: Floats,
     iterations: int,
@@ -89,19 +89,21 @@ def advance(
     """Run each chain on. In an iteration every replica redraws its parents, δ and cuts."""
     chain_count, targets, rungs = chains.replica_on.shape
     for chain, iteration in np.ndindex(chain_count, iterations):
-        inverse_deltas = 0.0
+        delta_prior, inverse_deltas = (
+            (hierarchy.delta_shape, float(hierarchy.delta_scales[chain])),
+            0.0,
+        )
         for target in range(targets):
             set_prior, cut_prior = set_prior_of(model, target), cut_prior_of(model, target)
-            lower = top = regression_of(model, target, model.regressions.noise_priors)
-            top_delta_prior = hierarchy.delta_prior[0], float(hierarchy.delta_scales[chain])
+            regression = regression_of(model, target)
             if hierarchy.active:
-                condition_on_others(hierarchy, chain, target)
-                top = regression_of(model, target, hierarchy.noise_priors)
-
+                condition_on_others(hierarchy, chain, regression)
             for rung in range(rungs):
                 replica, power = _replica(chains, chain, target, rung), powers[rung]
-                regression = lower if rung else top
-                delta_prior = hierarchy.delta_prior if rung else top_delta_prior
+                if leaps.rate > 0 and rng.random() < leaps.rate:
+                    move_over_segmentations(
+                        regression, set_prior, cut_prior, delta_prior, room, leaps, replica, rng
+                    )
                 segments, evidence = refit(regression, cut_prior, room, replica)
                 move_parents_and_delta(
                     regression,
@@ -117,30 +119,13 @@ def advance(
                 if rung == 0:
                     record(tally, chain, target, room.sweep, room.boxes[:segments], evidence)
                 move_cuts(regression, cut_prior, room, replica, power, cut_moves, rng)
-
-            replica_on = chains.replica_on[chain, target]
-            for rung in range(iteration % 2, rungs - 1, 2):
-                above, below = (
-                    _replica(chains, chain, target, rung),
-                    _replica(chains, chain, target, rung + 1),
-                )
-                gain = below.scalars[0]["evidence"] - above.scalars[0]["evidence"]
-                log_ratio = (powers[rung] - powers[rung + 1]) * gain
-                if hierarchy.active and rung == 0:
-                    scale_excess = top_delta_prior[1] - hierarchy.delta_prior[1]
-                    log_ratio = _top_trade_ratio(
-                        top, lower, cut_prior, room, above, below, powers[1], scale_excess
-                    )
-                chance = math.exp(min(0.0, log_ratio))
-                tally.refusals[rung] += 1 - chance
-                if rng.random() < chance:
-                    replica_on[rung], replica_on[rung + 1] = replica_on[rung + 1], replica_on[rung]
+            _trade(chains, chain, target, powers, iteration % 2, tally.refusals, rng)
 
             if hierarchy.active:
                 replica = _replica(chains, chain, target, 0)
                 inverse_deltas += math.exp(-replica.scalars[0]["log_delta"])
                 if powers[0] > 0:
-                    segments = refit(top, cut_prior, room, replica)[0]
+                    segments = refit(regression, cut_prior, room, replica)[0]
                     remember_fit(hierarchy, chain, target, room.fitter, room.boxes[:segments])
         if hierarchy.active:
             draw_delta_scale(hierarchy, chain, inverse_deltas, rng)
@@ -149,20 +134,20 @@ def advance(
 
 
 @inlined
-def _top_trade_ratio(
-    top: Regression,
-    lower: Regression,
-    cut_prior: CutPrior,
-    room: Workspace,
-    above: Replica,
-    below: Replica,
-    lower_power: float,
-    delta_scale_excess: float,
-) -> float:
-    """Each replica is judged under the other's hyperparameters, as well as its power."""
-    log_ratio = refit(top, cut_prior, room, below)[1] - above.scalars[0]["evidence"]
-    log_ratio += lower_power * (
-        refit(lower, cut_prior, room, above)[1] - below.scalars[0]["evidence"]
-    )
-    log_ratio += log_delta_density(below.scalars[0]["log_delta"], 0.0, delta_scale_excess)
-    return log_ratio - log_delta_density(above.scalars[0]["log_delta"], 0.0, delta_scale_excess)
+def _trade(
+    chains: Chains,
+    chain: int,
+    target: int,
+    powers: Floats,
+    parity: int,
+    refusals: Floats,
+    rng: np.random.Generator,
+) -> None:
+    scalars, replica_on = chains.scalars[chain, target], chains.replica_on[chain, target]
+    for rung in range(parity, len(powers) - 1, 2):
+        above, below = replica_on[rung], replica_on[rung + 1]
+        gain = scalars[below, 0]["evidence"] - scalars[above, 0]["evidence"]
+        chance = math.exp(min(0.0, (powers[rung] - powers[rung + 1]) * gain))
+        refusals[rung] += 1 - chance
+        if rng.random() < chance:
+            replica_on[rung], replica_on[rung + 1] = below, above

@@ -35,8 +35,7 @@ def fit_with_means(
         fitter.rows[segment] = round(swept[0, 0])
         evidence -= (count * shrinkage.column_cost + _sweep(swept, count, ridge)) / 2
     if regression.form == GLOBAL:
-        # The precisions are tempered already, and the caller tempers all of the evidence.
-        evidence += _integrate_mean(fitter, count, ridge, len(boxes)) / max(fitter.power[0], 1e-9)
+        evidence += _integrate_mean(fitter, count, ridge, len(boxes))
     else:
         for i in range(count):
             mean[i] = 0.0
@@ -119,21 +118,16 @@ def _integrate_mean(fitter: Fitter, count: int, ridge: float, segments: int) -> 
 
 @inner
 def draw_precisions(
-    regression: Regression, fitter: Fitter, boxes: Integers, power: float, rng: np.random.Generator
+    regression: Regression, fitter: Fitter, boxes: Integers, rng: np.random.Generator
 ) -> None:
-    """After a KNOWN_MEAN fit, draw each τ = 1/σ².
-
-    (b + misfit/2)^-(power · (a + n/2)) is an integral over a gamma variable τ, given which the mean
-    is normal at any power.
-    """
-    fitter.power[0] = power
+    """Draw each 1/σ², after a fit in which it was integrated out."""
     first, rows, misfit = 0, 0, 0.0
     for segment in range(len(boxes)):
         rows += fitter.rows[segment]
         misfit += fitter.misfits[segment]
         if not regression.shared_noise or segment == len(boxes) - 1:
             _, exponent, scale = noise_terms(regression, rows, boxes[segment, 0])
-            precision = rng.standard_gamma(power * exponent) / (scale + misfit / 2)
+            precision = rng.standard_gamma(exponent) / (scale + misfit / 2)
             for member in range(first, segment + 1):
                 fitter.precisions[member] = precision
             first, rows, misfit = segment + 1, 0, 0.0

@@ -100,7 +100,7 @@ def _remove(cuts: Records, count: int, index: int) -> None:
 
 
 @inlined
-def _insert(cuts: Records, count: int, along: int, gap: int, anchor: int, time: float) -> None:
+def insert_cut(cuts: Records, count: int, along: int, gap: int, anchor: int, time: float) -> None:
     index = count
     while index > 0 and cuts[index - 1]["time"] > time:
         cuts[index] = cuts[index - 1]
@@ -122,7 +122,7 @@ def edit_cuts(
             _below(2, rng) if min(prior.cells[0], prior.cells[1]) > 1 else int(prior.cells[1] > 1)
         )
         gap, anchor = 1 + _below(prior.cells[along] - 1, rng), _below(prior.cells[1 - along], rng)
-        _insert(cuts, count, along, gap, anchor, rng.random())
+        insert_cut(cuts, count, along, gap, anchor, rng.random())
         return count + 1, -prior.log_integers[count + 1] - _birth_log_density(prior, along)
     if count == 0:
         return count, -np.inf
@@ -141,5 +141,5 @@ def edit_cuts(
         cut["anchor"] = _below(prior.cells[1 - along], rng)
     else:
         _remove(cuts, count, index)
-        _insert(cuts, count - 1, along, gap, anchor, rng.random())
+        insert_cut(cuts, count - 1, along, gap, anchor, rng.random())
     return count, 0.0

@@ -8,8 +8,9 @@ import numpy as np
 
 from tanglebank.arrays import Floats
 from tanglebank.bayes.chain import advance, start_chains
-from tanglebank.bayes.convergence import MAX_ERROR, diagnose
+from tanglebank.bayes.convergence import diagnose
 from tanglebank.bayes.hierarchy import make_hierarchy
+from tanglebank.bayes.leaps import end_round, make_leaps
 from tanglebank.bayes.model import make_model
 from tanglebank.bayes.posterior import Posterior
 from tanglebank.bayes.replica import make_workspace
@@ -23,6 +24,7 @@ GROWTH = 1.4
 KEPT_ROUNDS = 5
 TUNING_ROUNDS = 3
 FINE_ERROR = 0.004
+COARSE_ERROR = 0.012
 
 Rounds = Sequence[tuple[int, Tally]]
 
@@ -35,6 +37,11 @@ def sample(
     fixed = targets[0].partition.fixed
     chains = start_chains(model, schedule.chains, len(powers), fixed, rng)
     cut_moves = 0 if fixed or model.most_segments == 1 else schedule.cut_moves
+    leaps = make_leaps(
+        model,
+        len(room.fitter.columns),
+        schedule.leap_rate * schedule.powers[0] if cut_moves else 0.0,
+    )
     first = model.regressions.forced
     columns = [slice(first, first + len(target.problem.regulators)) for target in targets]
 
@@ -43,7 +50,8 @@ def sample(
     done, progress = 0, Progress("iterations", schedule.most_iterations)
     for number, length in enumerate(_round_lengths(schedule), start=1):
         tally = make_tally(model, schedule.chains, len(powers))
-        advance(model, hierarchy, room, chains, powers, length, cut_moves, tally, rng)
+        advance(model, hierarchy, room, leaps, chains, powers, length, cut_moves, tally, rng)
+        end_round(leaps)
         done += length
         progress.step(length)
         if number <= TUNING_ROUNDS:
@@ -52,7 +60,7 @@ def sample(
         kept.append((length, tally))
         if len(kept) == KEPT_ROUNDS:
             checks.append([_diagnose(kept, index, own, done) for index, own in enumerate(columns)])
-            goal = _goal(done / schedule.most_iterations)
+            goal = _goal(done / schedule.least_iterations)
             if all(check.converged and check.error <= goal for check in checks[-1]):
                 break
 
@@ -73,9 +81,13 @@ def _round_lengths(schedule: Schedule) -> list[int]:
     return np.diff(ends.round().astype(int)).tolist()
 
 
-def _goal(spent: float) -> float:
-    """The error at which to stop with this share of the cap spent: cheap precision is taken."""
-    return max(FINE_ERROR, MAX_ERROR * math.sqrt(spent))
+def _goal(effort: float) -> float:
+    """The error at which to stop, after this many times the least iterations.
+
+    Precision is taken while it is cheap. Even the loosest goal is well inside the verdict's limit,
+    since stopping at the first check that passes favours an error that is underestimated.
+    """
+    return min(FINE_ERROR * math.sqrt(max(effort, 1)), COARSE_ERROR)
 
 
 def _levelled(powers: Floats, refusals: Floats) -> Floats:

@@ -81,12 +81,6 @@ def _eliminate(
     """Gaussian elimination of the box's Gram matrix, down to the response."""
     gram = fitter.gram
     gather_gram(regression, fitter, count, box, gram)
-    for i in range(count if regression.form == KNOWN_MEAN else 0):
-        # Take column i times its mean out of the response.
-        mean = fitter.mean[i]
-        gram[count, count] += mean * (mean * gram[i, i] - 2 * gram[count, i])
-        for j in range(count):
-            gram[count, j] -= mean * gram[max(i, j), min(i, j)]
     rows, rank, log_pivots = round(gram[0, 0]), 0, 0.0
     fit["total"] = gram[count, count]
     for k in range(count):

@@ -59,7 +59,7 @@ def _sum_over_sets(
     probability and coefficient directly, and counts 1/s towards the total.
     """
     regression, prior = (
-        regression_of(model, 0, model.regressions.noise_priors),
+        regression_of(model, 0),
         set_prior_of(model, 0),
     )
     forced, response, chosen, weights = (

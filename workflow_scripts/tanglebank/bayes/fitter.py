@@ -47,9 +47,7 @@ class Fitter(NamedTuple):
     mean: Floats
     """(K,): the coefficients' prior mean."""
     precisions: Floats
-    """(H,): 1/σ² under the GLOBAL form, times the power of the likelihood."""
-    power: Floats
-    """(1,): that power."""
+    """(H,): 1/σ² under the GLOBAL form."""
 
 
 def make_fitter(regression: Regression, fan_in: int, segments: int) -> Fitter:
@@ -67,7 +65,6 @@ def make_fitter(regression: Regression, fan_in: int, segments: int) -> Fitter:
         coefficients=np.empty((swept, width)),
         mean=np.zeros(width),
         precisions=np.ones(segments),
-        power=np.ones(1),
     )
 
 
@@ -111,9 +108,6 @@ def select_columns(
                 high, low = max(first, second), min(first, second)
                 fitter.columns[count] = products + high * (high - 1) // 2 + low
                 count += 1
-    if regression.form == KNOWN_MEAN:
-        for index in range(count):
-            key = scrambled(key ^ np.float64(fitter.mean[index]).view(np.uint64))
     fitter.columns[count] = response
     return count, key
 
@@ -128,3 +122,9 @@ def gather_gram(
         row = np.uint64(fitter.columns[i])
         for j in range(i + 1):
             gram[i, j] = box_sum(corners, row, np.uint64(fitter.columns[j]))
+    for i in range(count if regression.form == KNOWN_MEAN else 0):
+        # Take column i times its mean out of the response.
+        mean = fitter.mean[i]
+        gram[count, count] += mean * (mean * gram[i, i] - 2 * gram[count, i])
+        for j in range(count):
+            gram[count, j] -= mean * gram[max(i, j), min(i, j)]

@@ -13,19 +13,19 @@ import numpy as np
 from tanglebank.arrays import Floats, Integers
 from tanglebank.bayes.fitter import Fitter
 from tanglebank.bayes.model import Model
-from tanglebank.bayes.regression import shared
+from tanglebank.bayes.regression import Regression, shared
 from tanglebank.bayes.specification import Family, Sharing
 from tanglebank.jit import inner
 
 
 class Hierarchy(NamedTuple):
-    """Every array but `noise_priors` has a first axis of chains."""
+    """Every array has a first axis of chains."""
 
     active: bool
     targets_share_noise: bool
     noise_scale_sampled: bool
     noise_shape: float
-    delta_prior: tuple[float, float]
+    delta_shape: float
     noise_scale_prior: tuple[float, float]
     delta_scale_prior: tuple[float, float]
     delta_scales: Floats
@@ -35,8 +35,6 @@ class Hierarchy(NamedTuple):
     """(chains, targets, X or 1): how many of a target's rows each variance governs."""
     misfits: Floats
     """Likewise."""
-    noise_priors: Floats
-    """A Regression's, for the target whose turn it is."""
 
 
 def make_hierarchy(model: Model, family: Family, chains: int) -> Hierarchy:
@@ -51,14 +49,13 @@ def make_hierarchy(model: Model, family: Family, chains: int) -> Hierarchy:
         targets_share_noise=sharing.targets == "hard",
         noise_scale_sampled="weak" in (sharing.segments, sharing.targets),
         noise_shape=family.noise_prior[0],
-        delta_prior=family.delta_prior,
+        delta_shape=family.delta_prior[0],
         noise_scale_prior=sharing.noise_scale_prior,
         delta_scale_prior=sharing.delta_scale_prior,
         delta_scales=np.full(chains, family.delta_prior[1]),
         noise_scales=np.full((chains, *scales), family.noise_prior[1]),
         rows=np.zeros((chains, model.targets, cells)),
         misfits=np.zeros((chains, model.targets, cells)),
-        noise_priors=np.empty((cells if sharing.needs_common_segments else 1, 3)),
     )
 
 
@@ -78,10 +75,10 @@ def _noise_given_others(
 
 
 @inner
-def condition_on_others(hierarchy: Hierarchy, chain: int, target: int) -> None:
-    """Fill `noise_priors` for this target."""
-    for cell, prior in enumerate(hierarchy.noise_priors):
-        shape, scale = _noise_given_others(hierarchy, chain, target, cell)
+def condition_on_others(hierarchy: Hierarchy, chain: int, regression: Regression) -> None:
+    """Set the regression's noise priors for this target's turn."""
+    for cell, prior in enumerate(regression.noise_priors):
+        shape, scale = _noise_given_others(hierarchy, chain, regression.target, cell)
         prior[0], prior[1], prior[2] = shape, scale, shape * math.log(scale)
 
 
@@ -122,5 +119,5 @@ def draw_delta_scale(
 ) -> None:
     """`inverse_deltas` is Σ 1/δ over the targets."""
     shape, rate = hierarchy.delta_scale_prior
-    shape += hierarchy.delta_prior[0] * hierarchy.rows.shape[1]
+    shape += hierarchy.delta_shape * hierarchy.rows.shape[1]
     hierarchy.delta_scales[chain] = rng.standard_gamma(shape) / (rate + inverse_deltas)

@@ -47,22 +47,18 @@ class Model(NamedTuple):
 
 
 @inlined
-def regression_of(model: Model, target: int, noise_priors: Floats) -> Regression:
+def regression_of(model: Model, target: int) -> Regression:
     stack = model.regressions
-    return _variant(stack, stack.moments[target], target, stack.form, noise_priors)
+    return _variant(stack, stack.moments[target], target, stack.form)
 
 
 @inlined
 def with_form(regression: Regression, form: int) -> Regression:
-    return _variant(
-        regression, regression.moments, regression.target, form, regression.noise_priors
-    )
+    return _variant(regression, regression.moments, regression.target, form)
 
 
 @inlined
-def _variant(
-    stack: Regression, moments: Floats, target: int, form: int, noise_priors: Floats
-) -> Regression:
+def _variant(stack: Regression, moments: Floats, target: int, form: int) -> Regression:
     return Regression(
         moments,
         target,
@@ -71,7 +67,7 @@ def _variant(
         form,
         stack.g_prior,
         stack.shared_noise,
-        noise_priors,
+        stack.noise_priors,
         stack.size_terms,
         stack.tolerance,
         stack.inverse_slopes,
@@ -135,6 +131,7 @@ def _regressions(targets: Sequence[Target], family: Family) -> Regression:
         sum_products(design, x_axis.cell_of, y_axis.cell_of, table)
 
     shape, scale = family.noise_prior
+    by_segment = family.sharing is not None and family.sharing.needs_common_segments
     return Regression(
         moments=moments,
         target=0,
@@ -143,7 +140,9 @@ def _regressions(targets: Sequence[Target], family: Family) -> Regression:
         form=family.form,
         g_prior=family.g_prior,
         shared_noise=family.shared_noise,
-        noise_priors=np.array([[shape, scale, shape * math.log(scale)]]),
+        noise_priors=np.tile(
+            [shape, scale, shape * math.log(scale)], (x_cells if by_segment else 1, 1)
+        ),
         size_terms=size_terms(most_rows, shape),
         # Columns are scaled, so sums in the table reach `rows` and round to about 1e-15 of that.
         tolerance=1e-11 * most_rows,

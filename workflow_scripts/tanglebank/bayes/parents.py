@@ -63,6 +63,12 @@ def weigh_additions(
     weights[response] = power * evidence[response]
     for column in others:
         weights[column] = -np.inf
+    return exponentiate(weights)
+
+
+@inlined
+def exponentiate(weights: Floats) -> float:
+    """Turn log weights into weights of which the largest is 1, and return its logarithm."""
     largest = -np.inf
     for column in range(len(weights)):
         largest = max(largest, weights[column])
@@ -129,11 +135,11 @@ def sweep_parents(
 
         if tallied:
             add_weights(sweep, scan, len(boxes), 1 / total)
-        slots[slot] = _draw(weights, total * rng.random())
+        slots[slot] = draw(weights, total * rng.random())
 
 
 @inlined
-def _draw(weights: Floats, remaining: float) -> int:
+def draw(weights: Floats, remaining: float) -> int:
     """The position at which the weights pass `remaining`; the last if rounding leaves some over."""
     for column in range(len(weights) - 1):
         remaining -= weights[column]

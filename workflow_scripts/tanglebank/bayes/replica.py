@@ -9,7 +9,7 @@ from tanglebank.arrays import Floats, Integers, Records
 from tanglebank.bayes.coupling import draw_mean, draw_precisions
 from tanglebank.bayes.cuts import CUT, CutPrior, edit_cuts, lay_out
 from tanglebank.bayes.evidence import log_evidence
-from tanglebank.bayes.fitter import Fitter, make_fitter, select_columns
+from tanglebank.bayes.fitter import Fitter, Selection, make_fitter, scrambled, select_columns
 from tanglebank.bayes.model import Model, with_form
 from tanglebank.bayes.parents import Sweep, make_sweep, sweep_parents
 from tanglebank.bayes.regression import Regression, log_delta_density, shrinkage_at
@@ -27,7 +27,7 @@ class Replica(NamedTuple):
     slots: Integers
     cuts: Records
     mean: Floats
-    """The coefficients' prior mean under global coupling, in the order of `select_columns`."""
+    """The coefficients' prior mean under global coupling, by column. Only those in use count."""
 
 
 class Workspace(NamedTuple):
@@ -54,6 +54,16 @@ def accept(log_ratio: float, rng: np.random.Generator) -> bool:
     return log_ratio >= 0 or (log_ratio > -40 and rng.random() < math.exp(log_ratio))
 
 
+@inlined
+def select_replica(regression: Regression, fitter: Fitter, replica: Replica) -> Selection:
+    """Choose the replica's columns, and their prior mean if it is known."""
+    count, key = select_columns(regression, fitter, replica.slots, regression.response)
+    for index in range(count if regression.form == KNOWN_MEAN else 0):
+        fitter.mean[index] = replica.mean[fitter.columns[index]]
+        key = scrambled(key ^ np.float64(fitter.mean[index]).view(np.uint64))
+    return count, key
+
+
 @inner
 def refit(
     regression: Regression, prior: CutPrior, room: Workspace, replica: Replica
@@ -61,9 +71,7 @@ def refit(
     """The replica's number of segments and its evidence. The workspace gets its boxes and fits."""
     state, fitter = replica.scalars[0], room.fitter
     segments = lay_out(prior, replica.cuts[: state["cut_count"]], room.boxes)[0]
-    for index in range(len(replica.mean)):
-        fitter.mean[index] = replica.mean[index]
-    selection = select_columns(regression, fitter, replica.slots, regression.response)
+    selection = select_replica(regression, fitter, replica)
     shrinkage = shrinkage_at(regression, state["log_delta"])
     return segments, log_evidence(regression, shrinkage, fitter, selection, room.boxes[:segments])
 
@@ -87,7 +95,7 @@ def move_parents_and_delta(
     """
     state, fitter, boxes = replica.scalars[0], room.fitter, room.boxes[:segments]
     if regression.form == KNOWN_MEAN:
-        draw_precisions(regression, fitter, boxes, power, rng)
+        draw_precisions(regression, fitter, boxes, rng)
         regression = with_form(regression, GLOBAL)
     shrinkage = shrinkage_at(regression, state["log_delta"])
     sweep_parents(
@@ -121,8 +129,8 @@ def move_parents_and_delta(
         log_evidence(regression, shrinkage, fitter, selection, boxes)
     if regression.form == GLOBAL:
         draw_mean(fitter, selection[0], rng)
-        for index in range(len(replica.mean)):
-            replica.mean[index] = fitter.mean[index]
+        for index in range(selection[0]):
+            replica.mean[fitter.columns[index]] = fitter.mean[index]
 
 
 @inlined
@@ -138,7 +146,7 @@ def move_cuts(
     """Reversible jumps, after which the replica holds its evidence."""
     state, cuts, trial_cuts, fitter = replica.scalars[0], replica.cuts, room.trial_cuts, room.fitter
     count, shrinkage = state["cut_count"], shrinkage_at(regression, state["log_delta"])
-    selection = select_columns(regression, fitter, replica.slots, regression.response)
+    selection = select_replica(regression, fitter, replica)
     segments, density = lay_out(prior, cuts[:count], room.boxes)
     evidence = log_evidence(regression, shrinkage, fitter, selection, room.boxes[:segments])
     for _ in range(moves):

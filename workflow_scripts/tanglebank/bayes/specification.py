@@ -72,3 +72,6 @@ class Schedule:
     cut_moves: int
     least_iterations: int
     most_iterations: int
+    leap_rate: float = 0.0
+    """The share of iterations with a move that sums over all change-points. It needs a ridge prior,
+    a plain or known prior mean, one rung, and no limit on the number of change-points."""

@@ -70,7 +70,7 @@ class BayesianMethod(Method):
     def schedule(
         self, rungs: int, hottest: float, cut_moves: int, least: int, most: int
     ) -> Schedule:
-        """A geometric ladder of powers from 1 to `hottest`, and default bounds on the iterations."""
+        """A geometric ladder of powers from 1 to `hottest`; `least` and `most` are defaults."""
         powers = tuple(hottest ** (rung / max(rungs - 1, 1)) for rung in range(rungs))
         powers = (0.0,) if self.prior_only else powers
         least = self.min_iterations or least

@@ -24,6 +24,7 @@ from tanglebank.settings import Names, split_names
 Scheme = Literal["S1", "S2", "S3", "S4", "S5", "S6", "S7", "S8", "S9"]
 # The coupling of the noise variances across (segments, targets).
 SCHEMES = dict(zip(get_args(Scheme), product(get_args(Coupling), repeat=2), strict=True))
+LEAP_RATE = 0.05
 
 Gamma = Annotated[tuple[PositiveFloat, PositiveFloat], BeforeValidator(split_names)]
 
@@ -52,7 +53,10 @@ class Nhdbn(BayesianMethod, NetworkMethod):
 
         pairs = zip(map(_without_own_past, problems), self._partitions(problems), strict=True)
         targets = [self.target(problem, partition) for problem, partition in pairs]
-        schedule = self.schedule(rungs=6, hottest=0.3, cut_moves=8, least=500, most=30_000)
+        schedule = replace(
+            self.schedule(rungs=1, hottest=1.0, cut_moves=5, least=1000, most=200_000),
+            leap_rate=LEAP_RATE,
+        )
         return [
             timeline_fit(posterior, target, "time", timing_of(target.problem).times)
             for posterior, target in zip(

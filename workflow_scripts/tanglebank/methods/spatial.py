@@ -37,8 +37,11 @@ class SpatialRegression(BayesianMethod, TargetMethod):
 
         target = self.target(problem, self.partition(self._axes(problem)))
         depth = 1 + problem.forced.shape[1] + self.most_parents(problem)
-        most = int(800_000 / (depth * math.sqrt(self.columns(problem))))
-        schedule = self.schedule(rungs=8, hottest=0.15, cut_moves=20, least=most // 40, most=most)
+        # An iteration costs about as much as the design is large, and the cap bounds the cost.
+        most = max(1000, 6_000_000 // (depth * self.columns(problem)))
+        schedule = self.schedule(
+            rungs=7, hottest=0.18, cut_moves=50, least=max(300, most // 100), most=most
+        )
         return mapped_fit(sample([target], FAMILY, schedule, rng)[0], target)
 
     def _axes(self, problem: Problem) -> tuple[Axis, Axis]:

@@ -1,0 +1,148 @@
+"""The evidence of all segmentations of a line together, by dynamic programming.
+
+Given σ² (if segments share it) and the prior mean, the evidence is a product over segments, so
+
+    F(0) = 1,    F(end) = Σ_start F(start) · prior(start, end) · L(start, end)
+
+sums it over all change-points (Fearnhead 2006).
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tanglebank.arrays import Floats, Integers, Records
+from tanglebank.bayes.cuts import CutPrior, insert_cut
+from tanglebank.bayes.fitter import Fitter, gather_gram
+from tanglebank.bayes.parents import draw, exponentiate
+from tanglebank.bayes.regression import Regression, noise_term, noise_terms
+from tanglebank.jit import inlined, inner
+from tanglebank.vector_math import log
+
+
+class Filter(NamedTuple):
+    """For K columns and X cells. The last axis runs over a segment's start, so loops vectorise."""
+
+    sums: Floats
+    """(K, K, X + 1): the Gram matrix of the cells before each."""
+    grams: Floats
+    """(K, K, X)"""
+    factors: Floats
+    """(3, X)"""
+    forward: Floats
+    """(X + 1,): log F."""
+    chances: Floats
+    """(2, X + 1, X): of each start, given the end; for the current state and for a proposal."""
+    box: Integers
+
+
+def make_filter(cells: int, columns: int) -> Filter:
+    return Filter(
+        sums=np.empty((columns, columns, cells + 1)),
+        grams=np.empty((columns, columns, cells)),
+        factors=np.empty((3, cells)),
+        forward=np.zeros(cells + 1),
+        chances=np.empty((2, cells + 1, cells)),
+        box=np.array([0, 0, 0, 1]),
+    )
+
+
+@inner
+def draw_change_points(chances: Floats, cells: int, cuts: Records, rng: np.random.Generator) -> int:
+    """Draw the segments from the last to the first. Returns the number of cuts."""
+    count, end = 0, cells
+    while end > 0:
+        end = draw(chances[end, :end], rng.random())
+        if end > 0:
+            insert_cut(cuts, count, 0, end, 0, rng.random())
+            count += 1
+    return count
+
+
+@inner
+def sum_over_segmentations(
+    regression: Regression,
+    prior: CutPrior,
+    fitter: Fitter,
+    sieve: Filter,
+    count: int,
+    log_delta: float,
+    log_precision: float,
+    chances: Floats,
+) -> float:
+    """log F(X) for the chosen columns, times the density of log(1/σ²) if segments share it."""
+    cells, ridge, precision = prior.cells[0], math.exp(-log_delta), math.exp(log_precision)
+    for cell in range(cells + 1):
+        sieve.box[2] = cell
+        gather_gram(regression, fitter, count, sieve.box, fitter.gram)
+        for i in range(count + 1):
+            for j in range(i + 1):
+                sieve.sums[i, j, cell] = fitter.gram[i, j]
+
+    for end in range(1, cells + 1):
+        _eliminate_all(sieve, count, end, ridge)
+        weights, determinants, misfits = chances[end], sieve.factors[2], sieve.grams[count, count]
+        for start in range(end):
+            weights[start] = (
+                sieve.forward[start] - (count * log_delta + log(determinants[start])) / 2
+            )
+        for start in range(end):
+            weights[start] += prior.by_span[start, end]
+        if regression.shared_noise:
+            for start in range(end):
+                weights[start] -= precision * misfits[start] / 2
+        else:
+            for start in range(end):
+                terms = noise_terms(regression, round(sieve.grams[0, 0, start]), 0)
+                weights[start] += noise_term(terms, max(misfits[start], 0.0))
+        sieve.forward[end] = _normalise(weights[:end])
+
+    if not regression.shared_noise:
+        return sieve.forward[cells]
+    _, exponent, scale = noise_terms(regression, round(sieve.sums[0, 0, cells]), 0)
+    return sieve.forward[cells] + exponent * log_precision - scale * precision
+
+
+@inlined
+def _eliminate_all(sieve: Filter, count: int, end: int, ridge: float) -> None:
+    """For each segment up to `end`, leave its misfit in the last entry of `grams` and |DᵀD + I/δ|
+    in the last row of `factors`."""
+    grams, inverses, factors, determinants = (
+        sieve.grams,
+        sieve.factors[0],
+        sieve.factors[1],
+        sieve.factors[2],
+    )
+    for i in range(count + 1):
+        for j in range(i + 1):
+            total, before, entries = sieve.sums[i, j, end], sieve.sums[i, j], grams[i, j]
+            for start in range(end):
+                entries[start] = total - before[start]
+    for start in range(end):
+        determinants[start] = 1.0
+    for k in range(count):
+        pivots = grams[k, k]
+        for start in range(end):
+            pivot = max(pivots[start], 0.0) + ridge
+            inverses[start] = 1 / pivot
+            determinants[start] *= pivot
+        for i in range(k + 1, count + 1):
+            leading = grams[i, k]
+            for start in range(end):
+                factors[start] = leading[start] * inverses[start]
+            for j in range(k + 1, i + 1):
+                entries, others = grams[i, j], grams[j, k]
+                for start in range(end):
+                    entries[start] -= factors[start] * others[start]
+
+
+@inlined
+def _normalise(weights: Floats) -> float:
+    """Turn log weights into probabilities, and return the log of their sum."""
+    largest, total = exponentiate(weights), 0.0
+    for index in range(len(weights)):
+        total += weights[index]
+    for index in range(len(weights)):
+        weights[index] /= total
+    return largest + math.log(total)
