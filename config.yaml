@@ -37,7 +37,7 @@ studies:
     methods:
       hbr:
       hbr_light:
-      hbr_cps: {max_iterations: 500}
+      hbr_cps:
       hbr_cps_coupled: {max_iterations: 300}
       hbr_nl:
       lasso:
@@ -45,7 +45,7 @@ studies:
       tesla:
       ard_sbr:
       ggm:
-      bsa: {max_iterations: 200}
+      bsa:
       ssm: {restarts: 1, max_iterations: 100}
       gp: {fan_in: 1}
       aracne:
@@ -199,19 +199,15 @@ studies:
       accuracy: {kind: box, scores: [auroc, auprec]}
       bram_against_the_rest: {kind: paired, title: BRAM against the rest, focus: bram}
 
-  # 5.5.2.2 and Figure 5.6. The budgets are variants, since a factor `budget` would be the
-  # simulator's.
+  # 5.5.2.2. The budgets are variants, since a factor `budget` would be the simulator's.
   synth_bramp:
-    description: >-
-      Does BRAMP find the segments of a Mondrian process, and how much do its budget and its seed
-      matter?
+    description: Does BRAMP find the segments of a Mondrian process, and does its budget matter?
     simulator: synth_bramp
     replicates: 3
     methods:
       bramp:
       bramp_budget_tenth: {method: bramp, budget: 0.1}
       bramp_budget_two: {method: bramp, budget: 2}
-      bramp_reseeded: {method: bramp, seed: 271828}
       bram:
       hbr:
       lasso:
@@ -236,9 +232,20 @@ studies:
         focus: bramp
         scores: [auroc, auprec]
         where: {method: [bramp, bramp_budget_tenth, bramp_budget_two]}
-      two_seeds: {kind: agreement, focus: bramp, where: {method: [bramp, bramp_reseeded]}}
 
-  # 5.5.1 and 5.5.3.2. Every method has the autocorrelation column.
+  # 5.5.1. The chains run for as long as they need.
+  convergence:
+    description: How soon do the chains agree on a food web, and do two seeds give the same edges?
+    simulator: food_web
+    settings: {size: 15, predation: weak, beta: -6}
+    factors:
+      seed: [1, 2]
+    methods: [bramp, bram]
+    figures:
+      traces: {kind: convergence}
+      two_seeds: {kind: agreement, compare: seed, focus: 1}
+
+  # 5.5.3.2. Every method has the autocorrelation column.
   food_web:
     description: >-
       Which method best recovers who eats whom, as the habitat goes from rough (beta -2) to smooth
@@ -248,9 +255,9 @@ studies:
     factors:
       predation: [weak, strong]
       beta: [-2, -8]
-    replicates: 2
+    replicates: 3
     methods: [bramp, bram, hbr, lasso, banjo]
-    options: {max_iterations: 1000}
+    options: {max_iterations: 800}
     figures:
       fields: {title: Growth fields, panels: beta}
       accuracy: {kind: box, scores: [auroc, auprec], by: beta, colour: method, panels: predation}
@@ -260,7 +267,6 @@ studies:
         focus: bramp
         by: beta
         panels: predation
-      convergence: {where: {method: [bramp, bram]}}
 
   # 5.5.3.1
   autocorrelation:
@@ -321,7 +327,7 @@ studies:
     simulator: raf
     factors:
       scheme: [S1, S2, S3, S4, S5, S6, S7, S8, S9]
-    replicates: 2
+    replicates: 3
     methods:
       coupled: *coupled
     options: {max_iterations: 150}

@@ -84,6 +84,10 @@ studies:
     options: {autocorrelation: false}
     blocks: 10
 
+  convergence:
+    settings: {predation: weak, beta: -6}
+    replicates: 5
+
   food_web:
     settings: {}
     factors:

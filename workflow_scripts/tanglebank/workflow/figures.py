@@ -88,7 +88,11 @@ class StudyFiles:
             for case, variant in self._fits
         )
         scores = pd.read_csv(f"{self.study.folder}/scores.tsv", sep="\t")
-        return scores.assign(**labels, mean_change_points=scores["mean_segments"] - 1)
+        return scores.assign(
+            **labels,
+            mean_change_points=scores["mean_segments"] - 1,
+            unconverged=scores["unconverged_targets"] > 0,
+        )
 
     def outcomes(self, rows: Sequence[int]) -> list[Outcome]:
         fits = [self._fits[row] for row in rows]

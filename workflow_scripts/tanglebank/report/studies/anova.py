@@ -1,5 +1,6 @@
 """Each factor's main effect, and checks of the model's residuals (thesis 4.5.7.1)."""
 
+import numpy as np
 from matplotlib.figure import Figure
 from scipy import stats
 
@@ -32,10 +33,13 @@ def draw_anova(anova: Anova, results: Results) -> Findings:
         sentences.append(f"{factor} {effect} (p = {p:.2g}): {extremes(means.to_dict())}.")
     caption = (
         f"The mean {name} at each level, with its {CONFIDENCE:.0%} interval, from a model that "
-        f"adds one effect per factor, fitted to {len(results.scores):,} scores. It takes them as "
-        "independent, though many share a simulated run: intervals are too narrow for a factor "
-        "that changes the run, such as the network."
+        f"adds one effect per factor, fitted to {len(results.scores):,} scores."
     )
+    if results.scores["run"].duplicated().any():
+        caption += (
+            " It takes them as independent, though some share a simulated run: intervals are too "
+            "narrow for a factor that changes the run."
+        )
     numbers = [
         Table(fit.terms, "From anova.tsv.", {"p": ".2g"}),
         Table(fit.effects, "From effects.tsv. Differences are from each factor's first level."),
@@ -65,7 +69,7 @@ def _effects_figure(results: Results, fit: MainEffects, name: str) -> Figure:
         effects = fit.effects[fit.effects["factor"] == factor]
         if factor == "method":
             effects = effects.sort_values("mean", ascending=False)
-        draw_intervals(axes, range(len(effects)), effects)
+        draw_intervals(axes, np.arange(len(effects), dtype=float), effects, "mean")
         name_rows(axes, results, factor, list(effects["level"]))
         axes.set_title(factor)
         axes.grid(color=PALE)

@@ -9,7 +9,7 @@ from tanglebank.report.pictures import Picture
 from tanglebank.report.studies.kinds import Agreement, Convergence
 from tanglebank.report.studies.pairs import paired_fits
 from tanglebank.report.studies.panels import add_legend, grid, line_style
-from tanglebank.report.studies.results import Findings, LeftOut, Results, groups
+from tanglebank.report.studies.results import Findings, LeftOut, Results, described, groups
 from tanglebank.report.style import BLUE, GREY
 
 
@@ -74,7 +74,8 @@ def draw_agreement(plot: Agreement, results: Results) -> Findings:
         axes.set(xlabel=results.heading({plot.compare: plot.focus}), ylabel=results.heading(levels))
         gaps = np.abs(edges["score_x"] - edges["score_y"])
         sentences.append(
-            f"{plot.focus} and {levels[plot.compare]} differ by {gaps.mean():.3f} on average and "
+            f"The scores of {described({plot.compare: plot.focus})} and {described(levels)} "
+            f"differ by {gaps.mean():.3f} on average and "
             f"{gaps.max():.3f} at most, over {counted(len(edges), 'edge')} in "
             f"{counted(len(pairs), 'data set')}."
         )

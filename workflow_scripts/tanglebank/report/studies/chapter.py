@@ -41,7 +41,7 @@ def study_chapter(
         "Simulated runs": scores["run"].nunique(),
         "Methods": scores["method"].nunique(),
         "Fits": len(scores),
-        "Not converged": int((scores["unconverged_targets"] > 0).sum()),
+        "Not converged": scores["unconverged"].sum(),
         "CPU seconds": scores["cpu_seconds"].sum(),
     }
     tables = {table: _stacked(findings, table, results.factors) for table in get_args(TableName)}
@@ -75,8 +75,8 @@ def _findings(name: str, figure: FigureKind, results: Results) -> Findings:
     if figure.where:
         limits = (f"{factor} {', '.join(chosen.levels(factor))}" for factor in figure.where)
         note += f" Limited to {'; '.join(limits)}."
-    if figure.shows_fits and (unconverged := (chosen.scores["unconverged_targets"] > 0).sum()):
-        note += f" Not converged (*): {unconverged:,} of {counted(len(chosen.scores), 'fit')}."
+    if figure.shows_fits and (unconverged := chosen.scores["unconverged"].sum()):
+        note += f" Not converged: {unconverged:,} of {counted(len(chosen.scores), 'fit')}."
     # A figure's name has no dot, so no two pictures get the same file.
     blocks = [
         replace(block, name=f"{name}.{block.name}".rstrip("."), caption=block.caption + note)
@@ -95,9 +95,7 @@ def _design(results: Results, folder: str) -> list[str]:
 
 
 def _convergence(results: Results) -> list[Notice]:
-    by_method = (results.scores["unconverged_targets"] > 0).groupby(
-        results.scores["method"], sort=False
-    )
+    by_method = results.scores.groupby("method", sort=False)["unconverged"]
     shares = [
         f"{name} in {fits.sum():,} of {len(fits):,}" for name, fits in by_method if fits.any()
     ]

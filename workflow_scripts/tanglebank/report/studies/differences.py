@@ -16,7 +16,7 @@ from tanglebank.report.studies.pairs import (
     verdicts,
     with_differences,
 )
-from tanglebank.report.studies.panels import Boxes, grid
+from tanglebank.report.studies.panels import Boxes, draw_intervals, grid
 from tanglebank.report.studies.results import (
     SCORE_NAMES,
     Findings,
@@ -42,15 +42,19 @@ def draw_paired(
 ) -> Findings:
     pairs, within = paired_fits(paired, results), [*paired.panels, *named(paired.by)]
     tests = tests_table(paired, pairs, within, paired.scores)
-    boxes = Boxes(results, pairs, paired.by or paired.compare, paired.by and paired.compare)
+    others = pairs[paired.compare].unique()
+    colour = paired.compare if paired.by and len(others) > 1 else None
+    boxes = Boxes(results, pairs, paired.by or paired.compare, colour)
     cells = list(product(groups(pairs, paired.panels), paired.scores))
     figure, panels = boxes.grid(len(cells), paired.scores)
-    focus = results.level_label(paired.compare, paired.focus)
+    other = results.level_label(paired.compare, others[0]) if len(others) == 1 else "the other"
+    difference = f"{results.heading({paired.compare: paired.focus})} minus {other}"
     for axes, ((levels, part), score) in zip(panels, cells, strict=True):
         boxes.draw(axes, with_differences(part, score), "difference")
-        boxes.mark(axes, matching(tests, {**levels, "score": score}), "difference")
+        intervals = matching(tests, {**levels, "score": score})
+        draw_intervals(axes, boxes.places(intervals), intervals, "difference")
         axes.axvline(0, color=GREY, linewidth=0.7)
-        axes.set(title=results.heading(levels), xlabel=f"{names[score]}: {focus} minus the other")
+        axes.set(title=results.heading(levels), xlabel=f"{names[score]}: {difference}")
     caption = (
         f"Differences between fits that differ only in {paired.compare}: to the right of the line, "
         f"{described({paired.compare: paired.focus})} has the higher value. Diamonds are means, "
@@ -74,10 +78,12 @@ def draw_bland_altman(plot: BlandAltman, results: Results) -> Findings:
         axes.axhline(test["difference"], color=INK, linestyle="--", linewidth=1)
         if not np.isnan(test["low"]):
             axes.axhspan(test["low"], test["high"], color=PALE, zorder=0)
-        focus = results.level_label(plot.compare, plot.focus)
+        focus = results.heading({plot.compare: plot.focus})
+        other = results.level_label(plot.compare, levels[plot.compare])
+        place = results.heading({factor: levels[factor] for factor in plot.panels})
         shares = f"{(differences > 0).mean():.0%} above 0, {(differences < 0).mean():.0%} below"
         axes.set(
-            title=f"{focus} minus {results.heading(levels)}\n{shares}",
+            title=f"{place}\n{focus} minus {other}\n{shares}".lstrip(),
             xlabel=f"Mean {name} of the pair",
             ylabel=f"Difference in {name}",
         )
@@ -97,7 +103,7 @@ def draw_robustness(plot: Robustness, results: Results) -> Findings:
     others = tuple(factor for factor in results.factors if factor != plot.over)
     ranges = results.scores.groupby([*others, "replicate"], sort=False, as_index=False).agg(
         run=("run", "first"),
-        unconverged_targets=("unconverged_targets", "sum"),
+        unconverged=("unconverged", "any"),
         **{score: (score, np.ptp) for score in plot.scores},
     )
     findings = draw_paired(

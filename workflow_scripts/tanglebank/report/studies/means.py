@@ -10,7 +10,7 @@ from tanglebank.evaluate.paired import CONFIDENCE, mean_interval
 from tanglebank.report.page import Section, Table
 from tanglebank.report.pictures import Picture
 from tanglebank.report.studies.kinds import Box, Sweep
-from tanglebank.report.studies.panels import Boxes, add_legend, grid, line_style
+from tanglebank.report.studies.panels import Boxes, add_legend, draw_means, grid, line_style
 from tanglebank.report.studies.results import (
     SCORE_NAMES,
     Findings,
@@ -23,6 +23,9 @@ from tanglebank.report.studies.results import (
     named,
 )
 
+# Between lines, in steps of the swept factor, so that their bars do not hide each other.
+DODGE = 0.03
+
 
 def draw_box(box: Box, results: Results) -> Findings:
     shown = named(box.by, box.colour)
@@ -32,11 +35,12 @@ def draw_box(box: Box, results: Results) -> Findings:
     figure, panels = boxes.grid(len(cells), box.scores)
     for axes, ((levels, part), score) in zip(panels, cells, strict=True):
         boxes.draw(axes, part.scores, score)
-        boxes.mark(axes, matching(means, {**levels, "score": score}))
+        centres = matching(means, {**levels, "score": score})
+        draw_means(axes, boxes.places(centres), centres["mean"])
         axes.set(title=results.heading(levels), xlabel=SCORE_NAMES[score])
     caption = (
         "Boxes show the quartiles of the fits, or dots the fits where they are few. Diamonds are "
-        f"means, with {CONFIDENCE:.0%} intervals over simulated runs."
+        "means."
     )
     picture = Picture.of(figure, "", caption)
     return _findings(picture, _extremes(results, shown, box.scores), means)
@@ -51,16 +55,16 @@ def draw_sweep(sweep: Sweep, results: Results) -> Findings:
     cells = list(product(groups(means, sweep.panels), sweep.scores))
     figure, panels = grid(len(cells), sharey=len(sweep.scores) == 1)
     for axes, ((levels, part), score) in zip(panels, cells, strict=True):
-        for index, (_, line) in enumerate(groups(part, lines)):
+        parts = list(groups(part, lines))
+        for index, (_, line) in enumerate(parts):
             points = matching(line, {"score": score})
             if sweep.against:
                 x = matching(line, {"score": sweep.against})["mean"].to_numpy()
             else:
-                x = np.arange(len(steps))
-            style = line_style(index)
-            axes.plot(x, points["mean"], marker="o", markersize=4, **style)
-            axes.fill_between(
-                x, points["low"], points["high"], color=style["color"], alpha=0.12, linewidth=0
+                x = np.arange(len(steps)) + DODGE * (index - (len(parts) - 1) / 2)
+            errors = np.abs(points[["low", "high"]].to_numpy().T - points["mean"].to_numpy())
+            axes.errorbar(
+                x, points["mean"], errors, fmt="o", ms=4, elinewidth=0.7, **line_style(index)
             )
         if not sweep.against:
             axes.set_xticks(range(len(steps)), [results.level_label(sweep.over, s) for s in steps])
@@ -73,7 +77,7 @@ def draw_sweep(sweep: Sweep, results: Results) -> Findings:
         names = [results.level_label(factor, level) for level in results.levels(factor)]
         add_legend(figure, factor, names)
     caption = (
-        f"The mean at each level of {sweep.over}. Bands are {CONFIDENCE:.0%} intervals over "
+        f"The mean at each level of {sweep.over}. Bars are {CONFIDENCE:.0%} intervals over "
         "simulated runs, where there are several that differ."
     )
     picture = Picture.of(figure, "", caption)
@@ -93,7 +97,7 @@ def mean_table(results: Results, factors: Sequence[str], scores: Sequence[str]) 
                 "median": part.scores[score].median(),
                 "runs": len(by_run),
                 "fits": len(part.scores),
-                "unconverged": int((part.scores["unconverged_targets"] > 0).sum()),
+                "unconverged": part.scores["unconverged"].sum(),
             }
         )
     return pd.DataFrame(rows)
@@ -110,5 +114,6 @@ def _extremes(results: Results, factors: Sequence[str], scores: Sequence[str]) -
 
 
 def _findings(picture: Picture, sentences: list[str], means: pd.DataFrame) -> Findings:
-    numbers = Section("The numbers", [Table(means, "From means.tsv.")], folded=True)
+    caption = f"From means.tsv. low and high bound the mean's {CONFIDENCE:.0%} interval."
+    numbers = Section("The numbers", [Table(means, caption)], folded=True)
     return Findings([sentences, picture, numbers], {"means": means})

@@ -48,7 +48,7 @@ def tests_table(
         differences = with_differences(part, score).groupby("run_focus")["difference"].mean()
         if len(differences) < 2:
             raise LeftOut("a paired test needs two simulated runs, and there is only one")
-        unconverged = part[["unconverged_targets", "unconverged_targets_focus"]].any(axis=1)
+        unconverged = part[["unconverged", "unconverged_focus"]].any(axis=1)
         rows.append(
             {
                 "focus": comparison.focus,

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from tanglebank.arrays import Floats
 from tanglebank.report.studies.results import Results
 from tanglebank.report.style import BLUE, INK, PALETTE, WIDTH, label_width
 
@@ -53,9 +54,13 @@ def add_legend(figure: Figure, title: str, names: Sequence[str]) -> None:
     figure.legend(handles, names, title=title, loc="outside upper center", ncols=columns)
 
 
-def draw_intervals(axes: Axes, places: Any, intervals: pd.DataFrame, centre: str = "mean") -> None:
-    axes.hlines(places, intervals["low"], intervals["high"], color=INK, linewidth=1.4, zorder=4)
-    axes.plot(intervals[centre], places, "D", color=INK, markersize=3.5, zorder=4)
+def draw_means(axes: Axes, places: Floats, means: pd.Series) -> None:
+    axes.plot(means, places, "D", color=INK, markersize=3.5, zorder=4)
+
+
+def draw_intervals(axes: Axes, places: Floats, table: pd.DataFrame, centre: str) -> None:
+    axes.hlines(places, table["low"], table["high"], color=INK, linewidth=1.4, zorder=4)
+    draw_means(axes, places, table[centre])
 
 
 def name_rows(axes: Axes, results: Results, factor: str, levels: Sequence[str]) -> None:
@@ -106,10 +111,8 @@ class Boxes:
         name_rows(axes, self._results, self._by, self._rows)
         axes.set_ylabel(self._by)
 
-    def mark(self, axes: Axes, intervals: pd.DataFrame, centre: str = "mean") -> None:
-        """Draw each row's interval on its box."""
-        places = intervals[self._by].map(self._rows.index).to_numpy(float)
-        if self._colour:
-            hues = intervals[self._colour].map(self._hues.index).to_numpy(float)
-            places = places + BOX_SHARE * ((hues + 0.5) / len(self._hues) - 0.5)
-        draw_intervals(axes, places, intervals, centre)
+    def places(self, table: pd.DataFrame) -> Floats:
+        """The height of the box for each row's levels."""
+        rows = table[self._by].map(self._rows.index).to_numpy(float)
+        hues = table[self._colour].map(self._hues.index).to_numpy(float) if self._colour else 0
+        return rows + BOX_SHARE * ((hues + 0.5) / len(self._hues) - 0.5)

@@ -49,7 +49,8 @@ class Store(Protocol):
 class Results:
     scores: pd.DataFrame
     """A row per fit, in the config's order. Levels are text. Rows with the same `run` come from
-    one random run of the simulator, and so are not independent."""
+    one random run of the simulator, and so are not independent. A fit is `unconverged` if any
+    of its targets is."""
     factors: tuple[str, ...]
     """The study's, and `method`."""
     design: Design
@@ -83,7 +84,7 @@ class Results:
 
     def level_label(self, factor: str, level: str) -> str:
         """A method that did not always converge gets a star."""
-        unconverged = self.scores.loc[self.scores["unconverged_targets"] > 0, "method"]
+        unconverged = self.scores.loc[self.scores["unconverged"], "method"]
         return label(level, 30) + " *" * (factor == "method" and level in set(unconverged))
 
     def heading(self, levels: Levels) -> str:
