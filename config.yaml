@@ -14,6 +14,9 @@ seed: 1
 # The targets in one job of an analysis. null chooses by the method's cost.
 block_size: null
 
+# The most memory that a job of an analysis may need, in GB. null is all of this machine's.
+memory_gb: null
+
 # A folder that holds the published data files, to use in place of downloading them.
 published_dir: null
 
@@ -237,7 +240,7 @@ studies:
   convergence:
     description: How soon do the chains agree on a food web, and do two seeds give the same edges?
     simulator: food_web
-    settings: {size: 15, predation: weak, beta: -6}
+    settings: {beta: -6}
     factors:
       seed: [1, 2]
     methods: [bramp, bram]
@@ -302,7 +305,7 @@ studies:
       coupled: &coupled {method: nhdbn_coupled, change_points: [10, 20, 30]}
       uncoupled: &uncoupled {method: nhdbn, change_points: [10, 20, 30]}
       homogeneous: {method: nhdbn, change_points: []}
-    options: {max_iterations: 200}
+    options: {max_iterations: 500}
     figures:
       accuracy: {kind: sweep, over: epsilon, panels: snr}
       coupling: {kind: paired, focus: coupled, by: epsilon, panels: snr}
@@ -317,7 +320,7 @@ studies:
       coupled: *coupled
       coupled_delta_2_10: {<<: *coupled, delta_scale_prior: [2, 10]}
       coupled_noise_001_2: {<<: *coupled, noise_scale_prior: [0.01, 2]}
-    options: {max_iterations: 200}
+    options: {max_iterations: 500}
     figures:
       uncoupled_against_coupled: {kind: paired, focus: uncoupled}
 
@@ -330,7 +333,7 @@ studies:
     replicates: 3
     methods:
       coupled: *coupled
-    options: {max_iterations: 150}
+    options: {max_iterations: 500}
     figures:
       accuracy: {kind: box, scores: [auroc, auprec], by: scheme}
       default_against_the_rest: {kind: paired, compare: scheme, focus: S8}

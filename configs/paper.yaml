@@ -85,7 +85,6 @@ studies:
     blocks: 10
 
   convergence:
-    settings: {predation: weak, beta: -6}
     replicates: 5
 
   food_web:

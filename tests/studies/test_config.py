@@ -34,7 +34,8 @@ def test_the_paper_has_every_default_study_unshortened_and_every_kind_of_figure(
     assert {study.name for study in make_plan({}, DEFAULTS).studies.values()} < studies.keys()
     sizes = {name: len(studies[name].cases) for name in ("clock", "food_web", "synth_bramp")}
     assert sizes == {"clock": 6 * 5 * 2 * 3, "food_web": 2 * 4 * 30, "synth_bramp": 30}
-    assert not any("max_iterations" in method.model_fields_set for method in plan.methods())
+    methods = [method for study in studies.values() for method in study.variants.values()]
+    assert not any("max_iterations" in method.model_fields_set for method in methods)
     assert len(plan.fits) < 1500
     kinds = set()
     for study in studies.values():

@@ -67,7 +67,9 @@ def test_the_anova_recovers_planted_effects_and_their_intervals():
     assert (effects["high"] - effects["mean"]).tolist() == pytest.approx(
         T_8 * np.sqrt(variance / counts)
     )
-    assert effects.at[1, "difference_low"] == pytest.approx(2 - T_8 * np.sqrt(variance / 2), abs=1e-6)
+    assert effects.at[1, "difference_low"] == pytest.approx(
+        2 - T_8 * np.sqrt(variance / 2), abs=1e-6
+    )
 
 
 def test_an_exact_fit_gives_no_anova():
