@@ -142,10 +142,10 @@ def test_inferred_change_points(method, scheme):
     assert_inferred_change_points_match(method, scheme)
 
 
-@pytest.mark.parametrize("scheme", ["S5", "S9"])
+@pytest.mark.parametrize("scheme", ["S1", "S5", "S8", "S9"])
 @pytest.mark.parametrize("method", METHODS)
 def test_inferred_change_points_when_every_iteration_leaps(monkeypatch, method, scheme):
-    monkeypatch.setattr(nhdbn, "LEAP_RATE", 1.0)
+    monkeypatch.setattr(nhdbn, "leap_rate", lambda cells: 1.0)
     assert_inferred_change_points_match(method, scheme)
 
 

@@ -1,5 +1,6 @@
 """Inference from end to end: choose the candidates, pose each target's Problem, and fit it."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -28,17 +29,28 @@ def infer(data: Data, method: str | None = None, **options: Any) -> Network:
     if not isinstance(data, Series | Survey):
         raise InputError("infer takes what read_series or read_survey returns.")
     name = method or default_method(data.kind)
-    inference = Inference(data, method_class(name).parse(options, name, data.variables))
+    chosen = method_class(name).parse(options, name, data.variables)
+    common = {key: value for key, value in options.items() if key in Method.model_fields}
+    inference = Inference(
+        data, chosen, finished=[infer(data, other, **common) for other in chosen.needs()]
+    )
     return inference.run(inference.usable_targets())
 
 
 class Inference:
-    """One method on one data set. `stream` names the data set among those of a study."""
+    """One method on one data set. `stream` names the data set among those of a study, and
+    `finished` are the networks that the method `needs`."""
 
-    def __init__(self, data: Data, method: Method, stream: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        data: Data,
+        method: Method,
+        stream: Sequence[str] = (),
+        finished: Sequence[Network] = (),
+    ) -> None:
         if data.kind not in method.kinds:
             raise InputError(f"{method.name} is for a {method.kinds[0]}, not for a {data.kind}.")
-        self._method, self._stream = method, (*stream, method.name)
+        self._method, self._stream = method.prepared(data, finished), (*stream, method.name)
         self._set_aside = dict(data.set_aside)
         self._candidates = Candidates(data, method)
         self.targets = self._candidates.targets
@@ -85,17 +97,17 @@ class Inference:
     def run(self, targets: Sequence[str]) -> Network:
         method, results = self._method, {}
         if isinstance(method, NetworkMethod):
-            problems, started = list(self.problems(targets)), time.process_time()
+            problems, started = list(self.problems(targets)), _cpu_seconds()
             fits = method.fit(problems, self._rng())
-            seconds = (time.process_time() - started) / len(problems)
+            seconds = (_cpu_seconds() - started) / len(problems)
             for problem, fit in zip(problems, fits, strict=True):
                 results[problem.target] = self._result(problem, fit, seconds)
         elif isinstance(method, TargetMethod):
             progress = Progress(f"{method.name} targets", len(targets))
             for problem in self.problems(targets):
-                started = time.process_time()
+                started = _cpu_seconds()
                 fit = method.fit(problem, self._rng(problem.target))
-                results[problem.target] = self._result(problem, fit, time.process_time() - started)
+                results[problem.target] = self._result(problem, fit, _cpu_seconds() - started)
                 progress.step()
         return Network(method.name, self._candidates.variables, results, dict(self._set_aside))
 
@@ -132,3 +144,9 @@ class Inference:
         scores = np.full(len(required), fit.scores.max(initial=1))
         fit = replace(fit, scores=np.r_[fit.scores, scores], effects=np.r_[fit.effects, effects])
         return TargetResult((*problem.regulators, *required), fit, seconds)
+
+
+def _cpu_seconds() -> float:
+    """Those of any command that a plug-in ran count too."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system

@@ -1,6 +1,6 @@
 """Files and data frames become Series, Surveys, edge lists and name lists. Nothing else parses."""
 
-from tanglebank.data.edges import read_edge_priors, read_edges
+from tanglebank.data.edges import read_edge_priors, read_edges, read_scored_edges
 from tanglebank.data.kinds import READER_SETTINGS, files_named, read_data
 from tanglebank.data.names import read_names
 from tanglebank.data.series import Series, read_series
@@ -22,6 +22,7 @@ __all__ = [
     "read_edge_priors",
     "read_edges",
     "read_names",
+    "read_scored_edges",
     "read_series",
     "read_survey",
 ]

@@ -73,6 +73,23 @@ def read_edge_priors(source: EdgePriors) -> pd.DataFrame:
     )
 
 
+def read_scored_edges(source: Source) -> pd.DataFrame:
+    """A method's `regulator`, `target`, `score` and `sign` (0 if not given), each pair once."""
+    table, ends = _edge_table(source, [*COLUMNS, "score"], third="score")
+    sign = table.one(_SIGN)
+    rest = [name for name in table.headings if name not in (*ends, sign, *table.row_names)]
+    scores = [name for name in rest if name.casefold() == "score"] or rest
+    if len(scores) != 1:
+        raise table.fault(f"no column is headed 'score', of {listed(table.headings)}.")
+    edges = pd.DataFrame(
+        dict(zip(COLUMNS, (_names(table, end) for end in ends), strict=True)), dtype=str
+    )
+    for row in np.flatnonzero(edges.duplicated())[:1]:
+        raise table.fault("an earlier row scores the same edge. Keep one method's rows.", row)
+    signs = complete_numbers(table, sign, {"+": 1, "-": -1}) if sign else 0.0
+    return edges.assign(score=complete_numbers(table, scores[0]), sign=signs)
+
+
 def unescaped(name: str) -> str:
     return _ESCAPE.sub("", name)
 

@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import NonNegativeInt
 
+from tanglebank.data import Data
 from tanglebank.data.series import RateKind
 from tanglebank.fit import Fit
 from tanglebank.methods.knowledge import EdgeList, NameList
+from tanglebank.network import Network
 from tanglebank.problems import Problem
 from tanglebank.settings import Settings
 
@@ -43,6 +45,18 @@ class Method(Settings):
     def prior_probability(self, problem: Problem) -> float | None:
         """The mean prior probability of an edge into the target, if the method has a prior."""
         return None
+
+    def files(self) -> list[str]:
+        """Files on which the result depends, beyond what the options hold."""
+        return []
+
+    def needs(self) -> tuple[str, ...]:
+        """The names of the methods whose networks this one is made from."""
+        return ()
+
+    def prepared(self, data: Data, finished: Sequence[Network]) -> Self:
+        """For a method that works from the whole data or from those networks, not from Problems."""
+        return self
 
     def check(self, problem: Problem) -> None:
         """Raise an InputError, before anything is fitted, if this problem is beyond the method."""

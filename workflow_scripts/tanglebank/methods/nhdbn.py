@@ -24,7 +24,6 @@ from tanglebank.settings import Names, split_names
 Scheme = Literal["S1", "S2", "S3", "S4", "S5", "S6", "S7", "S8", "S9"]
 # The coupling of the noise variances across (segments, targets).
 SCHEMES = dict(zip(get_args(Scheme), product(get_args(Coupling), repeat=2), strict=True))
-LEAP_RATE = 0.05
 
 Gamma = Annotated[tuple[PositiveFloat, PositiveFloat], BeforeValidator(split_names)]
 
@@ -53,10 +52,10 @@ class Nhdbn(BayesianMethod, NetworkMethod):
 
         pairs = zip(map(_without_own_past, problems), self._partitions(problems), strict=True)
         targets = [self.target(problem, partition) for problem, partition in pairs]
-        schedule = replace(
-            self.schedule(rungs=1, hottest=1.0, cut_moves=5, least=1000, most=200_000),
-            leap_rate=LEAP_RATE,
-        )
+        cells = max(target.partition.cells[0] for target in targets)
+        most = min(200_000, 6_000_000 // cells)
+        schedule = self.schedule(rungs=1, hottest=1.0, cut_moves=4, least=1000, most=most)
+        schedule = replace(schedule, leap_rate=leap_rate(cells))
         return [
             timeline_fit(posterior, target, "time", timing_of(target.problem).times)
             for posterior, target in zip(
@@ -119,6 +118,11 @@ class NhdbnCoupled(Nhdbn):
 
     name = "nhdbn_coupled"
     form = KNOWN_MEAN
+
+
+def leap_rate(cells: int) -> float:
+    """Long series hold many change-points, and need the costly moves that sum them out."""
+    return min((cells / 200) ** 2, 0.3)
 
 
 def _without_own_past(problem: Problem) -> Problem:

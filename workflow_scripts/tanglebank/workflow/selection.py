@@ -41,10 +41,16 @@ def narrowed_studies(
             if all(_spelling(labels[key]) in wanted[key] for key in wanted.keys() & labels.keys())
         ]
         targets = {"targets": choice["targets"]} if "targets" in choice else {}
+        asked = [
+            name
+            for name in study.variants
+            if _spelling(name) in wanted.get("methods", offer["methods"])
+        ]
+        needed = {member for name in asked for member in study.variants[name].needs()}
         variants = {
             name: method.parse(method.model_dump() | targets, name)
             for name, method in study.variants.items()
-            if _spelling(name) in wanted.get("methods", offer["methods"])
+            if name in needed or name in asked
         }
         folder = subset_folder(study.folder, choice)
         narrowed.append(replace(study, folder=folder, cases=cases, variants=variants))

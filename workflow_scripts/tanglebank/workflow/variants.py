@@ -30,6 +30,11 @@ def require_folder_names(names: Iterable[str], what: str) -> None:
             raise InputError(f"The {what} {name!r} names a folder: use letters, digits, _ and -.")
 
 
+def _method_name(name: str, entry: Mapping[str, Any]) -> str:
+    is_plugin = any(source in entry for source in ("function", "command", "edges"))
+    return str(entry.get("method", "plugin" if is_plugin else name))
+
+
 def make_variants(
     entries: Mapping[str, Mapping[str, Any]],
     shared: Mapping[str, Any],
@@ -40,9 +45,7 @@ def make_variants(
 
     `known` are the other keys that a mistyped option might have been meant for.
     """
-    classes = {
-        name: method_class(str(entry.get("method", name))) for name, entry in entries.items()
-    }
+    classes = {name: method_class(_method_name(name, entry)) for name, entry in entries.items()}
     require_folder_names(entries, "method")
     if not classes:
         raise InputError("`methods` is empty.")
@@ -53,5 +56,9 @@ def make_variants(
     for name, method in classes.items():
         given = {key: value for key, value in shared.items() if key in method.model_fields}
         given |= {key: value for key, value in entries[name].items() if key != "method"}
+        if "members" in method.model_fields:
+            others = [other for other in classes if "members" not in classes[other].model_fields]
+            given.setdefault("members", others)
+            require_known(split_names(given["members"]), others, f"{name}: `methods` has no member")
         variants[name] = method.parse(given, name, variables)
     return variants

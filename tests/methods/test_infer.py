@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tanglebank as tb
+from examples import series_table, survey_table
+
+SHORT = {"max_iterations": 100}
+
+
+def scores(network):
+    return network.edges.set_index(["regulator", "target"]).score
+
+
+@given(st.integers(0, 10**6))
+def test_the_order_of_rows_and_columns_changes_no_bit(seed):
+    for table, read, options in [
+        (series_table(times=6), tb.read_series, {"method": "hbr", "sampler": "mcmc"}),
+        (survey_table(side=4), tb.read_survey, {"method": "bramp"}),
+    ]:
+        shuffled = table.sample(frac=1, random_state=seed).sample(frac=1, random_state=seed, axis=1)
+        first, second = (
+            tb.infer(read(t), targets="A", **options, **SHORT) for t in (table, shuffled)
+        )
+        assert scores(first).equals(scores(second))
+
+
+def test_a_target_depends_on_the_seed_but_not_on_the_other_targets():
+    survey = tb.read_survey(survey_table())
+    whole = scores(tb.infer(survey, "bram", **SHORT))
+    part = scores(tb.infer(survey, "bram", targets="C", **SHORT))
+    assert part.equals(whole[part.index])
+    assert not part.equals(scores(tb.infer(survey, "bram", targets="C", seed=2, **SHORT)))
+
+
+def test_candidates_are_narrowed(tmp_path):
+    (tmp_path / "regulators.txt").write_text("A\nB\nC\n")
+    series = tb.read_series(series_table(), inputs=["B"])
+    network = tb.infer(series, regulators=tmp_path / "regulators.txt", forbidden=[("A", "D")])
+    pairs = [regulator + target for regulator, target in scores(network).index]
+    assert pairs == ["BA", "CA", "AC", "BC", "BD", "CD"]
+
+
+@pytest.mark.parametrize("method", ["hbr", "lasso"])
+def test_a_required_edge_is_at_the_top_and_explains_its_twin_away(method):
+    table = series_table()
+    table["E"] = table.C + 0.5 * np.random.default_rng(1).standard_normal(len(table))
+    series = tb.read_series(table)
+    options = {"targets": "A", "regulators": "B,D,E"}
+    edges = tb.infer(series, method, required=[("C", "A")], **options).edges.set_index("regulator")
+    assert edges.loc["C", ["score", "sign"]].tolist() == [pytest.approx(1), -1]
+    assert edges.score["E"] < scores(tb.infer(series, method, **options))["E", "A"] / 3
+
+
+def test_targets_without_information_are_set_aside_with_the_reason():
+    table = series_table().assign(ramp=lambda table: 0.1 * table.time, knockout="D")
+    network = tb.infer(tb.read_series(table))
+    assert list(network.results) == ["A", "B", "C"]
+    assert "response is constant" in network.set_aside["ramp"]
+    assert "fewer than 4 samples" in network.set_aside["D"]
+
+
+@pytest.mark.parametrize("method", ["hbr", "hbr_nl", "hbr_cps_coupled", "nhdbn_coupled"])
+def test_more_candidates_than_samples_and_gaps_give_finite_scores(method):
+    rng = np.random.default_rng(2)
+    levels = np.where(rng.random((8, 14)) < 0.1, np.nan, rng.poisson(2, (8, 14)))
+    series = tb.read_series(pd.DataFrame(levels).add_prefix("g").assign(time=range(8)))
+    assert tb.infer(series, method, **SHORT).edges.score.between(0, 1).all()
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "message"),
+    [
+        ("hrb", {}, "no method 'hrb' .did you mean 'hbr'"),
+        ("bram", {}, "bram is for a survey"),
+        ("hbr", {"fanin": 2}, "no setting 'fanin' .did you mean 'fan_in'"),
+        ("hbr", {"fan_in": "many"}, "fan_in='many'"),
+        ("hbr", {"seed": -1}, "seed=-1"),
+        ("hbr", {"targets": "a"}, "`targets` cannot include 'a' .did you mean 'A'"),
+        ("hbr", {"forbidden": [("A", "Z")]}, "`forbidden` names no variable 'Z'"),
+        (
+            "hbr",
+            {"forbidden": [("B", "A")], "required": [("B", "A")]},
+            "both required and forbidden",
+        ),
+        ("hbr", {"targets": "A", "regulators": "A"}, "no candidate regulator"),
+    ],
+)
+def test_faults_are_named(method, options, message):
+    with pytest.raises(tb.InputError, match=message):
+        tb.infer(tb.read_series(series_table()), method, **options)
+
+
+def test_too_many_candidates_are_refused_before_any_is_fitted():
+    levels = pd.DataFrame(np.random.default_rng(3).random((6, 6000))).add_prefix("g")
+    with pytest.raises(tb.InputError, match=r"5,999 candidates.*`regulators`"):
+        tb.infer(tb.read_series(levels.assign(time=range(6))), "hbr")
