@@ -3,19 +3,25 @@
 numba notices an edit to a function's own file but not to a callee's, so each subpackage gets a
 cache folder named after a digest of all its source. Kernels call only those of their own
 subpackage, and vector_math.py.
+
+Each kind of CPU gets its own folder too, and each kernel a lock. Of the jobs that start together,
+one compiles a kernel and the others wait and load it.
 """
 
+import fcntl
 import os
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
-from tanglebank.digests import source_digest
+from tanglebank.digests import source_digest, value_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,7 +32,9 @@ _FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
 @cache
 def _cache_folder(subpackage: str) -> Path | None:
     root = Path(os.environ.get("TANGLEBANK_CACHE") or user_cache_path("tanglebank"))
-    folder = root / f"{subpackage}-{source_digest(subpackage, 'jit.py', 'vector_math.py')}"
+    source = source_digest(subpackage, "jit.py", "vector_math.py")
+    cpu = cpu_target.target_context.codegen().magic_tuple()
+    folder = root / f"{subpackage}-{source}-{value_digest(cpu, numba.__version__)}"
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None
@@ -44,9 +52,23 @@ def _compile(function: Function, **options: Any) -> Function:
             fastmath=_FAST_MATH,
             **options,
         )
-        return cast(Function, decorate(function))
+        dispatcher = decorate(function)
     finally:
         numba.config.CACHE_DIR = callers_folder
+    if folder and not numba.config.DISABLE_JIT:
+        lock = folder / f"{function.__module__}.{function.__name__}.lock"
+        dispatcher.compile = partial(_compile_in_turn, dispatcher, lock)
+    return cast(Function, dispatcher)
+
+
+def _compile_in_turn(dispatcher: Any, lock: Path, signature: Any) -> Any:
+    """Load or compile. Callers lock before their callees, so processes cannot deadlock."""
+    with global_compiler_lock, ExitStack() as held:
+        if not dispatcher.is_compiling:
+            # Some clusters mount their file systems without locks.
+            with suppress(OSError):
+                fcntl.flock(held.enter_context(lock.open("a")), fcntl.LOCK_EX)
+        return type(dispatcher).compile(dispatcher, signature)
 
 
 def kernel(function: Function) -> Function:
