@@ -5,18 +5,20 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
+SCRIPTS = str(Path(workflow.basedir, "workflow_scripts"))
+sys.path.insert(0, SCRIPTS)
 
 from tanglebank.data.published import FILES
-from tanglebank.errors import InputError
 from tanglebank.methods import METHODS
-from tanglebank.workflow.config import make_plan
+from tanglebank.workflow.launch import briefly, find_plan, prepare_python, start
 from tanglebank.workflow.plan import any_of
+from tanglebank.workflow.resources import requests
+from tanglebank.workflow.salvage import remove_partial_tables, write_partial_tables
+from tanglebank.workflow.stamps import rerun_stale_jobs
 
-try:
-    plan = make_plan(config, Path(workflow.basedir, "config.yaml"))
-except InputError as error:
-    sys.exit(f"tanglebank: {error}")
+prepare_python(SCRIPTS)
+with briefly():
+    plan = find_plan(workflow, config)
 
 
 rule all:
@@ -32,8 +34,20 @@ include: "rules/report.smk"
 include: "rules/figures.smk"
 
 
+rerun_stale_jobs(workflow)
+
+
 onstart:
-    plan.claim_folders()
+    with briefly():
+        start(plan)
+    for unit in plan.units.values():
+        remove_partial_tables(unit)
+
+
+onerror:
+    for unit in plan.units.values():
+        for table in write_partial_tables(unit):
+            logger.info(f"The methods that finished are in {table}")
 
 
 onsuccess:

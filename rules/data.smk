@@ -7,8 +7,12 @@ rule simulate:
         "{folder}/logs/simulate.{shard}.log",
     wildcard_constraints:
         folder=any_of(plan.studies),
+    group:
+        "data"
     conda:
         "../envs/tanglebank.yaml"
+    resources:
+        **requests(plan.simulation_needs),
     params:
         study=plan.unit,
         fingerprint=lambda wildcards: plan.unit(wildcards).runs_fingerprint(wildcards.shard),

@@ -1,9 +1,10 @@
+from snakemake.iocontainers import Wildcards
+
+from tanglebank.digests import value_digest
 from tanglebank.workflow.figures import CHAPTER, FigurePlan
 
-try:
+with briefly():
     figure_plan = FigurePlan(plan, config)
-except InputError as error:
-    sys.exit(f"tanglebank: {error}")
 
 
 # The figures are not outputs, since a subset may leave some out. The report holds them all.
@@ -23,6 +24,8 @@ rule draw_study:
         folder=any_of(plan.studies),
     conda:
         "../envs/tanglebank.yaml"
+    resources:
+        **requests(plan.gathering_needs),
     params:
         study=plan.unit,
         report_folder=plan.outdir,
@@ -43,5 +46,12 @@ rule report_studies:
     localrule: True
     conda:
         "../envs/tanglebank.yaml"
+    params:
+        fingerprint=lambda wildcards: value_digest(
+            [
+                (folder, figure_plan.fingerprint(Wildcards(fromdict={"folder": folder})))
+                for folder in plan.studies
+            ]
+        ),
     script:
         "../workflow_scripts/report_studies.py"

@@ -1,25 +1,12 @@
-rule compile_kernels:
-    output:
-        touch(plan.kernels),
-    log:
-        f"{plan.kernels}.log",
-    conda:
-        "../envs/tanglebank.yaml"
-    params:
-        plan=plan,
-        fingerprint=plan.kernels_fingerprint(),
-    script:
-        "../workflow_scripts/compile_kernels.py"
-
-
 for method in METHODS:
+    # So that `--group-components quick=N` covers every method's group.
+    workflow.parent_groupids[f"quick_{method}"] = "quick"
 
     rule:
         name:
             f"infer_{method}"
         input:
             data=plan.fit_inputs,
-            kernels=ancient(plan.kernels),
         output:
             result="{fit}.pickle",
             edges="{fit}.tsv",
@@ -27,8 +14,12 @@ for method in METHODS:
             "{fit}.log",
         wildcard_constraints:
             fit=plan.fits_of(method),
+        group:
+            plan.fit_group
         conda:
             "../envs/tanglebank.yaml"
+        resources:
+            **requests(plan.fit_needs),
         params:
             unit=lambda wildcards: plan.fit(wildcards)[0],
             job=lambda wildcards: plan.fit(wildcards)[1],

@@ -17,6 +17,8 @@ rule report_series:
         folder=any_of(name for name, unit in plan.analyses.items() if unit.kind == "series"),
     conda:
         "../envs/tanglebank.yaml"
+    resources:
+        **requests(plan.gathering_needs),
     params:
         analysis=plan.unit,
         fingerprint=plan.report_fingerprint,

@@ -19,6 +19,27 @@ rule gather:
         "../workflow_scripts/gather.py"
 
 
+rule target_edges:
+    input:
+        plan.target_files,
+    output:
+        edges="{folder}/targets/{target}.tsv",
+    log:
+        "{folder}/logs/target.{target}.log",
+    wildcard_constraints:
+        folder=any_of(plan.analyses),
+        target="[^/]+",
+    localrule: True
+    conda:
+        "../envs/tanglebank.yaml"
+    params:
+        analysis=plan.unit,
+        target=plan.target,
+        fingerprint=plan.tables_fingerprint,
+    script:
+        "../workflow_scripts/target_edges.py"
+
+
 rule score_analysis:
     input:
         plan.fit_files,

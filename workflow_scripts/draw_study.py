@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from tanglebank.report.page import Page
 from tanglebank.report.pictures import save_pictures
 from tanglebank.workflow.figures import draw_study
-from tanglebank.workflow.job import logged
+from tanglebank.workflow.job import running
 from tanglebank.workflow.storage import save, write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     study = snakemake.params.study
     chapter = draw_study(study, snakemake.params.report_folder)
     save_pictures(Path(study.folder, "figures"), Page(study.name, [chapter.section]).pictures())

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from tanglebank.workflow.gathering import gather_analysis
-from tanglebank.workflow.job import logged
+from tanglebank.workflow.job import running
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     gather_analysis(snakemake.params.analysis)

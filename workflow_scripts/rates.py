@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from tanglebank.workflow.job import logged
+from tanglebank.workflow.job import running
 from tanglebank.workflow.simulation import observe_runs
 from tanglebank.workflow.storage import load, save
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     cases = snakemake.params.study.shards[snakemake.wildcards.shard]
     save(snakemake.output.data, observe_runs(cases, load(snakemake.input.runs)))

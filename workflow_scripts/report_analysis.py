@@ -8,13 +8,13 @@ from tanglebank.report.exports import graphml, undirected_table
 from tanglebank.report.pictures import save_pictures
 from tanglebank.report.result import results_of
 from tanglebank.workflow.gathering import analysis_scores
-from tanglebank.workflow.job import logged
+from tanglebank.workflow.job import running
 from tanglebank.workflow.storage import write_table, write_text
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     analysis = snakemake.params.analysis
     networks = analysis.networks()
     results = results_of(analysis.read(), networks, analysis.variants)

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from tanglebank.workflow.job import logged
+from tanglebank.workflow.job import running
 from tanglebank.workflow.simulation import run_simulators
 from tanglebank.workflow.storage import save
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with logged(snakemake.log[0]):
+with running(snakemake):
     study = snakemake.params.study
     save(snakemake.output.runs, run_simulators(study.shards[snakemake.wildcards.shard], study.seed))
