@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run setup lint test
+.PHONY: run setup lint test test-deployment
 
 run: setup
 	.venv/bin/snakemake --cores $(CORES)
@@ -25,3 +25,6 @@ lint: setup
 
 test: lint
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4
+
+test-deployment: setup
+	.venv/bin/pytest -m deployment --numprocesses 2 tests/dependability

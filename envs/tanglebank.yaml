@@ -1,6 +1,26 @@
+# The jobs' environment under `--sdm conda`. Its versions are those of requirements.txt, so that
+# it gives the same numbers.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.11
   - pip
+  - pip:
+      - gillespy2==1.8.3
+      - Jinja2==3.1.6
+      - llvmlite==0.50.0
+      - matplotlib==3.11.2
+      - networkx==3.6.1
+      - numba==0.68.1
+      - numpy==2.4.6
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - platformdirs==4.16.0
+      - pydantic==2.14.4
+      - PyYAML==6.0.5
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - seaborn==0.13.2
+      - snakemake==9.27.2
+      - statsmodels==0.15.0

@@ -10,6 +10,7 @@ import numpy as np
 
 PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^\s*from (tanglebank\.[\w.]+) import", re.MULTILINE)
+_NO_EFFECT = re.compile(r"tanglebank\.(report|\w+\.registry$)")
 
 
 @cache
@@ -24,16 +25,18 @@ def source_digest(*parts: str) -> str:
     return digest.hexdigest()[:16]
 
 
+@cache
 def code_digest(*modules: str) -> str:
     """Digest of modules, such as 'tanglebank.inference', and all of ours that they import.
 
-    Figures are left out: a network can draw itself, but no result depends on how.
+    Figures are left out: a network can draw itself, but no result depends on how. So are the
+    registries, so that a new method or simulator outdates no other's results.
     """
     found, pending = set(), set(modules)
     while pending:
         found.add(module := pending.pop())
         imported = _imports(module).difference(found)
-        pending.update(name for name in imported if not name.startswith("tanglebank.report"))
+        pending.update(name for name in imported if not _NO_EFFECT.match(name))
     return source_digest(*sorted(map(_source_file, found)))
 
 

@@ -10,11 +10,13 @@ import pandas as pd
 from tanglebank.data import READER_SETTINGS, Data, files_named, read_data
 from tanglebank.data.rows import split_sheet
 from tanglebank.digests import file_digest, value_digest
+from tanglebank.errors import InputError
 from tanglebank.evaluate.curves import auc
 from tanglebank.inference import Inference
-from tanglebank.methods import NetworkMethod, default_method
+from tanglebank.methods import Method, NetworkMethod, default_method
 from tanglebank.network import Network
 from tanglebank.settings import Settings
+from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, require_memory
 from tanglebank.workflow.storage import load
 from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint
 from tanglebank.workflow.variants import Named, make_variants
@@ -42,11 +44,17 @@ class Analysis(Unit):
     kind: str
     targets: dict[str, list[str]]
     """Those that each variant can fit."""
+    sizes: dict[str, Size]
     block_size: int | None
 
     @classmethod
     def checked(
-        cls, name: str, folder: str, entry: Mapping[str, Any], block_size: int | None
+        cls,
+        name: str,
+        folder: str,
+        entry: Mapping[str, Any],
+        block_size: int | None,
+        memory_gb: float | None,
     ) -> Self:
         """Read the file and pose every problem, so that any fault shows before a job starts."""
         own = {key: value for key, value in entry.items() if key in AnalysisSettings.model_fields}
@@ -62,6 +70,11 @@ class Analysis(Unit):
             data.variables,
         )
 
+        # Before the problems are posed, which for a run that is too large takes minutes.
+        sizes = {variant: _size(data, method) for variant, method in variants.items()}
+        fits = [(variants[variant], size) for variant, size in sizes.items()]
+        require_memory(settings.data, gathering_needs(fits), memory_gb)
+
         targets = {}
         for variant, method in variants.items():
             inference = Inference(data, method)
@@ -72,15 +85,29 @@ class Analysis(Unit):
                     settings.truth,
                     settings.directed,
                 )
-        checksums = {path: file_digest(path) for path in files_named(reading)}
-        checksums["data"] = file_digest(split_sheet(settings.data)[0])
+        checksums = _checksums(settings.data, reading)
         reading["kind"] = data.kind
-        return cls(
-            name, folder, variants, settings, reading, checksums, data.kind, targets, block_size
+        analysis = cls(
+            name,
+            folder,
+            variants,
+            settings,
+            reading,
+            checksums,
+            data.kind,
+            targets,
+            sizes,
+            block_size,
         )
+        for job in analysis.fit_jobs():
+            require_memory(settings.data, analysis.fit_needs(job), memory_gb)
+        return analysis
 
     def read(self) -> Data:
-        return read_data(self.settings.data, self.reading)
+        data = read_data(self.settings.data, self.reading)
+        if _checksums(self.settings.data, self.reading) != self.checksums:
+            raise InputError(f"{self.settings.data}: the input changed during the run. Run again.")
+        return data
 
     def fit_jobs(self) -> list[FitJob]:
         counts = {variant: self._block_count(variant) for variant in self.variants}
@@ -98,28 +125,37 @@ class Analysis(Unit):
             targets if method.costly else math.ceil(targets / CHEAP_TARGETS_PER_JOB), MOST_JOBS
         )
 
+    def jobs_of(self, target: str) -> list[FitJob]:
+        """For each variant that can fit the target, the job that does."""
+        return [job for job in self.fit_jobs() if target in job.share_of(self.targets[job.variant])]
+
+    def fit_needs(self, job: FitJob) -> Needs:
+        return fit_needs(self.variants[job.variant], self.sizes[job.variant], job.blocks)
+
+    def gathering_needs(self) -> Needs:
+        return gathering_needs((self.variants[name], size) for name, size in self.sizes.items())
+
     def fit_inputs(self, job: FitJob) -> list[str]:
         return []
 
     def fit_fingerprint(self, job: FitJob) -> str:
-        method = method_fingerprint(self.variants[job.variant])
+        method = method_fingerprint(self.variants[job.variant], "analysis.py")
         return value_digest(self.checksums, self.reading, method, job.blocks)
 
     def fit(self, job: FitJob) -> tuple[Network, pd.DataFrame]:
-        inference = Inference(self.read(), self.variants[job.variant])
+        members = [self._network(member) for member in self.variants[job.variant].needs()]
+        inference = Inference(self.read(), self.variants[job.variant], finished=members)
         # Unusable targets are shared out too, so that each block records why it left them.
         unusable = sorted(set(inference.targets).difference(self.targets[job.variant]))
         network = inference.run([*job.share_of(self.targets[job.variant]), *job.share_of(unusable)])
         return network, network.edges
 
     def networks(self) -> dict[str, Network]:
-        jobs = self.fit_jobs()
-        return {
-            variant: Network.joined(
-                load(self.fit_file(job)) for job in jobs if job.variant == variant
-            )
-            for variant in self.variants
-        }
+        return {variant: self._network(variant) for variant in self.variants}
+
+    def _network(self, variant: str) -> Network:
+        jobs = (job for job in self.fit_jobs() if job.variant == variant)
+        return Network.joined(load(self.fit_file(job)) for job in jobs)
 
     def outputs(self) -> list[str]:
         names = ["edges.tsv", "report.html", "network.graphml"]
@@ -137,3 +173,13 @@ class Analysis(Unit):
             "analysis": self.settings.model_dump(exclude={"methods"}) | self.reading,
             "sha256": self.checksums | truth,
         }
+
+
+def _size(data: Data, method: Method) -> Size:
+    targets, regulators = method.targets or data.targets, method.regulators or data.regulators
+    return Size(len(data.levels), len(data.variables), len(targets), len(regulators))
+
+
+def _checksums(data: str, reading: Mapping[str, Any]) -> dict[str, str]:
+    others = {path: file_digest(path) for path in files_named(reading)}
+    return others | {"data": file_digest(split_sheet(data)[0])}

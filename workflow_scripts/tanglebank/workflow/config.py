@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from tanglebank.errors import InputError, require_known
 from tanglebank.settings import Names, Settings
@@ -26,6 +26,7 @@ class RunSettings(Settings):
     outdir: str | None = None
     seed: NonNegativeInt = 1
     block_size: PositiveInt | None = None
+    memory_gb: PositiveFloat | None = None
     published_dir: Path | None = None
     only: Names | None = None
     analyses: Named = Field(default_factory=dict)
@@ -51,7 +52,9 @@ def make_plan(given: Mapping[str, Any], defaults_file: str | Path) -> Plan:
         stem = Path(str(rest["data"])).stem
         # Snakemake reads braces in a path as a wildcard.
         outdir = _folder(run.outdir or f"results/{stem.replace('{', '(').replace('}', ')')}")
-        analysis = Analysis.checked(stem, outdir, {"seed": run.seed, **rest}, run.block_size)
+        analysis = Analysis.checked(
+            stem, outdir, {"seed": run.seed, **rest}, run.block_size, run.memory_gb
+        )
         return Plan(outdir, [kept_apart(analysis)], [], None)
 
     outdir, names = _folder(run.outdir or "results"), [*run.analyses, *run.studies]
@@ -64,7 +67,11 @@ def make_plan(given: Mapping[str, Any], defaults_file: str | Path) -> Plan:
     analyses = [
         kept_apart(
             Analysis.checked(
-                name, f"{outdir}/{name}", {"seed": run.seed, **entry, **rest}, run.block_size
+                name,
+                f"{outdir}/{name}",
+                {"seed": run.seed, **entry, **rest},
+                run.block_size,
+                run.memory_gb,
             )
         )
         for name, entry in run.analyses.items()

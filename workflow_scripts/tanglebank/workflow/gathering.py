@@ -1,6 +1,7 @@
 """Joins the jobs' results into the tables that users keep."""
 
 import json
+import platform
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
@@ -14,10 +15,10 @@ from tanglebank.network import Network
 from tanglebank.workflow.analysis import Analysis
 from tanglebank.workflow.storage import load, write_table, write_text
 from tanglebank.workflow.study import Study
-from tanglebank.workflow.unit import Unit
+from tanglebank.workflow.unit import Unit, method_code
 
 FORMAT_VERSION = 1
-LIBRARIES = ("numba", "numpy", "pandas", "scipy")
+LIBRARIES = ("gillespy2", "numba", "numpy", "pandas", "scikit-learn", "scipy", "snakemake")
 # Coefficients are mapped for edges that are at least this probable.
 MAPPED_SCORE = 0.5
 
@@ -34,11 +35,17 @@ def gather_analysis(analysis: Analysis) -> None:
             name: _coefficients(network) for name, network in networks.items()
         }
     for stem, by_method in tables.items():
-        write_table(folder / f"{stem}.tsv", _stacked(by_method))
+        write_table(folder / f"{stem}.tsv", stacked(by_method))
     write_provenance(analysis)
     if not analysis.settings.truth:
         # Scores from a run with a truth would no longer be those of these edges.
         (folder / "scores.tsv").unlink(missing_ok=True)
+
+
+def target_edges(analysis: Analysis, target: str) -> pd.DataFrame:
+    jobs = analysis.jobs_of(target)
+    edges = stacked({job.variant: load(analysis.fit_file(job)).edges for job in jobs})
+    return edges[edges["target"] == target]
 
 
 def analysis_scores(analysis: Analysis) -> pd.DataFrame:
@@ -80,12 +87,14 @@ def write_provenance(unit: Unit) -> None:
         "format": FORMAT_VERSION,
         **unit.provenance(),
         "methods": methods,
-        "versions": {"tanglebank": __version__} | {name: version(name) for name in LIBRARIES},
+        "versions": {"tanglebank": __version__, "python": platform.python_version()}
+        | {name: version(name) for name in LIBRARIES},
+        "code": {name: method_code(method) for name, method in unit.variants.items()},
     }
     write_text(f"{unit.folder}/provenance.json", json.dumps(record, indent=2, default=str) + "\n")
 
 
-def _stacked(by_method: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def stacked(by_method: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(by_method, names=["method"]).reset_index("method")
 
 

@@ -1,7 +1,9 @@
 """Keeps results from being replaced by those of other data, or by a part of themselves."""
 
+import fcntl
 import json
 import os
+import sys
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -12,6 +14,7 @@ from tanglebank.workflow.analysis import Analysis
 from tanglebank.workflow.storage import write_text
 
 RECORD = ".owner.json"
+LOCK = ".lock"
 ELSEWHERE = "Choose another `outdir`, or move those results away."
 RESULTS = (
     "edges.tsv",
@@ -60,7 +63,21 @@ class Owner:
             )
 
     def claim(self, folder: str) -> None:
+        _lock(folder)
         write_text(Path(folder, RECORD), json.dumps(asdict(self)))
+
+
+def _lock(folder: str) -> None:
+    """Keep other runs out until this process ends, however it ends."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    held = os.open(Path(folder, LOCK), os.O_WRONLY | os.O_CREAT, 0o666)
+    try:
+        fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise InputError(f"Another run is writing to {folder}. Wait for it to end.") from None
+    except OSError as error:
+        # Some clusters mount their file systems without locks.
+        print(f"tanglebank: cannot lock {folder} ({error.strerror}).", file=sys.stderr)
 
 
 def kept_apart(analysis: Analysis) -> Analysis:

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from tanglebank.digests import code_digest, source_digest, value_digest
-from tanglebank.methods import Method
+from tanglebank.errors import require_known
 from tanglebank.workflow.analysis import Analysis
 from tanglebank.workflow.ownership import Owner
+from tanglebank.workflow.resources import Needs
 from tanglebank.workflow.study import Study
-from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint
+from tanglebank.workflow.unit import FitJob, Unit
 
-# Snakemake's wildcards, which hold `folder`, `shard` or `fit`.
+# Snakemake's wildcards, which hold `folder`, `shard`, `fit` or `target`.
 Wildcards = Any
 
 
@@ -29,7 +32,7 @@ class Plan:
         self.analyses = {analysis.folder: analysis for analysis in analyses}
         self.studies = {study.folder: study for study in studies}
         self.units: dict[str, Unit] = {**self.analyses, **self.studies}
-        self.outdir, self.kernels = outdir, f"{next(iter(self.units))}/logs/kernels.done"
+        self.outdir = outdir
         self.fits = {
             f"{folder}/{job.stem}": (unit, job)
             for folder, unit in self.units.items()
@@ -54,12 +57,6 @@ class Plan:
         overview = [f"{self.outdir}/report.html"] if self.studies else []
         return [*(path for unit in self.units.values() for path in unit.outputs()), *overview]
 
-    def methods(self) -> list[Method]:
-        return [method for unit in self.units.values() for method in unit.variants.values()]
-
-    def kernels_fingerprint(self) -> str:
-        return value_digest(sorted({method_fingerprint(method)[1] for method in self.methods()}))
-
     def fits_of(self, method: str) -> str:
         """A pattern for the `fit` wildcard that matches this method's jobs."""
         folders = {
@@ -75,11 +72,37 @@ class Plan:
 
     def fit_inputs(self, wildcards: Wildcards) -> list[str]:
         unit, job = self.fit(wildcards)
-        return unit.fit_inputs(job)
+        return [*unit.fit_inputs(job), *map(unit.fit_file, chain(*unit.member_jobs(job)))]
 
     def fit_fingerprint(self, wildcards: Wildcards) -> str:
         unit, job = self.fit(wildcards)
-        return unit.fit_fingerprint(job)
+        return value_digest(*map(unit.fit_fingerprint, chain([job], *unit.member_jobs(job))))
+
+    def fit_needs(self, wildcards: Wildcards) -> Needs:
+        unit, job = self.fit(wildcards)
+        return unit.fit_needs(job)
+
+    def fit_group(self, wildcards: Wildcards) -> str | None:
+        """A group fails as one, so it holds one method."""
+        unit, job = self.fit(wildcards)
+        return f"quick_{unit.variants[job.variant].name}" if unit.fit_needs(job).quick else None
+
+    def simulation_needs(self, wildcards: Wildcards) -> Needs:
+        return self.studies[wildcards.folder].simulation_needs(wildcards.shard)
+
+    def gathering_needs(self, wildcards: Wildcards) -> Needs:
+        return self.unit(wildcards).gathering_needs()
+
+    def target(self, wildcards: Wildcards) -> str:
+        """In a path, a name's `/` is written `%2F`, as in an address."""
+        known = set().union(*self.analyses[wildcards.folder].targets.values())
+        name = wildcards.target if wildcards.target in known else unquote(wildcards.target)
+        require_known([name], known, "There is no target")
+        return name
+
+    def target_files(self, wildcards: Wildcards) -> list[str]:
+        analysis = self.analyses[wildcards.folder]
+        return [analysis.fit_file(job) for job in analysis.jobs_of(self.target(wildcards))]
 
     def unit(self, wildcards: Wildcards) -> Unit:
         return self.units[wildcards.folder]
@@ -90,7 +113,8 @@ class Plan:
     def tables_fingerprint(self, wildcards: Wildcards) -> str:
         unit = self.unit(wildcards)
         provenance = unit.provenance(), list(unit.variants)
-        return value_digest(provenance, code_digest("tanglebank.workflow.gathering"))
+        fits = [unit.fit_fingerprint(job) for job in unit.fit_jobs()]
+        return value_digest(provenance, fits, code_digest("tanglebank.workflow.gathering"))
 
     def report_fingerprint(self, wildcards: Wildcards) -> str:
         return value_digest(self.tables_fingerprint(wildcards), source_digest("report", "evaluate"))

@@ -1,11 +1,11 @@
 """Files that appear whole or not at all."""
 
-import os
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
     """A draft beside `path` that takes its place once it is written."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    draft = path.with_name(f".{path.name}.{uuid4().hex[:8]}.draft")
     try:
         yield draft
         draft.replace(path)

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Self
 import pandas as pd
 from pydantic import BeforeValidator, Field, PositiveInt
 
-from tanglebank.digests import code_digest, value_digest
+from tanglebank.data.published import FILES
+from tanglebank.digests import code_digest, source_digest, value_digest
 from tanglebank.errors import InputError, require_known
 from tanglebank.inference import Inference
 from tanglebank.methods import Method, NetworkMethod
@@ -18,6 +19,7 @@ from tanglebank.network import Network
 from tanglebank.settings import Names, Settings, split_names
 from tanglebank.simulate.registry import simulator_class
 from tanglebank.simulate.simulator import Simulation, Simulator
+from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, simulation_needs
 from tanglebank.workflow.storage import load
 from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint
 from tanglebank.workflow.variants import Named, make_variants
@@ -25,6 +27,9 @@ from tanglebank.workflow.warming import warm_up
 
 Level = bool | int | float | str | None
 Levels = Annotated[list[Level], BeforeValidator(split_names), Field(min_length=1)]
+
+# A data set's size is unknown until it is simulated. This covers each simulator's defaults.
+SIMULATED = Size(samples=700, variables=20, targets=10, regulators=14)
 
 
 class StudySettings(Settings):
@@ -132,12 +137,19 @@ class Study(Unit):
 
     def runs_fingerprint(self, shard: str) -> str:
         cases = self.shards[shard]
-        code = code_digest(type(cases[0].simulator).__module__)
+        code = (
+            code_digest(type(cases[0].simulator).__module__),
+            source_digest("workflow/simulation.py"),
+        )
         return value_digest(self.seed, sorted({case.run_name for case in cases}), code)
 
     def data_fingerprint(self, shard: str) -> str:
         names = sorted({case.data_name for case in self.shards[shard]})
-        return value_digest(names, code_digest("tanglebank.workflow.simulation"))
+        code = code_digest("tanglebank.workflow.simulation")
+        return value_digest(self.runs_fingerprint(shard), names, code)
+
+    def simulation_needs(self, shard: str) -> Needs:
+        return simulation_needs(SIMULATED, len({case.data_name for case in self.shards[shard]}))
 
     def fit_jobs(self) -> list[FitJob]:
         jobs = []
@@ -158,18 +170,37 @@ class Study(Unit):
         return [self.data_file(job.shard)]
 
     def fit_fingerprint(self, job: FitJob) -> str:
-        method = method_fingerprint(self.variants[job.variant])
-        return value_digest([case.labels for case in self.shards[job.shard]], method, job.blocks)
+        method = method_fingerprint(self.variants[job.variant], "study.py")
+        return value_digest(self._shard_fingerprints[job.shard], method, job.blocks)
+
+    @cached_property
+    def _shard_fingerprints(self) -> dict[str, str]:
+        return {
+            shard: value_digest(self.data_fingerprint(shard), [case.labels for case in cases])
+            for shard, cases in self.shards.items()
+        }
+
+    def fit_needs(self, job: FitJob) -> Needs:
+        cases = len(self.shards[job.shard])
+        return fit_needs(self.variants[job.variant], SIMULATED, job.blocks, cases)
+
+    def gathering_needs(self) -> Needs:
+        fits = [(method, SIMULATED) for method in self.variants.values()]
+        return gathering_needs(fits, max(map(len, self.shards.values())))
 
     def fit(self, job: FitJob) -> tuple[dict[tuple[Level, ...], Network], pd.DataFrame]:
         # Loading the kernels would otherwise count as the first data set's CPU time.
         warm_up([self.variants[job.variant]])
         networks, tables = {}, []
+        members = [[load(self.fit_file(part)) for part in jobs] for jobs in self.member_jobs(job)]
         for case, simulation in self.simulations(job.shard):
             method = _with_levels(self.variants[job.variant], case.levels, case.simulator)
             barred = (*method.forbidden, *simulation.forbidden)
             inference = Inference(
-                simulation.data, method.model_copy(update={"forbidden": barred}), [case.data_name]
+                simulation.data,
+                method.model_copy(update={"forbidden": barred}),
+                [case.data_name],
+                [Network.joined(block[case.key] for block in blocks) for blocks in members],
             )
             network = networks[case.key] = inference.run(job.share_of(inference.usable_targets()))
             if network.results:
@@ -187,6 +218,12 @@ class Study(Unit):
         return {
             "study": self.settings.model_dump(exclude={"methods", "figures"}),
             "seed": self.seed,
+            # A subset has fewer than the study's settings list.
+            "levels": {
+                label: list(dict.fromkeys(case.labels[label] for case in self.cases))
+                for label in self.cases[0].labels
+            },
+            "sha256": {name: FILES[name].sha256 for name in self.cases[0].simulator.files},
         }
 
 

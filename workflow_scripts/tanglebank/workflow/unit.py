@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from tanglebank.digests import code_digest
+from tanglebank.digests import code_digest, file_digest, source_digest
 from tanglebank.methods import Method
+from tanglebank.workflow.resources import Needs
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,13 @@ class Unit(ABC):
 
     @abstractmethod
     def fit_fingerprint(self, job: FitJob) -> str:
-        """Changes when the job's result may, other than through its input files."""
+        """Changes when the job's result may, through its input files too."""
+
+    @abstractmethod
+    def fit_needs(self, job: FitJob) -> Needs: ...
+
+    @abstractmethod
+    def gathering_needs(self) -> Needs: ...
 
     @abstractmethod
     def fit(self, job: FitJob) -> tuple[object, pd.DataFrame]:
@@ -60,9 +67,27 @@ class Unit(ABC):
     def fit_file(self, job: FitJob) -> str:
         return f"{self.folder}/{job.stem}.pickle"
 
+    def member_jobs(self, job: FitJob) -> list[list[FitJob]]:
+        """For each variant that the job's method is made from, its jobs on the same shard."""
+        return [
+            [
+                other
+                for other in self.fit_jobs()
+                if (other.variant, other.shard) == (member, job.shard)
+            ]
+            for member in self.variants[job.variant].needs()
+        ]
+
     def fit_files(self) -> list[str]:
         return [self.fit_file(job) for job in self.fit_jobs()]
 
 
-def method_fingerprint(method: Method) -> tuple[dict[str, Any], str]:
-    return method.model_dump(), code_digest(type(method).__module__, "tanglebank.inference")
+def method_fingerprint(method: Method, caller: str) -> tuple[dict[str, Any], str, str]:
+    """`caller` is the file that hands the method its data and its seed."""
+    calling = source_digest(f"workflow/{caller}", "workflow/unit.py")
+    files = {path: file_digest(path) for path in method.files()}
+    return method.model_dump() | files, method_code(method), calling
+
+
+def method_code(method: Method) -> str:
+    return code_digest(type(method).__module__, "tanglebank.inference")

@@ -1,4 +1,4 @@
-"""Compiles kernels once, so that jobs which start together do not each compile them."""
+"""Loads kernels ahead of a fit that is timed."""
 
 from collections.abc import Iterable
 from contextlib import suppress

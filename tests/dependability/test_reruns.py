@@ -1,0 +1,130 @@
+"""Which jobs run again after each kind of change. The methods here need no compiling."""
+
+import json
+import shutil
+
+import pytest
+
+from dependability.running import (
+    copy_tree,
+    grid_study,
+    planned,
+    snakemake,
+    write_config,
+    write_series,
+)
+from tanglebank import __version__
+from tanglebank.digests import file_digest
+
+METHODS = {"ggm": {}, "aracne": {}}
+TABLES = ["results/genes/edges.tsv", "results/grid/scores.tsv"]
+ANALYSIS = {"infer_ggm": 1, "infer_aracne": 1, "gather": 1}
+STUDY = {"simulate": 1, "rates": 1, "infer_ggm": 1, "score_study": 1}
+
+
+def arguments(folder, methods=METHODS, **study):
+    config = write_config(
+        folder,
+        analyses={"genes": {"data": "genes.csv", "methods": methods}},
+        studies={"grid": grid_study(methods=["ggm"], **study)},
+    )
+    return [*TABLES, *config]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A copy of the workflow with a finished run in it."""
+    tree = copy_tree(tmp_path_factory.mktemp("finished"))
+    write_series(tree / "genes.csv")
+    snakemake(tree, *arguments(tree), tree=tree)
+    return tree
+
+
+@pytest.fixture
+def tree(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "tree")
+
+
+def jobs(tree, *extra, **changes):
+    return planned(tree, *arguments(tree, **changes), *extra, tree=tree)
+
+
+def edit(tree, module):
+    with (tree / "workflow_scripts/tanglebank" / module).open("a") as source:
+        source.write("# An edit.\n")
+
+
+def test_nothing_reruns_for_what_changes_no_result(tree):
+    (tree / "genes.csv").touch()
+    edit(tree, "methods/lasso.py")
+    edit(tree, "methods/registry.py")
+    edit(tree, "report/graph.py")
+    assert jobs(tree) == {}
+
+
+def test_choosing_one_study_reruns_nothing(tree):
+    assert planned(tree, *arguments(tree)[1:], "--config", "only=grid", tree=tree) == {}
+
+
+def test_a_changed_option_or_a_new_method_reruns_that_method_alone(tree):
+    methods = {"ggm": {}, "aracne": {"regulators": ["g0", "g1"]}, "lasso": {}}
+    assert jobs(tree, methods=methods) == {"infer_aracne": 1, "infer_lasso": 1, "gather": 1}
+
+
+def test_changed_data_rerun_their_analysis(tree):
+    write_series(tree / "genes.csv", seed=1)
+    assert jobs(tree) == ANALYSIS
+
+
+def test_more_replicates_rerun_their_study(tree):
+    assert jobs(tree, replicates=3) == STUDY
+
+
+@pytest.mark.parametrize(
+    ("module", "expected"),
+    [
+        ("methods/aracne.py", {"infer_aracne": 1, "gather": 1}),
+        ("simulate/piecewise.py", STUDY),
+        ("evaluate/outcomes.py", {"gather": 1, "score_study": 1}),
+    ],
+)
+def test_edited_code_reruns_what_uses_it(tree, module, expected):
+    edit(tree, module)
+    assert jobs(tree) == expected
+
+
+def test_a_forced_rule_reruns_with_what_follows(tree):
+    assert jobs(tree, "--forcerun", "infer_aracne") == {"infer_aracne": 1, "gather": 1}
+
+
+def test_without_snakemakes_records_just_the_changed_work_reruns(tree):
+    shutil.rmtree(tree / ".snakemake")
+    write_series(tree / "genes.csv", seed=1)
+    assert jobs(tree) == ANALYSIS
+
+
+def test_results_replaced_from_another_directory_are_remade(tmp_path):
+    write_series(tmp_path / "genes.csv")
+    edges = tmp_path / "out" / "edges.tsv"
+    config = [edges, "--config", f"data={tmp_path}/genes.csv", f"outdir={edges.parent}"]
+
+    def run(directory, *options):
+        snakemake(tmp_path, "--directory", directory, *config, "methods=ggm", *options)
+        return edges.read_bytes()
+
+    first = run("here")
+    assert run("there", "rates=central") != first
+    assert run("here") == first
+
+
+def test_provenance_names_the_inputs_and_settings(finished):
+    analysis, study = (
+        json.loads((finished / "results" / name / "provenance.json").read_text())
+        for name in ("genes", "grid")
+    )
+    assert analysis["format"] == study["format"] == 1
+    assert analysis["sha256"] == {"data": file_digest(finished / "genes.csv")}
+    assert analysis["methods"]["aracne"]["seed"] == study["seed"] == 1
+    assert analysis["versions"]["tanglebank"] == __version__
+    assert analysis["code"]["ggm"] == study["code"]["ggm"] != analysis["code"]["aracne"]
+    assert study["levels"] == {"noise_sd": [0.5, 2], "replicate": [1, 2]}

@@ -1,0 +1,76 @@
+"""A real SLURM of one node, in a network namespace that has only loopback."""
+
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from dependability.running import (
+    ROOT,
+    command,
+    execute,
+    grid_study,
+    rows,
+    snakemake,
+    study_edges,
+    write_config,
+    write_series,
+)
+
+pytestmark = [
+    pytest.mark.deployment,
+    pytest.mark.skipif(
+        os.geteuid() != 0 or not shutil.which("slurmctld"), reason="needs root and slurm-wlm"
+    ),
+]
+SCRIPTS = Path(__file__).parent / "slurm"
+# The test cluster keeps no accounts, and its jobs end in seconds.
+EAGER = [
+    *("--slurm-status-command", "squeue"),
+    *("--slurm-init-seconds-before-status-checks", "1"),
+    *("--seconds-between-status-checks", "1"),
+]
+
+
+@pytest.fixture
+def cluster():
+    """The start of a command that runs beside the cluster."""
+    # Not under pytest's folder: munge wants a short path that everyone can reach.
+    with tempfile.TemporaryDirectory() as state:
+        namespace = f"slurm-{Path(state).name}"
+        inside = ["ip", "netns", "exec", namespace, "env", f"SLURM_CONF={state}/slurm.conf"]
+        try:
+            execute(["bash", SCRIPTS / "up.sh", state, namespace], state)
+            yield [*inside, f"PATH={state}/bin:{os.environ['PATH']}"]
+        finally:
+            execute(["bash", SCRIPTS / "down.sh", state, namespace], state)
+
+
+def test_the_cluster_gives_the_tables_of_a_local_run(tmp_path, cluster):
+    folder = tmp_path / "my work"
+    folder.mkdir()
+    write_series(folder / "genes.csv")
+    config = write_config(
+        folder,
+        analyses={"genes": {"data": "genes.csv", "methods": ["ggm"]}},
+        studies={"grid": grid_study(split="noise_sd")},
+    )
+    local, submitted = folder / "local", folder / "on $SLURM"
+    snakemake(folder, *config, "--config", "outdir=local")
+    profile = ["--profile", ROOT / "profiles/slurm", *EAGER]
+    run = command(*profile, *config, "--config", f"outdir={submitted.name}", cores=None)
+
+    execute([*cluster, *run], folder)
+
+    assert rows(submitted / "grid/scores.tsv") == rows(local / "grid/scores.tsv")
+    assert study_edges(submitted / "grid") == study_edges(local / "grid")
+    assert (submitted / "genes/edges.tsv").read_bytes() == (local / "genes/edges.tsv").read_bytes()
+    jobs = execute([*cluster, "squeue", "-h", "--states=all", "--format=%T %C %m %k"], folder)
+    rules = re.findall(r"^COMPLETED 1 \d{4}M rule_(\w+)", jobs, re.MULTILINE)
+    assert len(rules) == len(jobs.splitlines()), jobs
+    # The three quick fits shared an allocation, and the gathering rules needed none.
+    assert sum("infer_ggm" in rule for rule in rules) == 1, jobs
+    assert not any("gather" in rule or "score" in rule for rule in rules), jobs

@@ -1,0 +1,112 @@
+"""The memory and time that jobs ask for, estimated from the size of their problem.
+
+The estimates err on the high side: benchmarks/workflow.py sets them beside measurements.
+"""
+
+import math
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from tanglebank.data.limits import BYTES_PER_VALUE
+from tanglebank.errors import InputError
+from tanglebank.methods import Method, NetworkMethod
+from tanglebank.methods.bayesian import MAX_TABLE_BYTES
+
+# Python with its libraries and kernels, and on a cluster the two Snakemakes that wrap each job.
+BASE_MB = 1000
+# For slow file systems, and for compiling on a kind of CPU that the cache has not seen.
+BASE_MINUTES = 10
+# A day is within most partitions' limits. Retries ask for more.
+MOST_MINUTES = 24 * 60
+BYTES_PER_EDGE = 400
+EDGES_PER_SECOND = 10_000
+# Seconds for one target, up to this many samples × candidates, and in proportion beyond.
+CHEAP_SECONDS, COSTLY_SECONDS, ORDINARY_CELLS = 1, 60, 10_000
+SECONDS_PER_SIMULATION = 20
+
+
+@dataclass(frozen=True)
+class Size:
+    """Of one data set, as one method sees it."""
+
+    samples: int
+    variables: int
+    targets: int
+    regulators: int
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a job takes beyond starting."""
+
+    memory_bytes: float
+    seconds: float
+
+    @property
+    def mem_mb(self) -> int:
+        return BASE_MB + math.ceil(self.memory_bytes / 1e6)
+
+    @property
+    def minutes(self) -> int:
+        return min(BASE_MINUTES + math.ceil(self.seconds / 60), MOST_MINUTES)
+
+    @property
+    def quick(self) -> bool:
+        """Whether the work is small beside the cost of an allocation."""
+        return self.seconds < BASE_MINUTES * 60 / 2
+
+
+def fit_needs(method: Method, size: Size, blocks: int, data_sets: int = 1) -> Needs:
+    targets = math.ceil(size.targets / blocks)
+    cells = size.samples * size.regulators
+    posed = targets if isinstance(method, NetworkMethod) else 1
+    # Cross-products for each cell of a partition, or a few matrices over pairs of candidates.
+    tables = min(8 * cells * size.regulators, MAX_TABLE_BYTES) + 32 * size.regulators**2
+    working = posed * (cells * BYTES_PER_VALUE + (2 * tables if method.costly else 0)) + tables
+    seconds = (COSTLY_SECONDS if method.costly else CHEAP_SECONDS) * max(1, cells / ORDINARY_CELLS)
+    return Needs(
+        working + data_sets * _held_bytes(method, size, targets), data_sets * targets * seconds
+    )
+
+
+def gathering_needs(fits: Iterable[tuple[Method, Size]], data_sets: int = 1) -> Needs:
+    """Of a job that holds every method's network, to tabulate, score or draw them."""
+    fits = list(fits)
+    held = sum(_held_bytes(method, size, size.targets) for method, size in fits)
+    edges = sum(size.targets * size.regulators for _, size in fits)
+    return Needs(data_sets * held, data_sets * edges / EDGES_PER_SECOND)
+
+
+def simulation_needs(size: Size, data_sets: int) -> Needs:
+    return Needs(data_sets * _data_bytes(size), data_sets * SECONDS_PER_SIMULATION)
+
+
+def require_memory(name: str, needs: Needs, memory_gb: float | None) -> None:
+    """`memory_gb` is the most that a job may take, by default all of this machine's."""
+    limit = memory_gb or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
+    if needs.mem_mb / 1000 > limit:
+        raise InputError(
+            f"{name}: a job would take about {needs.mem_mb / 1000:,.1f} GB of memory, past the "
+            f"limit of {limit:,.1f} GB. Narrow the run with `regulators` and `targets`, or set "
+            "`memory_gb` if the machines that run the jobs have more."
+        )
+
+
+def requests(needs: Callable[[Any], Needs]) -> dict[str, Callable[[Any, int], int]]:
+    """A rule's `resources`, from a function of its wildcards. Each retry doubles them."""
+    return {
+        "mem_mb": lambda wildcards, attempt: needs(wildcards).mem_mb * 2 ** (attempt - 1),
+        "runtime": lambda wildcards, attempt: needs(wildcards).minutes * 2 ** (attempt - 1),
+    }
+
+
+def _data_bytes(size: Size) -> int:
+    return size.samples * size.variables * BYTES_PER_VALUE
+
+
+def _held_bytes(method: Method, size: Size, targets: int) -> int:
+    """The data and the results. A method with segments keeps a coefficient for each sample."""
+    per_edge = BYTES_PER_EDGE + (8 * size.samples if method.costly else 0)
+    return _data_bytes(size) + targets * size.regulators * per_edge
