@@ -39,7 +39,7 @@ rerun_stale_jobs(workflow)
 
 onstart:
     with briefly():
-        start(plan)
+        start(workflow, plan)
     for unit in plan.units.values():
         remove_partial_tables(unit)
 

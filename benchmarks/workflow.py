@@ -57,7 +57,8 @@ def planning() -> None:
     run = snakemake("--dry-run", "--configfile", str(ROOT / "configs/paper.yaml"))
     jobs = int(re.findall(r"^total +(\d+)", run.printed, re.MULTILINE)[0])
     print(f"Dry run of paper.yaml: {run}, {jobs:,} jobs")
-    if run.seconds > MOST_PLANNING_SECONDS or jobs >= MOST_JOBS:
+    # Planning is serial, so CPU time is what it takes on an idle machine.
+    if run.cpu_seconds > MOST_PLANNING_SECONDS or jobs >= MOST_JOBS:
         sys.exit(f"The budget is {MOST_PLANNING_SECONDS} s and under {MOST_JOBS:,} jobs.")
 
 

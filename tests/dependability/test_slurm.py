@@ -27,8 +27,9 @@ pytestmark = [
     ),
 ]
 SCRIPTS = Path(__file__).parent / "slurm"
-# The test cluster keeps no accounts, and its jobs end in seconds.
-EAGER = [
+PROFILE = [
+    *("--profile", ROOT / "profiles/slurm"),
+    # The test cluster keeps no accounts, and its jobs end in seconds.
     *("--slurm-status-command", "squeue"),
     *("--slurm-init-seconds-before-status-checks", "1"),
     *("--seconds-between-status-checks", "1"),
@@ -60,8 +61,7 @@ def test_the_cluster_gives_the_tables_of_a_local_run(tmp_path, cluster):
     )
     local, submitted = folder / "local", folder / "on $SLURM"
     snakemake(folder, *config, "--config", "outdir=local")
-    profile = ["--profile", ROOT / "profiles/slurm", *EAGER]
-    run = command(*profile, *config, "--config", f"outdir={submitted.name}", cores=None)
+    run = command(*PROFILE, *config, "--config", f"outdir={submitted.name}", cores=None)
 
     execute([*cluster, *run], folder)
 
@@ -74,3 +74,11 @@ def test_the_cluster_gives_the_tables_of_a_local_run(tmp_path, cluster):
     # The three quick fits shared an allocation, and the gathering rules needed none.
     assert sum("infer_ggm" in rule for rule in rules) == 1, jobs
     assert not any("gather" in rule or "score" in rule for rule in rules), jobs
+
+
+def test_text_that_snakemake_would_garble_is_not_submitted(tmp_path, cluster):
+    write_series(tmp_path / "genes.csv")
+    for outdir in ("a, b", "Ann's"):
+        run = command(*PROFILE, "--config", "data=genes.csv", f"outdir={outdir}", cores=None)
+        assert "Snakemake cannot pass" in execute([*cluster, *run], tmp_path, succeeds=False)
+    assert execute([*cluster, "squeue", "-h", "--states=all"], tmp_path) == ""

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -33,11 +33,23 @@ def find_plan(workflow: Any, config: Mapping[str, Any]) -> Plan:
     return make_plan(config, Path(workflow.basedir, "config.yaml"))
 
 
-def start(plan: Plan) -> None:
+def start(workflow: Any, plan: Plan) -> None:
+    if not workflow.local_exec:
+        _require_submittable(list(plan.units), workflow.config_settings.config_args or ())
     plan.claim_folders()
     path = Path(next(iter(plan.units)), ".plan.pickle").resolve()
     save(path, plan)
     os.environ[PLAN_VARIABLE] = str(path)
+
+
+def _require_submittable(folders: Sequence[str], settings: Sequence[str]) -> None:
+    """Snakemake quotes a job's arguments for Python, not the shell, and splits paths at commas."""
+    for text in (*folders, *settings):
+        if repr(text) != f"'{text}'" or (text in folders and "," in text):
+            raise InputError(
+                f"Snakemake cannot pass {text!r} to a cluster. Choose an `outdir` without commas, "
+                "apostrophes or backslashes, and put settings with the last two in a config file."
+            )
 
 
 def prepare_python(scripts: str) -> None:
