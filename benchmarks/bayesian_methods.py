@@ -1,0 +1,128 @@
+"""Time the Bayesian regressions in CPU seconds, and see whether two seeds agree.
+
+    TANGLEBANK_DATA=FOLDER python benchmarks/bayesian_methods.py [PART ...]
+
+The parts are hbr, surveys, change_points and hebrides. None of the peers is in a package registry,
+so docs/performance.md sets these figures beside the peers' stated ones.
+"""
+
+import os
+import resource
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+import tanglebank as tb
+from tanglebank.data import Data
+from tanglebank.simulate.registry import simulator_class
+
+Result = TypeVar("Result")
+
+DATA = Path(os.environ["TANGLEBANK_DATA"])
+CHAINS = 4
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    started = time.process_time()
+    return work(), time.process_time() - started
+
+
+def warm(data: Data, method: str, **options: Any) -> Callable[..., tb.Network]:
+    """`infer` with its kernels loaded."""
+    tb.infer(data, method, targets=data.targets[:1], max_iterations=100, **options)
+    return partial(tb.infer, data, method, **options)
+
+
+def clock() -> Data:
+    folder = DATA / "clock/wildtype"
+    return tb.read_series(folder / "mrna_1.tsv", inputs=["P"])
+
+
+def hbr() -> None:
+    infer = warm(clock(), "hbr")
+    runs = [timed(infer) for _ in range(50)]
+    fits = [result.cpu_seconds for network, _ in runs for result in network.results.values()]
+    print(f"hbr exact, clock: {np.median(fits) * 1e3:.2f} ms a target", end=", ")
+    print(f"{np.median([seconds for _, seconds in runs]) * 1e3:.1f} ms a data set")
+
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame(rng.standard_normal((200, 101))).add_prefix("g").assign(time=range(200))
+    rates = table[["time"]].assign(g0=0.3 * (table.g1 - table.g2) + rng.standard_normal(200))
+    iterations, rungs, slots = 20_000, 3, 3
+    infer = warm(tb.read_series(table, rates=rates), "hbr", sampler="mcmc")
+    seconds = timed(partial(infer, min_iterations=iterations, max_iterations=iterations))[1]
+    moves = iterations * CHAINS * rungs * slots
+    print(f"hbr mcmc, 200 × 100: {seconds / moves * 1e6:.2f} µs a move, which weighs all 100")
+
+    infer = warm(tb.read_series(DATA / "dream4/size100_1/series.tsv"), "hbr")
+    print(f"hbr, DREAM4 size 100: {timed(infer)[1]:.1f} s")
+
+
+def two_seeds(
+    label: str, data: Data, method: str, truth: Any, directed: bool, **options: Any
+) -> None:
+    infer = warm(data, method, **options)
+    (first, seconds), (second, more) = (timed(partial(infer, seed=seed)) for seed in (1, 2))
+    gaps = (first.edges["score"] - second.edges["score"]).abs()
+    unconverged = sum((~network.convergence["converged"]).sum() for network in (first, second))
+    print(
+        f"{method}, {label}: {(seconds + more) / 2:.1f} s, seeds differ by {gaps.max():.3f} "
+        f"at most and {gaps.mean():.4f} on average, {unconverged} unconverged, "
+        f"AUROC {tb.auc(first.edges, truth, directed).auroc:.3f}"
+    )
+
+
+def surveys() -> None:
+    for method in ("bramp", "bram"):
+        for name in ("food_web", "synthetic_grid"):
+            survey, is_web = tb.read_survey(DATA / name / "survey.tsv"), name == "food_web"
+            two_seeds(
+                name, survey, method, DATA / name / "truth.tsv", not is_web, autocorrelation=is_web
+            )
+        for beta in (-2, -6):
+            web = (
+                simulator_class("food_web")
+                .parse({"beta": beta}, "")
+                .simulate(np.random.SeedSequence(11))
+            )
+            two_seeds(f"our food web, β = {beta}", web.data, method, web.truth, web.directed)
+
+
+def change_points() -> None:
+    yeast, iterations = tb.read_series(DATA / "irma/series.tsv"), 5000
+    for method, rungs in [
+        ("hbr_cps", 4),
+        ("hbr_cps_coupled", 4),
+        ("nhdbn", 1),
+        ("nhdbn_coupled", 1),
+    ]:
+        infer = partial(warm(yeast, method), min_iterations=iterations, max_iterations=iterations)
+        for options in [{"scheme": f"S{n}"} for n in (1, 4, 5, 7, 8, 9)] if rungs == 1 else [{}]:
+            each = timed(partial(infer, **options))[1] / (iterations * CHAINS * rungs * 5)
+            print(f"{method} {options or ''}, yeast: {each * 1e6:.1f} µs a replica update")
+        two_seeds("yeast", yeast, method, DATA / "irma/truth.tsv", True)
+        two_seeds("clock", clock(), method, DATA / "clock/wildtype/truth.tsv", True)
+
+
+def hebrides() -> None:
+    table = pd.read_csv(DATA / "hebrides/survey.tsv", sep="\t")
+    survey = tb.read_survey(table, environment=list(table.columns[2:14]))
+    for method in ("bramp", "bram"):
+        network, seconds = timed(warm(survey, method))
+        converged = network.convergence["converged"]
+        print(
+            f"{method}, Hebrides: {seconds:.0f} s, {converged.sum()} of {len(converged)} converged"
+        )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (hbr, surveys, change_points, hebrides)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
