@@ -34,9 +34,10 @@ def enumerate_parents(target: Target, family: Family, power: float) -> Posterior
         scan,
         sums,
     )
+    candidates = slice(stack.forced, stack.forced + len(target.problem.regulators))
     return Posterior(
-        scores=sums.edges[stack.forced : -1].clip(max=1),
-        coefficients=sums.effects[:, None, stack.forced : -1],
+        scores=sums.edges[candidates].clip(max=1),
+        coefficients=sums.effects[:, None, candidates],
         x_boundaries=np.ones((segments - 1, 1)),
         y_boundaries=np.ones((segments, 0)),
         segments=segments,
@@ -68,6 +69,9 @@ def _sum_over_sets(
         sums.others,
         sums.weights,
     )
+    end = forced
+    for log_odds in prior.log_odds:
+        end += log_odds > -np.inf
     # All sums are kept relative to the largest term so far.
     log_unit, total = -np.inf, 0.0
     for log_delta in LOG_DELTAS:
@@ -93,11 +97,11 @@ def _sum_over_sets(
 
             following = chosen[size - 1] + 1 if size else forced
             if size + 1 == len(chosen):
-                following = response
-            while size and following == response:
+                following = end
+            while size and following == end:
                 size -= 1
                 following = chosen[size] + 1
-            if following == response:
+            if following == end:
                 break
             push(regression, shrinkage, scan, boxes, forced + size, following)
             chosen[size] = following

@@ -94,6 +94,10 @@ def move_over_segmentations(
         delta_shift, precision_shift, proposal_ratio = shift
         if proposal_ratio == -np.inf:
             continue
+        log_prior = _log_set_prior(regression, set_prior, slots)
+        if step and log_prior == -np.inf:
+            _copy(slots, leaps.held)
+            continue
         for column in slots:
             if column not in leaps.held:
                 # A draw from its prior, which so cancels from the ratio.
@@ -111,12 +115,7 @@ def move_over_segmentations(
             trial_precision,
             chances[1 - current],
         )
-        trial += (
-            log_delta_density(trial_delta, *delta_prior)
-            + set_prior.by_size[count - regression.forced]
-        )
-        for column in room.fitter.columns[regression.forced : count]:
-            trial += set_prior.log_odds[column - regression.forced]
+        trial += log_delta_density(trial_delta, *delta_prior) + log_prior
         if step == 0 or accept(trial - density + proposal_ratio, rng):
             log_delta, log_precision, density, current = (
                 trial_delta,
@@ -134,6 +133,16 @@ def move_over_segmentations(
     for slot in range(1, len(slots)):
         other = int(rng.random() * (slot + 1))
         slots[slot], slots[other] = slots[other], slots[slot]
+
+
+@inlined
+def _log_set_prior(regression: Regression, prior: SetPrior, slots: Integers) -> float:
+    size, density = 0, 0.0
+    for column in slots:
+        if column != regression.response:
+            size += 1
+            density += prior.log_odds[column - regression.forced]
+    return density + prior.by_size[size]
 
 
 @inlined

@@ -14,12 +14,14 @@ from tanglebank.bayes.cuts import MAX_SEGMENTS, CutPrior
 from tanglebank.bayes.moments import sum_products
 from tanglebank.bayes.regression import Regression, size_terms
 from tanglebank.bayes.set_prior import SetPrior
-from tanglebank.bayes.specification import NON_LINEAR, Family, Target
+from tanglebank.bayes.specification import NON_LINEAR, PLAIN, Family, Target
 from tanglebank.jit import inlined
 from tanglebank.problems.non_linear import non_linear_terms
 
 # The log prior of each parent that only the padding has room for.
 RULED_OUT = -1e9
+# A scan is quickest over a whole number of vectors, so idle candidates fill the last.
+LANES = 8
 
 
 class Model(NamedTuple):
@@ -96,11 +98,12 @@ def cut_prior_of(model: Model, target: int) -> CutPrior:
 def make_model(targets: Sequence[Target], family: Family) -> Model:
     by_size = _stacked([target.set_prior.by_size for target in targets], np.nan)
     padding = np.isnan(by_size)
-    set_priors = SetPrior(
-        np.where(padding, RULED_OUT * padding.cumsum(axis=1), by_size),
-        _stacked([target.set_prior.log_odds for target in targets], -np.inf),
-    )
-    return Model(_regressions(targets, family), set_priors, _cut_priors(targets))
+    by_size = np.where(padding, RULED_OUT * padding.cumsum(axis=1), by_size)
+    regressions = _regressions(targets, family)
+    log_odds = np.full((len(targets), regressions.response - regressions.forced), -np.inf)
+    for target, own in zip(targets, log_odds, strict=True):
+        own[: len(target.problem.regulators)] = target.set_prior.log_odds
+    return Model(regressions, SetPrior(by_size, log_odds), _cut_priors(targets))
 
 
 def _stacked(arrays: Sequence[Floats], fill: float) -> Floats:
@@ -114,6 +117,8 @@ def _regressions(targets: Sequence[Target], family: Family) -> Regression:
     first = targets[0].problem
     forced = 1 + first.forced.shape[1]
     response = forced + max(len(target.problem.regulators) for target in targets)
+    if family.form == PLAIN:
+        response += -(response + 1) % LANES
     most_rows = max(len(target.problem.response) for target in targets)
     x_cells, y_cells = np.max([target.partition.cells for target in targets], axis=0)
     terms, slopes = np.empty((most_rows, 0)), np.empty(0)

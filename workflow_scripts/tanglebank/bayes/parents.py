@@ -17,6 +17,8 @@ from tanglebank.bayes.set_prior import SetPrior
 from tanglebank.jit import inlined, inner
 from tanglebank.vector_math import exp
 
+NEGLIGIBLE = -1e15
+
 
 class Sweep(NamedTuple):
     """Room for `sweep_parents`, and what it found."""
@@ -51,7 +53,7 @@ def weigh_additions(
 ) -> float:
     """Fill `weights` with L^power times the prior odds of an addition, and 0 for columns in use.
 
-    They are divided by the largest, whose logarithm is returned.
+    They are relative to a unit, whose logarithm is returned.
     """
     response = len(weights) - 1
     forced = response - len(edge_odds)
@@ -68,13 +70,14 @@ def weigh_additions(
 
 @inlined
 def exponentiate(weights: Floats) -> float:
-    """Turn log weights into weights of which the largest is 1, and return its logarithm."""
-    largest = -np.inf
+    """Turn log weights into weights of about 1 at most, and return the log of their unit."""
+    # A maximum of whole numbers vectorises; one of floats, which may be NaN, does not.
+    largest = np.int64(NEGLIGIBLE)
     for column in range(len(weights)):
-        largest = max(largest, weights[column])
+        largest = max(largest, np.int64(max(weights[column], NEGLIGIBLE)))
     for column in range(len(weights)):
         weights[column] = exp(weights[column] - largest)
-    return largest
+    return float(largest)
 
 
 @inlined

@@ -15,9 +15,10 @@ NOISE_RATIOS = np.geomspace(1e-6, 1e2, 49)
 def fitted_derivative(times: Floats, levels: Floats) -> Floats:
     """The posterior mean of df/dt at `times`, for levels = mean + f(t) + noise.
 
-    The covariance is s (K + r I) with K_ij = exp(-(t_i - t_j)² / 2ℓ²). The likelihood is
-    maximised over s in closed form and over ℓ and r on a grid, which has no local optima to fall
-    into. With α = (K + r I)⁻¹ (levels - mean), the derivative at t_i is
+    The covariance is s (K + r I) with K_ij = exp(-(t_i - t_j)² / 2ℓ²). A short series
+    leaves ℓ and r in doubt, and their best values often call it all noise. So s is integrated out,
+    and the result is averaged over a logarithmic grid of ℓ and r by their likelihood.
+    With α = (K + r I)⁻¹ (levels - mean), the derivative at t_i is
     -Σ_j K_ij (t_i - t_j) α_j / ℓ².
     """
     if len(times) > MAX_TIMES:
@@ -32,11 +33,16 @@ def fitted_derivative(times: Floats, levels: Floats) -> Floats:
     variances = eigenvalues[:, None, :] + NOISE_RATIOS[:, None]
     misfit = (rotated[:, None, :] ** 2 / variances).sum(axis=2)
     deviance = len(times) * np.log(misfit) + np.log(variances).sum(axis=2)
-    length, noise = np.unravel_index(deviance.argmin(), deviance.shape)
+    weights = np.exp((deviance.min() - deviance) / 2)
+    weights /= weights.sum()
 
-    weights = eigenvectors[length] @ (rotated[length] / variances[length, noise])
-    lags = (times[:, None] - times) / lengths[length]
-    return -(lags * np.exp(-(lags**2) / 2)) @ weights / lengths[length]
+    alphas = np.einsum(
+        "lij,lj->li", eigenvectors, rotated * (weights[..., None] / variances).sum(axis=1)
+    )
+    lags, derivative = times[:, None] - times, np.zeros(len(times))
+    for length, alpha in zip(lengths, alphas, strict=True):
+        derivative -= (lags * np.exp(-((lags / length) ** 2) / 2)) @ alpha / length**2
+    return derivative
 
 
 @lru_cache(maxsize=1)
