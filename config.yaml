@@ -314,15 +314,16 @@ studies:
   raf_hyperparameters:
     description: Does the gain from coupling survive vaguer top-level priors?
     simulator: raf
+    factors:
+      delta_scale_prior: ["200,1000", "2,10"]
+      noise_scale_prior: ["1,200", "0.01,2"]
     replicates: 3
     methods:
-      uncoupled: *uncoupled
       coupled: *coupled
-      coupled_delta_2_10: {<<: *coupled, delta_scale_prior: [2, 10]}
-      coupled_noise_001_2: {<<: *coupled, noise_scale_prior: [0.01, 2]}
+      uncoupled: *uncoupled
     options: {max_iterations: 500}
     figures:
-      uncoupled_against_coupled: {kind: paired, focus: uncoupled}
+      coupling: {kind: paired, focus: coupled, by: delta_scale_prior, panels: noise_scale_prior}
 
   # The poster's nine ways to share the noise variance between segments and targets.
   raf_schemes:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import pandas as pd
 
@@ -18,7 +18,8 @@ from tanglebank.simulate.simulator import Simulation
 from tanglebank.workflow.config import RunSettings
 from tanglebank.workflow.gathering import study_outcomes
 from tanglebank.workflow.plan import Plan, Wildcards
-from tanglebank.workflow.selection import _spelling
+from tanglebank.workflow.selection import level_spelling
+from tanglebank.workflow.storage import write_table
 from tanglebank.workflow.study import Case, Study
 from tanglebank.workflow.variants import require_folder_names
 
@@ -58,16 +59,24 @@ def check_figures(study: Study) -> None:
 
 def draw_study(study: Study, report_folder: str) -> "Chapter":
     from tanglebank.report.studies.chapter import study_chapter
-    from tanglebank.report.studies.results import Results
+    from tanglebank.report.studies.results import DetailName, Results
 
     files, design = StudyFiles(study), _design(study)
-    return study_chapter(
+    chapter = study_chapter(
         study.name,
         study.settings.description,
         Path(os.path.relpath(study.folder, report_folder)).as_posix(),
         _figures(study),
         Results(files.scores(), tuple(design.levels), design, files),
     )
+    for name in get_args(DetailName):
+        path = Path(study.folder, f"{name}.tsv")
+        if name in chapter.details:
+            write_table(path, chapter.details[name])
+        else:
+            # One from an earlier run would no longer be that of these fits.
+            path.unlink(missing_ok=True)
+    return chapter
 
 
 @dataclass(frozen=True)
@@ -133,4 +142,4 @@ def _owner(study: Study, figure: str) -> str:
 
 def _text(level: object) -> str:
     """One spelling for a level, or for a level that is a list, however it was written."""
-    return "null" if level is None else ",".join(map(_spelling, split_names(level)))
+    return "null" if level is None else ",".join(map(level_spelling, split_names(level)))

@@ -22,7 +22,7 @@ def narrowed_studies(
     keys = {"targets", *other_keys}.union(*offered)
     require_known(choice, keys, "The config has no key")
     wanted = {
-        key: {_spelling(level) for level in split_names(choice[key])}
+        key: {level_spelling(level) for level in split_names(choice[key])}
         for key in choice
         if key != "targets"
     }
@@ -38,13 +38,15 @@ def narrowed_studies(
             case
             for case in study.cases
             for labels in [{**case.levels, "replicates": case.replicate}]
-            if all(_spelling(labels[key]) in wanted[key] for key in wanted.keys() & labels.keys())
+            if all(
+                level_spelling(labels[key]) in wanted[key] for key in wanted.keys() & labels.keys()
+            )
         ]
         targets = {"targets": choice["targets"]} if "targets" in choice else {}
         asked = [
             name
             for name in study.variants
-            if _spelling(name) in wanted.get("methods", offer["methods"])
+            if level_spelling(name) in wanted.get("methods", offer["methods"])
         ]
         needed = {member for name in asked for member in study.variants[name].needs()}
         variants = {
@@ -67,10 +69,10 @@ def _offered(study: Study) -> dict[str, set[str]]:
         "methods": set(study.variants),
         "replicates": {case.replicate for case in study.cases},
     }
-    return {key: set(map(_spelling, levels)) for key, levels in offer.items()}
+    return {key: set(map(level_spelling, levels)) for key, levels in offer.items()}
 
 
-def _spelling(level: object) -> str:
+def level_spelling(level: object) -> str:
     """One spelling for a level from a config file and as the command line gives it."""
     with suppress(ValueError):
         return f"{float(str(level)):g}"

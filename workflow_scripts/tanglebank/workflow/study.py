@@ -112,7 +112,9 @@ class Study(Unit):
                 *(_with_levels(method, given, simulation) for method in variants.values()),
                 simulation,
             ):
-                levels |= holder.model_dump(mode="json", include=set(given))
+                read = holder.model_dump(mode="json", include=set(given))
+                # A list, such as '2,10', stays the text that it was given as.
+                levels |= {key: level for key, level in read.items() if isinstance(level, Level)}
             shard = shards.setdefault(
                 tuple(levels[key] for key in settings.split), f"shard_{len(shards) + 1}"
             )
