@@ -6,6 +6,7 @@ from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
 from comparison.examples import fit, pose
+from tanglebank.bayes.set_prior import SetPrior
 from tanglebank.problems.problem import standardised
 from tanglebank.solvers import association, wishart
 from tanglebank.solvers.relevance import maximise_evidence
@@ -78,7 +79,9 @@ def test_bge_probabilities_follow_from_bnlearns_scores(local_scores, r_input, mo
         given = 1 + np.array(parents, int)
         probabilities[given] += weight
         slopes[given] += weight * np.linalg.solve(scatter[np.ix_(given, given)], scatter[given, 0])
-    found = BgeScore(table, 8 - forced, BNLEARN_PRIOR).edges(3 - forced)
+    found = BgeScore(table, 8 - forced, BNLEARN_PRIOR).edges(
+        SetPrior(np.zeros(4 - forced), np.zeros(8 - forced))
+    )
     assert found[0] == pytest.approx(probabilities[1 : 9 - forced], rel=1e-8)
     assert found[1] == pytest.approx(slopes[1 : 9 - forced], rel=1e-8)
 

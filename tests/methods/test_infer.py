@@ -54,6 +54,24 @@ def test_a_required_edge_is_at_the_top_and_explains_its_twin_away(method):
     assert edges.score["E"] < scores(tb.infer(series, method, **options))["E", "A"] / 3
 
 
+@pytest.mark.parametrize("method", ["hbr", "bge"])
+def test_a_stated_prior_scales_an_edge_s_odds(method):
+    series = tb.read_series(series_table())
+    plain, informed = (
+        scores(tb.infer(series, method, priors=priors))["D", "A"]
+        for priors in ([], [("D", "A", 0.9)])
+    )
+    assert informed / (1 - informed) == pytest.approx(9 * plain / (1 - plain), rel=1e-4)
+
+
+@pytest.mark.parametrize("method", ["hbr", "bge", "lasso"])
+def test_a_required_edge_acts_as_a_forced_column(method):
+    table = survey_table()
+    required = tb.infer(tb.read_survey(table), method, targets="B", required=[("C", "B")])
+    forced = scores(tb.infer(tb.read_survey(table, environment="C"), method, targets="B"))
+    np.testing.assert_allclose(scores(required)[forced.index], forced, rtol=1e-5)
+
+
 def test_targets_without_information_are_set_aside_with_the_reason():
     table = series_table().assign(ramp=lambda table: 0.1 * table.time, knockout="D")
     network = tb.infer(tb.read_series(table))

@@ -5,35 +5,20 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tanglebank.bayes.partitions import Partition
-from tanglebank.bayes.set_prior import SetPrior, edge_probabilities, make_set_prior
 from tanglebank.bayes.specification import Schedule, Target
 from tanglebank.errors import InputError
-from tanglebank.methods.knowledge import EdgePriors
-from tanglebank.methods.method import Method
+from tanglebank.methods.parent_sets import ParentSetMethod
 from tanglebank.problems import Problem
 
 MAX_TABLE_BYTES = 250_000_000
 
 
-class BayesianMethod(Method):
-    gives_probabilities = True
-    takes_priors = True
-
-    fan_in: Annotated[int, Field(ge=1, le=20)] | None = None
-    size_prior: Literal["uniform", "poisson"] = "uniform"
-    priors: EdgePriors = ()
+class BayesianMethod(ParentSetMethod):
     sampler: Literal["auto", "exact", "mcmc"] = "auto"
     chains: Annotated[int, Field(ge=2, le=16)] = 4
     min_iterations: Annotated[int, Field(ge=100)] | None = None
     max_iterations: Annotated[int, Field(ge=100)] | None = None
     prior_only: bool = False
-
-    @property
-    def edge_priors(self) -> tuple[tuple[str, str, float], ...]:
-        return self.priors
-
-    def prior_probability(self, problem: Problem) -> float:
-        return float(edge_probabilities(self._set_prior(problem)).mean())
 
     def check(self, problem: Problem) -> None:
         if self.sampler == "exact" and not self.can_enumerate():
@@ -43,8 +28,7 @@ class BayesianMethod(Method):
                 f"{len(problem.regulators):,} candidates for a target would take {self.name} past "
                 f"its limit of {MAX_TABLE_BYTES // 10**6} MB. Name the likely ones in `regulators`."
             )
-        if problem.priors is not None:
-            self._set_prior(problem)
+        super().check(problem)
 
     def can_enumerate(self) -> bool:
         return False
@@ -60,12 +44,8 @@ class BayesianMethod(Method):
     def columns(self, problem: Problem) -> int:
         return problem.forced.shape[1] + len(problem.regulators) + 2
 
-    def most_parents(self, problem: Problem) -> int:
-        required = 0 if problem.priors is None else int((problem.priors == 1).sum())
-        return min(self._fan_in(problem) + required, len(problem.regulators))
-
     def target(self, problem: Problem, partition: Partition) -> Target:
-        return Target(problem, self._set_prior(problem), partition)
+        return Target(problem, self.set_prior(problem), partition)
 
     def schedule(
         self, rungs: int, hottest: float, cut_moves: int, least: int, most: int
@@ -77,9 +57,3 @@ class BayesianMethod(Method):
         return Schedule(
             self.chains, powers, cut_moves, least, self.max_iterations or max(least, most)
         )
-
-    def _fan_in(self, problem: Problem) -> int:
-        return self.fan_in or (3 if problem.places is None else 5)
-
-    def _set_prior(self, problem: Problem) -> SetPrior:
-        return make_set_prior(problem, self._fan_in(problem), poisson=self.size_prior == "poisson")

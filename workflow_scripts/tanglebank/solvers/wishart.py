@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.bayes.set_prior import SetPrior
 from tanglebank.solvers.parent_sets import parent_set_blocks
 
 # Few enough for a block's arrays to stay in the processor's cache.
@@ -61,19 +62,21 @@ class BgeScore:
         )
         return self._score(given.shape[1], log_determinant, variances[:, 0]), added, slopes
 
-    def edges(self, fan_in: int) -> tuple[Floats, Floats]:
-        """Each candidate's probability and mean slope, under a uniform prior on the sets.
+    def edges(self, prior: SetPrior) -> tuple[Floats, Floats]:
+        """Each candidate's probability and mean slope.
 
         A set of s parents turns up s times, once with each as the addition, which gives that
         parent's slope; so it counts 1/s towards the total each time.
         """
         sums = np.zeros((2, self._candidates))
         # Sums are kept relative to the largest term so far, and start with the empty set's.
-        log_unit, total = self.extend(np.empty((1, 0), np.int64))[0][0], 1.0
+        log_unit, total = self.extend(np.empty((1, 0), np.int64))[0][0] + prior.by_size[0], 1.0
         block = 1 + BLOCK_CELLS // self._candidates
-        for size in range(min(fan_in, self._candidates)):
+        for size in range(len(prior.by_size) - 1):
             for sets in parent_set_blocks(self._candidates, size, block):
                 _, scores, slopes = self.extend(sets)
+                scores += prior.log_odds[sets].sum(axis=1, keepdims=True) + prior.log_odds
+                scores += prior.by_size[size + 1]
                 if (largest := scores.max()) > log_unit:
                     shrink, log_unit = math.exp(log_unit - largest), largest
                     sums, total = sums * shrink, total * shrink
