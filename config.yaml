@@ -63,6 +63,7 @@ studies:
       curves:
         title: ROC and precision-recall curves
         where: {method: [hbr, bge, lasso, gp, mbn, aracne]}
+      calibration: {title: "Do the probabilities mean what they say?"}
       extrapolation:
         kind: box
         title: AUPREC with and without extrapolation to recall 0
@@ -263,6 +264,7 @@ studies:
     options: {max_iterations: 800}
     figures:
       fields: {title: Growth fields, panels: beta}
+      calibration: {title: "Do the probabilities mean what they say?"}
       accuracy: {kind: box, scores: [auroc, auprec], by: beta, colour: method, panels: predation}
       bramp_against_the_rest:
         kind: paired

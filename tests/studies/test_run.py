@@ -24,6 +24,7 @@ STUDIES = {
         "figures": {
             "trajectories": {},
             "curves": {"colour": "rates"},
+            "calibration": {},
             "paired": {"compare": "fan_in", "focus": 3.0},
             "convergence": {},
         },
@@ -72,10 +73,16 @@ def page(folder):
 
 def test_the_report_holds_every_figure_that_was_written(folder, page):
     assert {f"{path.parts[-3]}/{path.stem}" for path in folder.glob("results/*/figures/*.svg")} == {
-        *("genes/trajectories", "genes/curves", "genes/paired", "web/fields.1"),
+        *(
+            "genes/trajectories",
+            "genes/curves",
+            "genes/calibration",
+            "genes/paired",
+            "web/fields.1",
+        ),
         *("grid/segments.1", "grid/convergence", "grid/agreement"),
     }
-    assert re.findall(r'src="(\w+):', page) == ["data"] * 7
+    assert re.findall(r'src="(\w+):', page) == ["data"] * 8
     assert "Rates &lt;b&gt;and&lt;/b&gt; priors" in page
     assert "Left out, since no method in this run used Markov chains." in page
 

@@ -12,8 +12,10 @@ from tanglebank.errors import InputError, require_known
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """The curves have a row (x, y) per point."""
+    """The scored pairs, and their curves, which have a row (x, y) per point."""
 
+    scores: Floats
+    is_true: Mask
     roc: Floats
     """False against true positive rate, at every distinct score."""
     precision_recall: Floats
@@ -84,7 +86,9 @@ def ranking_curves(scores: Floats, is_true: Mask) -> Curves:
     false_positives = np.repeat(misses / steps, steps).cumsum()
     precision = true_positives / (true_positives + false_positives)
     recall = true_positives / hits.sum()
-    return Curves(roc, np.column_stack([np.r_[0, recall], np.r_[precision[0], precision]]))
+    return Curves(
+        scores, is_true, roc, np.column_stack([np.r_[0, recall], np.r_[precision[0], precision]])
+    )
 
 
 def _area(curve: Floats) -> float:
