@@ -6,7 +6,7 @@ import numpy as np
 
 from tanglebank.data.survey import Survey
 from tanglebank.problems.neighbours import Neighbourhood
-from tanglebank.problems.problem import Problem, require_variation, standardised
+from tanglebank.problems.problem import Census, Problem, require_variation, standardised
 
 
 class SurveyProblems:
@@ -23,6 +23,11 @@ class SurveyProblems:
         for levels in self._filled.T:
             if (gaps := np.isnan(levels)).any():
                 levels[gaps] = self._neighbourhood.mean(levels)[gaps]
+        self._census = Census(
+            places=self._places,
+            levels=dict(zip(survey.variables, self._filled.T, strict=True)),
+            environment=self._filled[:, [self._column[name] for name in survey.environment]],
+        )
 
     def problem(self, target: str, regulators: Sequence[str]) -> Problem:
         response = self._levels[:, self._column[target]]
@@ -35,5 +40,11 @@ class SurveyProblems:
             standardised(table[surveyed]), [1, 1 + len(regulators)]
         )
         return Problem(
-            target, tuple(regulators), scaled[:, 0], candidates, forced, self._places[surveyed]
+            target,
+            tuple(regulators),
+            scaled[:, 0],
+            candidates,
+            forced,
+            self._places[surveyed],
+            census=self._census,
         )

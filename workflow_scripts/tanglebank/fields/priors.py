@@ -1,0 +1,69 @@
+"""The priors on what all species share. Nothing here needs a compiler to import."""
+
+import math
+
+import numpy as np
+
+from tanglebank.arrays import Floats
+
+# What is known beforehand of an edge.
+FORBIDDEN, FREE, REQUIRED = range(3)
+
+# Positions in the vector of shared parameters, each of which has a normal prior. sharing.py relies
+# on their order: those of effects, growth, noise and links, then those that enter the residuals.
+FIRST_MEAN = 0  # The means of a two-way link's effects, such as a predator's gain
+SECOND_MEAN = 1  # and its prey's loss.
+LOG_TWO_WAY_SD = 2
+LOG_ONE_WAY_SD = 3
+ABUNDANCE_POWER = 4  # Effects grow with this power of the regulator's mean abundance.
+TWO_WAY_LOG_ODDS = 5
+GROWTH_MEAN = 6
+LOG_GROWTH_SD = 7
+LOG_NOISE_SHAPE = 8
+LOG_NOISE_SCALE = 9
+LINK_LOG_ODDS = 10
+FADING = 11  # The log odds by which an effect fades at the median scale,
+FADING_SLOPE = 12  # and how they fall with breadth.
+LOG_PAST_SD = 13  # Of the part of a regulator's recent past that its present level does not show.
+
+PARTNERS = 2.0
+SOCIABILITY_SD = 0.5
+# A spectrum's tilt of the noise, log height of the landscape, and slope of the landscape.
+SPECTRUM_MEANS = (0.0, 0.0, 1.0)
+SPECTRUM_SDS = (0.3, 5.0, 0.7)
+# The variance of each between species is IG(1, this share of its prior variance).
+SPECTRUM_LIKENESS = 0.003
+
+
+def shared_prior(candidates: float) -> Floats:
+    """(2, parameters): means and s.d.s, for species with this many candidate regulators."""
+    normals = {
+        FIRST_MEAN: (0.0, 0.4),
+        SECOND_MEAN: (0.0, 0.4),
+        LOG_TWO_WAY_SD: (-2.0, 0.7),
+        LOG_ONE_WAY_SD: (-1.3, 0.5),
+        ABUNDANCE_POWER: (1.0, 0.3),
+        TWO_WAY_LOG_ODDS: (1.5, 1.5),
+        GROWTH_MEAN: (0.0, 1.0),
+        LOG_GROWTH_SD: (-1.5, 1.0),
+        LOG_NOISE_SHAPE: (3.0, 2.0),
+        LOG_NOISE_SCALE: (0.0, 1.0),
+        LINK_LOG_ODDS: (math.log(PARTNERS / (candidates + 1)), 0.7),
+        FADING: (1.0, 0.8),
+        FADING_SLOPE: (0.4, 0.1),
+        LOG_PAST_SD: (-0.2, 0.4),
+    }
+    return np.array([normals[position] for position in range(len(normals))]).T.copy()
+
+
+def edge_probability(candidates: int) -> float:
+    """The prior probability of an edge whose reverse is a candidate too."""
+    means, sds = shared_prior(candidates)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(21)
+
+    def mean_chance(log_odds: float, sd: float) -> float:
+        return float(np.average(1 / (1 + np.exp(-log_odds - sd * nodes)), weights=weights))
+
+    spread = math.hypot(sds[LINK_LOG_ODDS], SOCIABILITY_SD, SOCIABILITY_SD)
+    two_way = mean_chance(means[TWO_WAY_LOG_ODDS], sds[TWO_WAY_LOG_ODDS])
+    return mean_chance(means[LINK_LOG_ODDS], spread) * (1 + two_way) / 2

@@ -1,0 +1,65 @@
+"""`field`: one model of a whole community, with a smooth random landscape for each species."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field as Limits
+
+from tanglebank.errors import InputError
+from tanglebank.fields.community import species_in
+from tanglebank.fields.modes import MAX_TILE
+from tanglebank.fields.priors import edge_probability
+from tanglebank.fit import Fit
+from tanglebank.methods.method import NetworkMethod
+from tanglebank.problems import Problem
+
+MAX_SPECIES = 250
+MAX_SITES = 200_000
+# Beyond the environment and the mean, in the survey or in each of its tiles.
+LEAST_SPARE_SITES = 5
+# A chain's default cap is this many sweeps over the number of species, but no fewer than the least.
+SPECIES_SWEEPS = 120_000
+LEAST_CAP = 1000
+
+
+class Field(NetworkMethod):
+    name = "field"
+    kinds = ("survey",)
+    gives_probabilities = True
+    takes_priors = True
+    costly = True
+
+    chains: Annotated[int, Limits(ge=2, le=16)] = 4
+    max_iterations: Annotated[int, Limits(ge=100)] | None = None
+
+    def prior_probability(self, problem: Problem) -> float:
+        required = 0.0 if problem.priors is None else float((problem.priors == 1).mean())
+        return required + (1 - required) * edge_probability(len(problem.regulators))
+
+    def check(self, problem: Problem) -> None:
+        assert problem.census is not None
+        sites, columns = problem.census.environment.shape
+        if sites > MAX_SITES:
+            raise InputError(f"field takes at most {MAX_SITES:,} sites, not {sites:,}.")
+        if columns > (most := min(sites, MAX_TILE // 2) - 1 - LEAST_SPARE_SITES):
+            raise InputError(
+                f"field takes at most {most} environment columns on {sites:,} sites, not "
+                f"{columns}. Name fewer in `environment`."
+            )
+        self.check_together([problem])
+
+    def check_together(self, problems: Sequence[Problem]) -> None:
+        if len(species_in(problems)) > MAX_SPECIES:
+            raise InputError(
+                f"field takes at most {MAX_SPECIES} species. Name those of interest in both "
+                "`targets` and `regulators`."
+            )
+
+    def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
+        from tanglebank.fields.sampler import fit_network
+
+        cap = self.max_iterations or max(SPECIES_SWEEPS // len(species_in(problems)), LEAST_CAP)
+        return fit_network(
+            problems, rng, spatial=self.autocorrelation, chains=self.chains, most_sweeps=cap
+        )
