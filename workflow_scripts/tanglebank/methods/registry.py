@@ -28,6 +28,10 @@ METHODS = {
     "bge": "bge:Bge",
     "banjo": "banjo:Banjo",
     "forest": "forest:Forest",
+    "kinetic": "kinetic:Kinetic",
+    "field": "field:Field",
+    "ensemble": "ensemble:Ensemble",
+    "plugin": "plugin:Plugin",
 }
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tanglebank.arrays import Floats, Mask
 from tanglebank.data.series import RateKind, Series
-from tanglebank.problems.problem import Problem, Timing, require_variation, standardised
+from tanglebank.problems.problem import Courses, Problem, Timing, require_variation, standardised
 from tanglebank.problems.rates import estimate_response
 
 
@@ -34,6 +34,16 @@ class SeriesProblems:
             self._filled[:, index] = self._interpolated(
                 self._levels[:, index], series.levels.columns[index]
             )
+        self._courses = Courses(
+            variables=tuple(series.variables),
+            inputs=series.inputs,
+            levels=self._levels,
+            filled=self._filled,
+            knockouts=self._knockouts,
+            times=self._times,
+            spans=self._spans,
+            light=self._light,
+        )
 
     def problem(self, target: str, regulators: Sequence[str]) -> Problem:
         response = self.response(target)
@@ -53,6 +63,7 @@ class SeriesProblems:
             table[:, 1:2],
             timing=timing,
             dropped=dropped,
+            courses=self._courses,
         )
 
     def _timing(self, rows: Mask) -> Timing:

@@ -1,0 +1,221 @@
+"""The filter and the sampler against the model written out with dense matrices."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.integrate import solve_ivp
+
+import tanglebank as tb
+from tanglebank.kinetics import evidence, gates, model, sparsity
+from tanglebank.kinetics.chain import Chain
+from tanglebank.methods.kinetic import Kinetic
+from tanglebank.problems import SeriesProblems
+
+FAN_IN = 2
+# Low enough for weighted draws from the prior to give a precise posterior.
+POWER = 0.5
+TARGETS = {"A": ["B", "C", "D"], "B": ["A", "C"]}
+
+
+@pytest.fixture(scope="module")
+def series():
+    """Two short series at uneven times, with light and with gaps, one of them at the start."""
+    table = {
+        "series": [1] * 5 + [2] * 5,
+        "time": [0, 1, 2, 4, 5, 0, 1, 2.5, 3, 4],
+        "light": [1, 1, 0, 0, 1, 0, 0, 1, 1, 1],
+        "A": [1, 5, 8, np.nan, 3, 2, 1, 1, 3, 6],
+        "B": [np.nan, 3, 7, 6, 4, 3, 2, 1, 1, 4],
+        "C": [9, 8, 4, 1, 1, 0, 1, 4, 8, 9],
+        "D": [2, 2, 3, 8, 9, 1, 3, 2, 1, 2],
+    }
+    return tb.read_series(pd.DataFrame(table), inputs=["D"])
+
+
+@pytest.fixture(scope="module")
+def problems(series):
+    return [SeriesProblems(series, "forward").problem(*pair) for pair in TARGETS.items()]
+
+
+@pytest.fixture(scope="module")
+def targets(problems):
+    return model.make_targets(problems, FAN_IN, light=True)[1]
+
+
+def dense_evidence(target, slots, parameters, perturbed, release, power):
+    """The log evidence, less its factors of 2π, for each of many states, which are on axis 0.
+
+    A level is tracked as its loadings on independent standard normals, after one for its mean.
+    """
+    steps, values = target.steps, np.exp(parameters).T
+    count, series_count = perturbed.shape
+    source, lag, response, mask = np.moveaxis(slots, -1, 0)
+    factors = target.gates[source, lag, response].astype(float)
+    amplitude = values[model.AMPLITUDE][:, None]
+    basal, shifts = 1 + model.TERMS, 2 + model.TERMS
+    size = shifts + 2 * series_count + 2 * len(steps.first)
+    fresh = iter(np.eye(size)[shifts + series_count :])
+
+    rates = np.zeros((count, len(steps.first), size))
+    rates[..., basal] = model.BASAL_SD
+    for term in range(model.TERMS):
+        inside = (source != model.EMPTY) & (mask >> term & 1 == 1)
+        product = np.where(inside[..., None], factors, 1).prod(axis=1) * inside.any(axis=1)[:, None]
+        rates[..., 0] += amplitude * product
+        rates[..., 1 + term] = model.COEFFICIENT_SPREAD * amplitude * product
+
+    def observation(seen):
+        """A standard normal's part in the error of this observation."""
+        variance = values[model.ERROR] ** 2 + (values[model.LEVEL_ERROR] * seen) ** 2
+        return np.sqrt(variance + evidence.LEAST_VARIANCE)[:, None] * next(fresh)
+
+    rows = []
+    for index in range(series_count):
+        level = None
+        for step in range(*steps.bounds[index : index + 2]):
+            sample = steps.first[step]
+            before, after = target.observed[sample : sample + 2]
+            if level is None and np.isnan(before):
+                continue
+            if level is None:
+                level = before * np.eye(size)[0] + observation(before)
+            shifted = perturbed[:, index] & (steps.elapsed[step] < release)
+            rates[:, step, shifts + index] = values[model.SHIFT] * shifted
+            speed = (1 + (values[model.LIGHT_DECAY] - 1) * steps.light[step])[:, None]
+            kept = np.exp(-values[model.DECAY][:, None] * speed * steps.lengths[step])
+            middle = target.levels[sample : sample + 2].mean()
+            drift = values[model.DRIFT] ** 2 + values[model.LEVEL_DRIFT] ** 2 * middle
+            drift *= 1 + values[model.EARLY_DRIFT] / (1 + steps.elapsed[step] ** 2)
+            level = kept * level + (1 - kept) / speed * rates[:, step]
+            level += np.sqrt(drift * steps.lengths[step])[:, None] * next(fresh)
+            if not np.isnan(after):
+                rows.append(level + observation(after) - after * np.eye(size)[0])
+    rows = np.stack(rows, axis=1)
+    deviation, *parts = np.split(rows, [1, shifts], axis=2)
+    signal, noise = (part @ part.swapaxes(1, 2) for part in parts)
+    covariance = signal + noise / power
+    square = (deviation * np.linalg.solve(covariance, deviation)).sum(axis=(1, 2))
+    tempering = power * np.linalg.slogdet(noise)[1] - np.linalg.slogdet(noise / power)[1]
+    return -(square + np.linalg.slogdet(covariance)[1] + tempering) / 2
+
+
+def prior_states(target, popularity, rng):
+    """Slots, parameters and perturbations: one state for each row of `popularity`."""
+    shape = (len(popularity), len(target.reserved))
+    race = rng.exponential(size=(*shape, len(target.candidates)))
+    winners = target.candidates[(race / popularity[:, None, target.candidates]).argmin(axis=2)]
+    source = np.where(target.reserved == model.EMPTY, winners, target.reserved)
+    lag = (target.lags[source].cumsum(axis=2) < rng.random((*shape, 1))).sum(axis=2)
+    source[rng.random(shape) > sparsity.OCCUPANCY] = model.EMPTY
+    fields = [
+        source,
+        lag,
+        rng.integers(gates.RESPONSES, size=shape),
+        rng.choice(model.MASKS, shape),
+    ]
+    parameters = rng.normal(
+        model.PARAMETER_MEANS, model.PARAMETER_SDS, (shape[0], len(model.PARAMETER_SDS))
+    )
+    share = rng.beta(*model.PERTURBED_PRIOR, (shape[0], 1))
+    return np.stack(fields, axis=2), parameters, rng.random((shape[0], 2)) < share
+
+
+def summaries(target, slots, parameters, perturbed):
+    """Which candidates are present, and some other features of states on axis 0."""
+    edges = (slots[:, :, model.SOURCE, None] == target.candidates).any(axis=1)
+    filled = slots[..., model.SOURCE] != model.EMPTY
+    repressing = (filled & (slots[..., model.RESPONSE] >= gates.RESPONSES // 2)).any(axis=1)
+    joint = (filled & (np.bitwise_count(slots[..., model.MASK]) > 1)).any(axis=1)
+    high = parameters > model.PARAMETER_MEANS
+    return np.column_stack([edges, filled, repressing, joint, high, perturbed])
+
+
+@pytest.fixture(scope="module")
+def posterior(targets):
+    """Each target's mean summaries, and the release's distribution, by weighting prior draws."""
+    rng, outer, inner = np.random.default_rng(1), 3000, 50
+    popularity = rng.gamma(sparsity.POPULARITY_SHAPE, size=(outer, 5)).repeat(inner, axis=0)
+    choices = np.r_[np.unique(targets[0].steps.elapsed)[1:], np.inf]
+    releases = np.resize(choices, outer)
+    evidences, means = [], []
+    for target in targets:
+        states = prior_states(target, popularity, rng)
+        weights = []
+        for *part, release in zip(*(np.split(a, 30) for a in (*states, releases)), strict=True):
+            weights.append(np.exp(dense_evidence(target, *part, release.repeat(inner), POWER)))
+        weights = np.reshape(weights, (outer, inner))
+        evidences.append(weights.sum(axis=1))
+        features = summaries(target, *states).reshape(outer, inner, -1)
+        means.append(np.einsum("oi,oif->of", weights, features) / evidences[-1][:, None])
+    joint = np.prod(evidences, axis=0)
+    joint /= joint.sum()
+    assert 1 / (joint**2).sum() > outer / 2
+    return [joint @ mean for mean in means], {at: joint[releases == at].sum() for at in choices}
+
+
+@pytest.mark.parametrize("power", [1.0, POWER])
+def test_the_filter_gives_the_dense_likelihood(targets, power):
+    rng = np.random.default_rng(2)
+    for target in targets:
+        work = evidence.make_filter(len(target.steps.first))
+        states = prior_states(target, np.ones((40, 5)), rng)
+        found = [
+            evidence.refit(target, model.State(*state), work, 2.0, power)
+            for state in zip(*states, strict=True)
+        ]
+        np.testing.assert_allclose(found, dense_evidence(target, *states, 2.0, power), 1e-5, 1e-4)
+
+
+def test_a_chain_visits_the_posterior(targets, posterior):
+    chain, tallies = Chain(targets, np.random.default_rng(3)), np.zeros((2, 3, 5))
+    visits, releases = [], []
+    for _ in range(30_000):
+        chain.advance(tallies, POWER)
+        visits.append([[field.copy() for field in state] for _, state in chain.members])
+        releases.append(chain.shared.release[0])
+    for index, target in enumerate(targets):
+        states = map(np.array, zip(*(visit[index] for visit in visits), strict=True))
+        found = summaries(target, *states).mean(axis=0)
+        np.testing.assert_allclose(found, posterior[0][index], atol=0.03)
+    for release, probability in posterior[1].items():
+        assert np.mean(np.equal(releases, release)) == pytest.approx(probability, abs=0.02)
+
+
+def infer(series, **options):
+    settings = {"targets": list(TARGETS), "forbidden": [("D", "B")], "max_iterations": 4000}
+    return tb.infer(series, "kinetic", **settings, **options).results
+
+
+def test_scores_are_the_posterior_probabilities(series, problems, posterior):
+    results = infer(series, fan_in=FAN_IN, power=POWER)
+    for problem, means in zip(problems, posterior[0], strict=True):
+        expected = means[: len(problem.regulators)]
+        np.testing.assert_allclose(results[problem.target].fit.scores, expected, atol=0.015)
+        assert results[problem.target].converged
+    prior = Kinetic(fan_in=FAN_IN).prior_probability(problems[0])
+    assert np.abs(posterior[0][0][:3] - prior).max() > 0.05, "the prior alone would pass"
+
+
+def test_without_the_likelihood_scores_are_the_stated_prior(series, problems):
+    results = infer(series, power=0)
+    for problem in problems:
+        prior = Kinetic().prior_probability(problem)
+        np.testing.assert_allclose(results[problem.target].fit.scores, prior, atol=0.015)
+
+
+@pytest.mark.parametrize("cyclic", [False, True])
+def test_proteins_solve_their_equation(targets, cyclic):
+    steps, levels, lifetime = targets[0].steps, targets[0].levels, 2.0
+    ends = (levels[None, None, steps.first + offset] for offset in (0, 1))
+    found = gates.proteins(*ends, steps, lifetime, cyclic=cyclic)[0, :, 4:]
+    times = np.r_[steps.elapsed[4:], steps.elapsed[-1] + steps.lengths[-1]]
+
+    def solve(start):
+        def slope(time, protein):
+            return (np.interp(time, times, levels[5:]) - protein) / lifetime
+
+        return solve_ivp(slope, times[[0, -1]], start, dense_output=True, rtol=1e-9, atol=1e-9).sol
+
+    solution = solve(solve(levels[5:6])(times[-1]) if cyclic else levels[5:6])
+    nodes = times[:-1] + gates.NODES * np.diff(times)
+    np.testing.assert_allclose(found.ravel(), solution(nodes.ravel())[0], atol=1e-5)

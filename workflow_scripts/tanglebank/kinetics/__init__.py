@@ -1,0 +1,1 @@
+"""The solver of `kinetic`: production less decay, integrated between samples."""

@@ -1,0 +1,65 @@
+"""The ways in which a regulator can act: a lag from its level to its protein, then a response.
+
+A gate is a number from 0 to 1 for each step. All are tabulated once, and shared by the targets.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tanglebank.arrays import Floats
+from tanglebank.kinetics.steps import Steps
+
+# A protein's mean lifetime, in median steps.
+LIFETIMES = (0.5, 1.0, 2.0, 4.0)
+# The level itself, held or interpolated; then each lifetime from a steady and a cyclic past.
+HELD, INTERPOLATED = range(2)
+LAGS = 2 + 2 * len(LIFETIMES)
+# Half-saturation points, as shares of the protein's peak.
+THRESHOLDS = (0.1, 0.2, 0.4, 0.8)
+HILL_EXPONENT = 2
+# A linear response and one for each threshold. Activations come first, then as many repressions.
+RESPONSES = 2 * (1 + len(THRESHOLDS))
+# Where in a step a gate is evaluated, to be averaged.
+NODES = np.array([1, 3, 5])[:, None] / 6
+
+
+def gate_table(levels: Floats, steps: Steps) -> NDArray[np.float32]:
+    """(sources, LAGS, RESPONSES, steps), from `levels` (sources, samples) between 0 and 1."""
+    table = np.empty((len(levels), LAGS, RESPONSES, len(steps.first)), np.float32)
+    before, after = levels[:, None, steps.first], levels[:, None, steps.first + 1]
+    table[:, HELD] = _responses(before)
+    table[:, INTERPOLATED] = _responses(before + (after - before) * NODES)
+    for index, lifetime in enumerate(LIFETIMES):
+        for past, cyclic in enumerate((False, True)):
+            protein = proteins(before, after, steps, lifetime, cyclic=cyclic)
+            table[:, 2 + 2 * index + past] = _responses(protein)
+    return table
+
+
+def proteins(
+    before: Floats, after: Floats, steps: Steps, lifetime: float, *, cyclic: bool
+) -> Floats:
+    """(sources, NODES, steps): the solution p of τ dp/dt = x - p, with x linear within a step.
+
+    `before` and `after` (sources, 1, steps) are x at each step's ends. What came before a series
+    is unknown: p starts in balance with x or, if `cyclic`, where the series leaves it.
+    """
+    lag = (after - before) * lifetime / steps.lengths
+    kept = np.exp(-steps.lengths / lifetime)
+    starts = np.empty_like(before)
+    for first, stop in zip(steps.bounds[:-1], steps.bounds[1:], strict=True):
+        protein = before[..., first]
+        for step in [*range(first, stop)] * (1 + cyclic):
+            starts[..., step] = protein
+            transient = protein - before[..., step] + lag[..., step]
+            protein = after[..., step] - lag[..., step] + transient * kept[step]
+    return before + (after - before) * NODES - lag + (starts - before + lag) * kept**NODES
+
+
+def _responses(protein: Floats) -> Floats:
+    """(sources, RESPONSES, steps): means over the nodes."""
+    share = protein.clip(0) / protein.max(axis=(1, 2), keepdims=True).clip(1e-12)
+    power = share**HILL_EXPONENT
+    curves = [share, *(power / (power + point**HILL_EXPONENT) for point in THRESHOLDS)]
+    activations = np.stack([curve.mean(axis=1) for curve in curves], axis=1)
+    return np.concatenate([activations, 1 - activations], axis=1)

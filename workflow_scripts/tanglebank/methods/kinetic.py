@@ -1,0 +1,88 @@
+"""Production less decay, with regulators that act through latent proteins. See docs/kinetic.md."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from tanglebank.errors import InputError
+from tanglebank.fit import Fit
+from tanglebank.kinetics.sparsity import edge_probability
+from tanglebank.methods.method import NetworkMethod
+from tanglebank.problems import Problem
+
+# The default cap on iterations is what fits into about this many seconds, within these bounds.
+USUAL_SECONDS = 150
+FEWEST_ITERATIONS, MOST_ITERATIONS = 240, 1200
+MAX_SECONDS = 3600
+MAX_TABLE_BYTES = 500_000_000
+# A variable has 100 gates of 4 bytes for each sample.
+BYTES_PER_VALUE = 400
+
+
+class Kinetic(NetworkMethod):
+    name = "kinetic"
+    kinds = ("series",)
+    gives_probabilities = True
+    takes_priors = True
+    costly = True
+
+    fan_in: Annotated[int, Field(ge=1, le=20)] = 6
+    light: bool = True
+    power: Annotated[float, Field(ge=0, le=1)] = 1.0
+    chains: Annotated[int, Field(ge=2, le=16)] = 4
+    max_iterations: Annotated[int, Field(ge=100)] | None = None
+
+    def prior_probability(self, problem: Problem) -> float:
+        count = len(problem.regulators)
+        free = count if problem.priors is None else int((problem.priors != 1).sum())
+        return 1 - free / count * (1 - edge_probability(max(free, 1), self.fan_in))
+
+    def check(self, problem: Problem) -> None:
+        """One problem tells the size of the whole, so that the others need not be posed."""
+        targets, candidates, samples = self._size(problem)
+        iterations = self._iterations(problem)
+        seconds = iterations * self._iteration_seconds(problem)
+        if BYTES_PER_VALUE * max(targets, candidates) * samples > MAX_TABLE_BYTES:
+            excess = f"more than {MAX_TABLE_BYTES // 10**6} MB"
+        elif seconds > MAX_SECONDS:
+            excess = (
+                f"about {seconds / 60:,.0f} minutes for {iterations:,} iterations, "
+                f"past its limit of {MAX_SECONDS // 60}"
+            )
+        else:
+            return
+        raise InputError(
+            f"On {targets:,} targets, {candidates:,} candidates and {samples:,} samples, kinetic "
+            f"would take {excess}. Name fewer `regulators` or `targets`, or use `hbr`."
+        )
+
+    def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
+        from tanglebank.kinetics.sampler import sample_network
+
+        return sample_network(
+            problems,
+            rng,
+            fan_in=self.fan_in,
+            light=self.light,
+            power=self.power,
+            chains=self.chains,
+            max_iterations=self._iterations(problems[0]),
+        )
+
+    def _iterations(self, problem: Problem) -> int:
+        affordable = int(USUAL_SECONDS / self._iteration_seconds(problem))
+        return self.max_iterations or min(max(affordable, FEWEST_ITERATIONS), MOST_ITERATIONS)
+
+    def _iteration_seconds(self, problem: Problem) -> float:
+        """For all chains, from the size alone, so that every machine runs and refuses alike."""
+        targets, candidates, samples = self._size(problem)
+        return 3e-9 * self.chains * targets * self.fan_in * (candidates + 25) * (samples + 30)
+
+    def _size(self, problem: Problem) -> tuple[int, int, int]:
+        """Targets, candidates of each, and samples."""
+        courses = problem.courses
+        assert courses is not None
+        targets = len(self.targets or set(courses.variables).difference(courses.inputs))
+        return targets, len(problem.regulators), len(courses.times)
