@@ -115,15 +115,11 @@ studies:
     split: [snr, epsilon]
 
   raf_hyperparameters:
+    factors:
+      delta_scale_prior: ["200,1000", "20,100", "2,10", "0.2,1"]
+      noise_scale_prior: ["1,200", "0.1,20", "0.01,2"]
     replicates: 25
-    methods:
-      uncoupled: {method: nhdbn, change_points: [10, 20, 30]}
-      coupled: &coupled {method: nhdbn_coupled, change_points: [10, 20, 30]}
-      coupled_delta_20_100: {<<: *coupled, delta_scale_prior: [20, 100]}
-      coupled_delta_2_10: {<<: *coupled, delta_scale_prior: [2, 10]}
-      coupled_delta_02_1: {<<: *coupled, delta_scale_prior: [0.2, 1]}
-      coupled_noise_01_20: {<<: *coupled, noise_scale_prior: [0.1, 20]}
-      coupled_noise_001_2: {<<: *coupled, noise_scale_prior: [0.01, 2]}
+    split: [delta_scale_prior]
     options: {}
 
   raf_schemes:
@@ -153,3 +149,30 @@ studies:
         over: change_probability
         against: mean_change_points
       robustness: {focus: coupled, over: change_probability, scores: [auroc, auprec]}
+
+  # The thesis's real data, downloaded in the same way. Nobody knows their networks, so these
+  # studies have no areas.
+  timet:
+    description: >-
+      What regulates ten clock genes of Arabidopsis, in the wild type and four mutants? The data
+      are the TiMet project's qRT-PCR time courses (Flis et al. 2015), with light as a regulator.
+      They are a public working copy without the Ws and elf3 series, and not the thesis's 266
+      samples.
+    simulator: timet
+    methods: [hbr]
+    figures:
+      network: {threshold: 0.95, title: The network beside the 2010 model}
+      quantiles: {title: Real against simulated levels}
+
+  hebrides:
+    description: >-
+      Which of 106 plants go together in the machair of the Outer Hebrides (Lennon et al. 2011),
+      once 12 variables of soil and site and the neighbours within 70 m are allowed for? An
+      association in a survey is not a demonstrated interaction. x counts cells of 50 m.
+    simulator: hebrides
+    methods: [bramp, bram]
+    blocks: 53
+    figures:
+      network: {where: {method: bramp}}
+      change_points: {where: {method: bram}, species: [Care_pul], title: Change-points}
+      clusters: {where: {method: bram}, title: Species that change in the same places}

@@ -11,6 +11,9 @@ from tanglebank.data.edges import Edges
 from tanglebank.evaluate.curves import Curves, auc
 from tanglebank.network import Network
 
+AREAS = ("auroc", "auprec", "auprec_unextrapolated")
+"""The scores that need a true network."""
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -19,11 +22,12 @@ class Outcome:
     labels: Mapping[str, object]
     method: str
     network: Network
-    truth: Edges
+    truth: Edges | None
     directed: bool
 
     @cached_property
     def curves(self) -> Curves:
+        assert self.truth is not None
         return auc(self.network.edges, self.truth, self.directed)
 
 
@@ -39,9 +43,7 @@ def _row(outcome: Outcome) -> dict[str, object]:
     return {
         **outcome.labels,
         "method": outcome.method,
-        "auroc": outcome.curves.auroc,
-        "auprec": outcome.curves.auprec,
-        "auprec_unextrapolated": outcome.curves.auprec_unextrapolated,
+        **{area: getattr(outcome.curves, area) for area in AREAS if outcome.truth is not None},
         "mean_segments": np.mean(segments),
         "unconverged_targets": sum(not result.converged for result in results),
         "max_psrf": max((check.psrf for check in checks), default=np.nan),

@@ -12,6 +12,8 @@ SIMULATORS = {
     "synth_bramp": "piecewise:SynthBramp",
     "raf": "raf:Raf",
     "yeast": "yeast:Yeast",
+    "timet": "timet:Timet",
+    "hebrides": "hebrides:Hebrides",
     "toy_sigmoid": "toys:ToySigmoid",
     "toy_product": "toys:ToyProduct",
 }

@@ -20,8 +20,8 @@ class Simulation:
     """A data set with its true network. Methods see `data` and `forbidden` alone."""
 
     data: Data
-    truth: pd.DataFrame
-    """Columns `regulator` and `target`."""
+    truth: pd.DataFrame | None
+    """Columns `regulator` and `target`, or None where nobody knows the network."""
     directed: bool = True
     forbidden: tuple[tuple[str, str], ...] = ()
     """(regulator, target) pairs that are not candidates."""
@@ -34,6 +34,8 @@ class Simulator(Settings):
 
     files: ClassVar[tuple[str, ...]] = ()
     """The keys in `data.published.FILES` of the files that it reads."""
+    has_truth: ClassVar[bool] = True
+    """Whether its data sets have a true network, without which a study has no areas."""
     observation_settings: ClassVar[tuple[str, ...]] = ()
     """The settings that `run` ignores: simulators that differ only in these can share a run."""
 

@@ -10,8 +10,8 @@ import pandas as pd
 from tanglebank.errors import InputError
 from tanglebank.report.page import Block, Notice, Page, Section, Table, counted
 from tanglebank.report.pictures import Picture
-from tanglebank.report.studies.kinds import FigureKind
-from tanglebank.report.studies.results import Findings, LeftOut, Results, TableName
+from tanglebank.report.studies.kinds import FigureKind, Networks
+from tanglebank.report.studies.results import DetailName, Findings, LeftOut, Results, TableName
 from tanglebank.report.style import styled
 
 
@@ -22,6 +22,7 @@ class Chapter:
     """The study's row in the table that opens the report."""
     tables: Mapping[TableName, pd.DataFrame]
     """The statistics of all its figures."""
+    details: Mapping[DetailName, pd.DataFrame]
 
 
 def study_chapter(
@@ -38,24 +39,34 @@ def study_chapter(
     scores = results.scores
     summary = {
         "Study": name,
-        "Simulated runs": scores["run"].nunique(),
+        "Runs": scores["run"].nunique(),
         "Methods": scores["method"].nunique(),
         "Fits": len(scores),
         "Not converged": scores["unconverged"].sum(),
         "CPU seconds": scores["cpu_seconds"].sum(),
     }
     tables = {table: _stacked(findings, table, results.factors) for table in get_args(TableName)}
-    return Chapter(Section(name, blocks), summary, tables)
+    details: dict[DetailName, pd.DataFrame] = {}
+    if any(isinstance(figure, Networks) for figure in figures.values()):
+        details["edges"] = results.edges()
+    if len(clusters := _stacked(findings, "clusters", results.factors)):
+        details["clusters"] = clusters
+    return Chapter(Section(name, blocks), summary, tables, details)
 
 
 def studies_page(chapters: Sequence[Chapter]) -> Page:
     table = pd.DataFrame(chapter.summary for chapter in chapters)
     overview: list[Block] = [
-        "Each study runs some methods on data whose true network is known. AUROC and AUPREC are "
-        "the areas under the ROC and precision-recall curves: 1 is perfect, and guessing gives an "
-        "AUROC of 0.5. Every number and verdict here is computed from this run's scores, so a "
-        "small run leaves much undecided.",
-        Table(table, "A fit is one method on one data set.", {"CPU seconds": ",.1f"}),
+        "Each study runs some methods on some data. Where the true network is known, AUROC and "
+        "AUPREC are the areas under the ROC and precision-recall curves: 1 is perfect, and "
+        "guessing gives an AUROC of 0.5. Every number and verdict here is computed from this "
+        "run's results, so a small run leaves much undecided.",
+        Table(
+            table,
+            "A run is one draw from a simulator, or one reading of real data. A fit is one method "
+            "on one data set.",
+            {"CPU seconds": ",.1f"},
+        ),
     ]
     return Page("Studies", [Section("Overview", overview), *(each.section for each in chapters)])
 
@@ -111,7 +122,7 @@ def _convergence(results: Results) -> list[Notice]:
 
 
 def _stacked(
-    findings: Mapping[str, Findings], name: TableName, factors: Sequence[str]
+    findings: Mapping[str, Findings], name: TableName | DetailName, factors: Sequence[str]
 ) -> pd.DataFrame:
     """A factor's column is empty in the rows of a figure that pools its levels."""
     tables = [

@@ -8,14 +8,18 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, Field
 
 from tanglebank.errors import InputError, listed, require_known
+from tanglebank.evaluate.outcomes import AREAS
 from tanglebank.settings import Names, Settings, split_names
 from tanglebank.simulate.clock.parameters import SPECIES
 from tanglebank.simulate.clock.reactions import GENES
+from tanglebank.simulate.registry import simulator_class
 
 Score = Literal["auroc", "auprec", "auprec_unextrapolated", "mean_change_points", "cpu_seconds"]
 Scores = Annotated[tuple[Score, ...], BeforeValidator(split_names), Field(min_length=1)]
 Level = Annotated[str, BeforeValidator(str)]
 SomeLevels = Annotated[tuple[Level, ...], BeforeValidator(split_names), Field(min_length=1)]
+
+SURVEYS = ("hebrides", "food_web", "synth_bram", "synth_bramp")
 
 
 @dataclass(frozen=True)
@@ -40,12 +44,20 @@ class FigureKind(Settings):
     title: str = ""
     where: dict[str, SomeLevels] = Field(default_factory=dict)
 
+    def needs_truth(self) -> bool:
+        given = self.model_dump(include={"score", "scores", "against"}).values()
+        return any(score in AREAS for names in given if names for score in split_names(names))
+
     def check(self, design: Design, owner: str) -> None:
         """Raise an InputError, starting with `owner`, if the study cannot have this figure."""
         if self.simulators and design.simulator not in self.simulators:
             raise InputError(
                 f"{owner}: this `kind` needs the simulator {' or '.join(self.simulators)}, "
                 f"not {design.simulator}."
+            )
+        if self.needs_truth() and not simulator_class(design.simulator).has_truth:
+            raise InputError(
+                f"{owner}: areas need a true network, and {design.simulator} has none."
             )
         require_known(self.where, design.levels, f"{owner}: `where` names no factor")
         for factor, levels in self.where.items():
@@ -146,6 +158,16 @@ class Curves(FigureKind):
 
     colour: str = "method"
 
+    def needs_truth(self) -> bool:
+        return True
+
+
+class Calibration(FigureKind):
+    drawn_by = "calibration:draw_calibration"
+
+    def needs_truth(self) -> bool:
+        return True
+
 
 class Trajectories(FigureKind):
     drawn_by = "trajectories:draw_trajectories"
@@ -175,15 +197,46 @@ class Segments(FigureKind):
     examples: Annotated[int, Field(ge=1, le=12)] = 3
 
 
+class Networks(FigureKind):
+    drawn_by = "networks:draw_networks"
+
+    threshold: Annotated[float, Field(gt=0, le=1)] = 0.5
+
+
+class Quantiles(FigureKind):
+    drawn_by = "quantiles:draw_quantiles"
+    simulators = ("timet",)
+    shows_fits = False
+
+
+class ChangePoints(FigureKind):
+    drawn_by = "transects:draw_change_points"
+    simulators = SURVEYS
+
+    species: Names = ()
+
+
+class SpeciesClusters(FigureKind):
+    drawn_by = "transects:draw_clusters"
+    simulators = SURVEYS
+
+    max_clusters: Annotated[int, Field(ge=2, le=20)] = 7
+
+
 KINDS: dict[str, type[FigureKind]] = {
     "agreement": Agreement,
     "anova": Anova,
     "bland_altman": BlandAltman,
     "box": Box,
+    "calibration": Calibration,
+    "change_points": ChangePoints,
+    "clusters": SpeciesClusters,
     "convergence": Convergence,
     "curves": Curves,
     "fields": Fields,
+    "network": Networks,
     "paired": Paired,
+    "quantiles": Quantiles,
     "robustness": Robustness,
     "segments": Segments,
     "sweep": Sweep,

@@ -44,6 +44,7 @@ def draw_segments(plot: Segments, results: Results) -> Findings:
     blocks: list[Block] = []
     for number, (_, part) in enumerate(islice(results.split("run"), plot.examples), start=1):
         simulation, which = part.example()
+        assert simulation.truth is not None
         segments = simulation.hidden["segments"]
         fits = part.scores[part.varying() or ["method"]].to_dict("records")
         inferred = {
@@ -90,6 +91,7 @@ def mean_boundaries(outcome: Outcome, segments: pd.DataFrame) -> pd.DataFrame:
     lines = true_boundaries(segments)
     middles = (lines[ENDS[:2]].to_numpy() + lines[ENDS[2:]].to_numpy()) / 2
     upright = (lines["x_from"] == lines["x_to"]).to_numpy()
+    assert outcome.truth is not None
     children = set(read_edges(outcome.truth)["target"])
     probabilities = [
         np.where(

@@ -14,6 +14,8 @@ from tanglebank.report.style import label
 from tanglebank.simulate.simulator import Simulation
 
 TableName = Literal["means", "paired", "anova", "effects"]
+DetailName = Literal["edges", "clusters"]
+"""Tables that a study has only if it has a figure of networks, or of clusters."""
 Levels = Mapping[str, str]
 """A level for each of some factors."""
 
@@ -34,7 +36,7 @@ class LeftOut(Exception):
 class Findings:
     blocks: Sequence[Block]
     """Pictures are named within the figure: '' for the main one."""
-    tables: Mapping[TableName, pd.DataFrame] = field(default_factory=dict)
+    tables: Mapping[TableName | DetailName, pd.DataFrame] = field(default_factory=dict)
 
 
 class Store(Protocol):
@@ -75,6 +77,22 @@ class Results:
 
     def outcomes(self) -> list[Outcome]:
         return self.store.outcomes(list(self.scores.index))
+
+    def edges(self) -> pd.DataFrame:
+        """Every candidate edge of every fit."""
+        tables = [
+            pd.DataFrame({**fit.labels, "method": fit.method, **fit.network.edges})
+            for fit in self.outcomes()
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+    def first_fits(self) -> dict[str, Outcome]:
+        """The first replicate's fit at each combination of levels, by words that say which."""
+        firsts = self.scores.drop_duplicates(list(self.factors))
+        names = firsts[list(dict.fromkeys(["method", *self.varying()]))].to_dict("records")
+        return dict(
+            zip(map(described, names), self.store.outcomes(list(firsts.index)), strict=True)
+        )
 
     def example(self) -> tuple[Simulation, str]:
         """The first data set, and words that say which it is."""
