@@ -2,7 +2,6 @@
 # it gives the same numbers.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
@@ -19,6 +18,7 @@ dependencies:
       - platformdirs==4.16.0
       - pydantic==2.14.4
       - PyYAML==6.0.5
+      - rdata==1.1.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - seaborn==0.13.2

@@ -11,7 +11,7 @@ from typing import Any
 from tanglebank.errors import InputError
 from tanglebank.workflow.stamps import stamp_file, write_stamp
 
-# Python's default of 700 has the collector walk the libraries' objects over and over.
+# Python's default has the collector walk the libraries' objects over and over.
 ALLOCATIONS_PER_COLLECTION = 100_000
 
 
