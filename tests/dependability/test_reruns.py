@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+import yaml
 
 from dependability.running import (
     copy_tree,
@@ -15,6 +16,8 @@ from dependability.running import (
 )
 from tanglebank import __version__
 from tanglebank.digests import file_digest
+from tanglebank.workflow.config import make_plan
+from tanglebank.workflow.salvage import write_partial_tables
 
 METHODS = {"ggm": {}, "aracne": {}}
 TABLES = ["results/genes/edges.tsv", "results/grid/scores.tsv"]
@@ -115,6 +118,18 @@ def test_results_replaced_from_another_directory_are_remade(tmp_path):
     first = run("here")
     assert run("there", "rates=central") != first
     assert run("here") == first
+
+
+def test_fits_of_earlier_data_stay_out_of_a_partial_table(tree, monkeypatch):
+    def partial_tables():
+        plan = make_plan(yaml.safe_load((tree / "run.yaml").read_text()), tree / "config.yaml")
+        return write_partial_tables(plan.units["results/genes"])
+
+    monkeypatch.chdir(tree)
+    (tree / "results/genes/fits/aracne/block_1.pickle").unlink()
+    assert len(partial_tables()) == 1
+    write_series(tree / "genes.csv", seed=1)
+    assert partial_tables() == []
 
 
 def test_provenance_names_the_inputs_and_settings(finished):

@@ -76,7 +76,7 @@ class Plan:
 
     def fit_fingerprint(self, wildcards: Wildcards) -> str:
         unit, job = self.fit(wildcards)
-        return value_digest(*map(unit.fit_fingerprint, chain([job], *unit.member_jobs(job))))
+        return unit.fit_stamp(job)
 
     def fit_needs(self, wildcards: Wildcards) -> Needs:
         unit, job = self.fit(wildcards)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tanglebank.workflow.analysis import Analysis
 from tanglebank.workflow.gathering import analysis_scores, stacked, study_scores
+from tanglebank.workflow.stamps import is_current
 from tanglebank.workflow.storage import write_table
 from tanglebank.workflow.study import Study
 from tanglebank.workflow.unit import Unit
@@ -14,7 +15,11 @@ PARTIAL = ("edges.partial.tsv", "scores.partial.tsv")
 
 def write_partial_tables(unit: Unit) -> list[Path]:
     """They have names of their own, so that none passes for the whole result."""
-    unfinished = {job.variant for job in unit.fit_jobs() if not Path(unit.fit_file(job)).exists()}
+    unfinished = {
+        job.variant
+        for job in unit.fit_jobs()
+        if not is_current(unit.fit_file(job), unit.fit_stamp(job))
+    }
     if not unfinished or unfinished == set(unit.variants):
         return []
     finished = {name: method for name, method in unit.variants.items() if name not in unfinished}

@@ -20,6 +20,11 @@ def write_stamp(output: str, fingerprint: str) -> None:
     write_text(stamp_file(output), fingerprint)
 
 
+def is_current(output: str, fingerprint: str) -> bool:
+    stamp = stamp_file(output)
+    return Path(output).exists() and stamp.exists() and stamp.read_text("utf-8") == fingerprint
+
+
 def rerun_stale_jobs(workflow: Any) -> None:
     """Have Snakemake rerun any job whose `fingerprint` parameter is not the one in its stamp.
 
@@ -34,8 +39,7 @@ def rerun_stale_jobs(workflow: Any) -> None:
 def _force_if_stale(workflow: Any, rule: Any, wildcards: Any) -> list[str]:
     output = rule.output[0].apply_wildcards(dict(wildcards.items()))
     triggers = {trigger.item_to_choice() for trigger in workflow.rerun_triggers}
-    if workflow.is_main_process and "params" in triggers and Path(output).exists():
-        stamp = stamp_file(output)
-        if not stamp.exists() or stamp.read_text("utf-8") != rule.params.fingerprint(wildcards):
-            workflow.dag.forcefiles.add(output)
+    checked = workflow.is_main_process and "params" in triggers and Path(output).exists()
+    if checked and not is_current(output, rule.params.fingerprint(wildcards)):
+        workflow.dag.forcefiles.add(output)
     return []

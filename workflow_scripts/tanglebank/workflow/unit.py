@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
-from tanglebank.digests import code_digest, file_digest, source_digest
+from tanglebank.digests import code_digest, file_digest, source_digest, value_digest
 from tanglebank.methods import Method
 from tanglebank.workflow.resources import Needs
 
@@ -77,6 +78,10 @@ class Unit(ABC):
             ]
             for member in self.variants[job.variant].needs()
         ]
+
+    def fit_stamp(self, job: FitJob) -> str:
+        """The job's fingerprint, with those of the fits that it is made from."""
+        return value_digest(*map(self.fit_fingerprint, chain([job], *self.member_jobs(job))))
 
     def fit_files(self) -> list[str]:
         return [self.fit_file(job) for job in self.fit_jobs()]
