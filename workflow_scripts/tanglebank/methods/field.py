@@ -1,5 +1,6 @@
 """`field`: one model of a whole community, with a smooth random landscape for each species."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -14,8 +15,10 @@ from tanglebank.fit import Fit
 from tanglebank.methods.method import NetworkMethod
 from tanglebank.problems import Problem
 
-MAX_SPECIES = 250
-MAX_SITES = 200_000
+MAX_SPECIES = 200
+MAX_SITES = 100_000
+# Sites times the square of the species, which sets both the memory and the time of a sweep.
+MAX_SIZE = 100_000_000
 # Beyond the environment and the mean, in the survey or in each of its tiles.
 LEAST_SPARE_SITES = 5
 # A chain's default cap is this many sweeps over the number of species, but no fewer than the least.
@@ -40,8 +43,6 @@ class Field(NetworkMethod):
     def check(self, problem: Problem) -> None:
         assert problem.census is not None
         sites, columns = problem.census.environment.shape
-        if sites > MAX_SITES:
-            raise InputError(f"field takes at most {MAX_SITES:,} sites, not {sites:,}.")
         if columns > (most := min(sites, MAX_TILE // 2) - 1 - LEAST_SPARE_SITES):
             raise InputError(
                 f"field takes at most {most} environment columns on {sites:,} sites, not "
@@ -50,10 +51,14 @@ class Field(NetworkMethod):
         self.check_together([problem])
 
     def check_together(self, problems: Sequence[Problem]) -> None:
-        if len(species_in(problems)) > MAX_SPECIES:
+        assert problems[0].census is not None
+        sites = len(problems[0].census.places)
+        if sites > MAX_SITES:
+            raise InputError(f"field takes at most {MAX_SITES:,} sites, not {sites:,}.")
+        if len(species_in(problems)) > (most := min(MAX_SPECIES, math.isqrt(MAX_SIZE // sites))):
             raise InputError(
-                f"field takes at most {MAX_SPECIES} species. Name those of interest in both "
-                "`targets` and `regulators`."
+                f"field takes at most {most} species on {sites:,} sites. Name those of interest "
+                "in both `targets` and `regulators`."
             )
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
