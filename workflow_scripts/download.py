@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from tanglebank.data.published import FILES, fetch
+from tanglebank.drafts import replacing
 from tanglebank.workflow.job import running
-from tanglebank.workflow.storage import replacing
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

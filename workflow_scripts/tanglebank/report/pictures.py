@@ -12,6 +12,7 @@ from typing import Self
 
 from matplotlib.figure import Figure
 
+from tanglebank.drafts import replacing
 from tanglebank.report.style import styled
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -56,11 +57,11 @@ def save_pictures(folder: Path, pictures: Iterable[Picture]) -> None:
             path.unlink()
     for picture in pictures:
         path = folder / f"{picture.name}.svg"
-        try:
-            with path.open("xb") as file:
-                file.write(picture.svg + _seal(path, picture.svg))
-        except FileExistsError:
+        if path.exists():
             print(f"tanglebank: kept your own {path}; the report has the new one.", file=sys.stderr)
+            continue
+        with replacing(path) as draft:
+            draft.write_bytes(picture.svg + _seal(path, picture.svg))
 
 
 def _seal(path: Path, svg: bytes) -> bytes:

@@ -1,28 +1,13 @@
-"""Files that appear whole or not at all."""
+"""The texts, tables and intermediate values that jobs write."""
 
 import pickle
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 
 from tanglebank.data.edges import FORMULA
-
-
-@contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """A draft beside `path` that takes its place once it is written."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid4().hex[:8]}.draft")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+from tanglebank.drafts import replacing
 
 
 def write_text(path: str | Path, text: str) -> None:
