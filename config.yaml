@@ -56,6 +56,8 @@ studies:
       bge:
       banjo: {restarts: 5}
       forest: {trees: 20}
+      kinetic: {max_iterations: 100}
+      ensemble: {members: [hbr, bge, ggm, forest]}
     figures:
       trajectories: {title: The data}
       anova: {title: Main effects}
@@ -260,7 +262,7 @@ studies:
       predation: [weak, strong]
       beta: [-2, -8]
     replicates: 3
-    methods: [bramp, bram, hbr, lasso, banjo]
+    methods: [bramp, bram, hbr, lasso, banjo, field]
     options: {max_iterations: 800}
     figures:
       fields: {title: Growth fields, panels: beta}

@@ -22,7 +22,7 @@ studies:
     replicates: 5
     methods: [
       hbr, hbr_light, hbr_cps, hbr_cps_coupled, hbr_nl, lasso, elastic_net, tesla, ard_sbr, ggm,
-      bsa, ssm, gp, aracne, mbn, bge, banjo, forest,
+      bsa, ssm, gp, aracne, mbn, bge, banjo, forest, kinetic, ensemble,
     ]
     split: network
     blocks: 7
