@@ -155,7 +155,7 @@ def _clusters_figure(clusters: Clusters, table: pd.DataFrame, shares: Floats) ->
     for cluster, members in table.groupby("cluster"):
         colour, places = line_style(cluster - 1)["color"], members[["pc1", "pc2"]]
         fills = [colour if converged else "none" for converged in members["converged"]]
-        right.scatter(*places.to_numpy().T, s=22, facecolors=fills, edgecolors=colour)
+        right.scatter(places["pc1"], places["pc2"], s=22, facecolors=fills, edgecolors=colour)
         right.plot(*places.mean(), "+", color=INK, markersize=12)
         right.annotate(str(cluster), tuple(places.mean()), (4, 4), textcoords="offset points")
     right.set_xlabel(f"First principal component ({shares[0]:.0%} of the variance)")
