@@ -97,6 +97,8 @@ def test_without_the_likelihood_bram_cuts_have_their_prior():
 
 def test_without_the_likelihood_a_line_through_a_mondrian_is_a_poisson_process():
     maps = prior_network("bramp").maps["A"]
+    distances = np.abs(np.subtract.outer([0, 1, 3, 7], [0, 1, 3, 7])) / 7
+    np.testing.assert_allclose(maps.x_co_occurrence, np.exp(-distances), atol=0.01)
     for boundaries, gaps in [(maps.x_boundaries.T, [1, 2, 4]), (maps.y_boundaries, [2, 1])]:
         expected = 1 - np.exp(-np.divide(gaps, sum(gaps)))
         np.testing.assert_allclose(

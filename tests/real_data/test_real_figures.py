@@ -13,7 +13,6 @@ from tanglebank.network import Network, TargetResult
 from tanglebank.report.studies.chapter import studies_page, study_chapter
 from tanglebank.report.studies.kinds import Design, parse_figure
 from tanglebank.report.studies.results import Results
-from tanglebank.report.studies.transects import co_occurrence
 
 GAPS = 9
 SPECIES = [f"west{number}" for number in range(6)] + [f"east{number}" for number in range(4)]
@@ -27,7 +26,9 @@ def meadow(species=SPECIES):
         scores = np.array([0.9 if other == "west0" else 0.1 for other in regulators])
         changes = rng.uniform(0, 0.02, (GAPS, 1))
         changes[1 if name.startswith("west") else 6] = 0.9
-        maps = Maps(np.arange(GAPS + 2.0), np.arange(2.0), None, changes, None, None)
+        uncut = np.r_[0, np.log1p(-changes[:, 0]).cumsum()]
+        together = np.exp(-np.abs(uncut[:, None] - uncut))
+        maps = Maps(np.arange(GAPS + 2.0), np.arange(2.0), None, changes, None, together, None)
         check = Diagnostics(100, 0, 0, 1, 1, converged=name != "east1")
         results[name] = TargetResult(regulators, Fit(scores, scores, (check,), maps=maps), 0.0)
     return Network("bram", tuple(species), results, {})
@@ -73,18 +74,6 @@ def test_a_threshold_that_no_edge_reaches_is_no_fault():
     page = studies_page([chapter_of(meadow(), kind="network", threshold=0.95)])
 
     assert "bram: 0 edges" in page.pictures()[0].caption
-
-
-def test_co_occurrence_is_exact_for_one_change_point_and_a_lower_bound_for_more():
-    def shared_segments(cuts):
-        segments = np.c_[np.zeros(len(cuts)), cuts.cumsum(axis=1)]
-        return (segments[:, :, None] == segments[:, None]).mean(axis=0)
-
-    rng = np.random.default_rng(1)
-    single, many = np.eye(GAPS)[rng.integers(GAPS, size=50)], rng.random((50, GAPS)) < 0.2
-
-    np.testing.assert_allclose(co_occurrence(single.mean(0)), shared_segments(single), atol=1e-12)
-    assert (co_occurrence(many.mean(0)) <= shared_segments(many) + 1e-12).all()
 
 
 def test_change_points_star_the_unconverged_and_name_a_species_without_a_fit():

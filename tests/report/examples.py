@@ -85,6 +85,7 @@ def split_maps(regulators, width=6, height=4):
         sites=np.ones((width, height), int),
         x_boundaries=x_boundaries,
         y_boundaries=np.zeros((width, height - 1)),
+        x_co_occurrence=np.equal.outer(np.arange(width) < 2, np.arange(width) < 2) * 1.0,
         coefficients=coefficients,
     )
 

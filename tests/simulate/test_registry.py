@@ -13,7 +13,7 @@ def python(code):
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
 
 
-@pytest.mark.parametrize("name", SIMULATORS)
+@pytest.mark.parametrize("name", [name for name in SIMULATORS if not simulator_class(name).files])
 def test_a_seed_fixes_the_data_and_a_run_survives_pickling(name):
     simulator = simulator_class(name).parse({"steps": "300"} if name == "food_web" else {}, name)
     seed = np.random.SeedSequence(1)

@@ -37,6 +37,8 @@ class Maps:
     """(X - 1, Y): the probability of a boundary between a cell and the next along x."""
     y_boundaries: Floats
     """(X, Y - 1)"""
+    x_co_occurrence: Floats
+    """(X, X): the probability that two cells of a row lie in one segment, averaged over y."""
     coefficients: NDArray[np.float32]
     """(regulators, X, Y), counting 0 where the edge is absent."""
 

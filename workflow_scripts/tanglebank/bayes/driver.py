@@ -112,18 +112,18 @@ def _posterior(
     means: Tally, index: int, columns: slice, target: Target, history: Sequence[Diagnostics]
 ) -> Posterior:
     x_cells, y_cells = target.partition.cells
-    scalars, boundaries = (
-        means.scalars[:, index].sum(axis=0),
-        means.boundaries[index, :, :x_cells, :y_cells],
-    )
+    effects = means.effects[index, :x_cells, :y_cells, columns]
+    boundaries = means.boundaries[index, :, :x_cells, :y_cells]
+    # Cells i <= j share a segment that starts at or before i and ends after j.
+    spans = means.spans[index, :x_cells, 1 : x_cells + 1] / y_cells
+    together = np.triu(spans.cumsum(axis=0)[:, ::-1].cumsum(axis=1)[:, ::-1])
     return Posterior(
         # A sum over slots is right on average, but may pass 1 by its sampling error.
         scores=means.edges[:, index, columns].sum(axis=0).clip(max=1),
-        coefficients=means.effects[index, :x_cells, :y_cells, columns]
-        .cumsum(axis=0)
-        .cumsum(axis=1),
+        coefficients=effects.cumsum(axis=0).cumsum(axis=1),
+        x_co_occurrence=np.maximum(together, together.T).clip(max=1),
         x_boundaries=boundaries[0].cumsum(axis=1)[1:].clip(0, 1),
         y_boundaries=boundaries[1].cumsum(axis=0)[:, 1:].clip(0, 1),
-        segments=float(scalars[SEGMENTS]),
+        segments=float(means.scalars[:, index, SEGMENTS].sum()),
         history=tuple(history),
     )

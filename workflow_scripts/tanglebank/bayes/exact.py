@@ -40,6 +40,7 @@ def enumerate_parents(target: Target, family: Family, power: float) -> Posterior
         coefficients=sums.effects[:, None, candidates],
         x_boundaries=np.ones((segments - 1, 1)),
         y_boundaries=np.ones((segments, 0)),
+        x_co_occurrence=np.eye(segments),
         segments=segments,
     )
 

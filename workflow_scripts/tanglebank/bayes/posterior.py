@@ -19,6 +19,8 @@ class Posterior:
     """(X - 1, Y)"""
     y_boundaries: Floats
     """(X, Y - 1)"""
+    x_co_occurrence: Floats
+    """(X, X)"""
     segments: float
     history: tuple[Diagnostics, ...] = ()
 
@@ -36,6 +38,7 @@ def mapped_fit(posterior: Posterior, target: Target) -> Fit:
         sites=_rows_in_cells(target),
         x_boundaries=posterior.x_boundaries,
         y_boundaries=posterior.y_boundaries,
+        x_co_occurrence=posterior.x_co_occurrence,
         coefficients=posterior.coefficients.transpose(2, 0, 1).astype(np.float32),
     )
     return replace(plain_fit(posterior, target), maps=maps)

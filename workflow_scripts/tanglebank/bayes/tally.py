@@ -23,6 +23,8 @@ class Tally(NamedTuple):
     """(targets, X + 1, Y + 1, C): each column's coefficient, 0 when it is no parent."""
     boundaries: Floats
     """(targets, 2, X + 1, Y + 1): a boundary before the cell, along x and along y."""
+    spans: Floats
+    """(targets, X + 1, X + 1): the height of the segments that run from one x to another."""
     refusals: Floats
     """(rungs - 1,): the chances with which neighbouring rungs refused to trade."""
 
@@ -34,6 +36,7 @@ def make_tally(model: Model, chains: int, rungs: int) -> Tally:
         scalars=np.zeros((chains, model.targets, 3)),
         effects=np.zeros((model.targets, *corners, width)),
         boundaries=np.zeros((model.targets, 2, *corners)),
+        spans=np.zeros((model.targets, corners[0], corners[0])),
         refusals=np.zeros(rungs - 1),
     )
 
@@ -60,6 +63,7 @@ def record(
             corner, effects = tally.effects[target, x, y], sweep.effects[segment]
             for column in range(len(corner)):
                 corner[column] += sign * effects[column]
+        tally.spans[target, left, right] += top - bottom
         boundaries[0, left, bottom] += 1
         boundaries[0, left, top] -= 1
         boundaries[1, left, bottom] += 1

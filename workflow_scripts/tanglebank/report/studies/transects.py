@@ -29,15 +29,6 @@ def change_probabilities(maps: Maps) -> Floats:
     return maps.x_boundaries.mean(axis=1)
 
 
-def co_occurrence(changes: Floats) -> Floats:
-    """(X, X): a lower bound on the probability that no change-point parts two cells.
-
-    It is 1 less the expected number between them, and so exact unless two can lie there at once.
-    """
-    passed = np.r_[0, changes.cumsum()]
-    return (1 - np.abs(passed[:, None] - passed)).clip(0)
-
-
 def draw_change_points(plot: ChangePoints, results: Results) -> Findings:
     blocks: list[Block] = []
     for number, (name, network) in enumerate(_mapped(results).items(), start=1):
@@ -54,8 +45,7 @@ def draw_change_points(plot: ChangePoints, results: Results) -> Findings:
             blocks.append(f"{name} has no fit for {listed(absent)}.")
         caption = (
             f"{name}: change-points, and the co-occurrence matrix: the probability that two "
-            "places lie in one segment. The matrix is a lower bound, 1 less the expected number "
-            f"of change-points between the places. {STAR}"
+            f"places lie in one segment. {STAR}"
         )
         blocks.append(Picture.of(_matrices(network, chosen), f"{number}.co_occurrence", caption))
     return Findings(blocks)
@@ -65,9 +55,7 @@ def draw_clusters(plot: SpeciesClusters, results: Results) -> Findings:
     blocks: list[Block] = []
     tables = []
     for number, (name, network) in enumerate(_mapped(results).items(), start=1):
-        matrices = np.array(
-            [co_occurrence(change_probabilities(maps)).ravel() for maps in network.maps.values()]
-        )
+        matrices = np.array([maps.x_co_occurrence.ravel() for maps in network.maps.values()])
         most = min(plot.max_clusters, len(np.unique(matrices, axis=0)) - 1)
         if most < 2:
             raise LeftOut("clustering needs three species whose change-points differ")
@@ -139,10 +127,10 @@ def _matrices(network: Network, targets: list[str]) -> Figure:
         left.set(title=_starred(network, target), xlim=borders[[0, -1]], ylim=(0, 1))
         left.set(xlabel="x", ylabel="Probability of a change-point")
         mesh = right.pcolormesh(
-            borders, borders, co_occurrence(changes), cmap="gray", vmin=0, vmax=1, rasterized=True
+            borders, borders, maps.x_co_occurrence, cmap="gray", vmin=0, vmax=1, rasterized=True
         )
         right.set(xlabel="x", ylabel="x", aspect="equal")
-        figure.colorbar(mesh, ax=right, label="Probability of one segment, at least")
+        figure.colorbar(mesh, ax=right, label="Probability of one segment")
     return figure
 
 
