@@ -35,6 +35,14 @@ def test_a_target_depends_on_the_seed_but_not_on_the_other_targets():
     assert not part.equals(scores(tb.infer(survey, "bram", targets="C", seed=2, **SHORT)))
 
 
+def test_a_whole_network_method_can_report_a_part_of_its_fit():
+    series = tb.read_series(series_table())
+    whole = scores(tb.infer(series, "nhdbn", **SHORT))
+    part = scores(tb.infer(series, "nhdbn", targets="C", whole_network=True, **SHORT))
+    assert len(part) == 3
+    assert part.equals(whole[part.index])
+
+
 def test_candidates_are_narrowed(tmp_path):
     (tmp_path / "regulators.txt").write_text("A\nB\nC\n")
     series = tb.read_series(series_table(), inputs=["B"])

@@ -53,7 +53,7 @@ class Inference:
         self._method, self._stream = method.prepared(data, finished), (*stream, method.name)
         self._set_aside = dict(data.set_aside)
         self._candidates = Candidates(data, method)
-        self.targets = self._candidates.targets
+        self.targets, self._every_target = self._candidates.targets, data.targets
         self._problems = (
             SeriesProblems(data, method.default_rates)
             if isinstance(data, Series)
@@ -72,7 +72,7 @@ class Inference:
             )
             raise InputError(f"No target is left to fit.{reasons}")
         if isinstance(self._method, NetworkMethod):
-            self._method.check_together(list(self.problems(usable)))
+            self._method.check_together(self._together(self._method, usable))
         return usable
 
     def problems(self, targets: Iterable[str]) -> Iterator[Problem]:
@@ -97,11 +97,12 @@ class Inference:
     def run(self, targets: Sequence[str]) -> Network:
         method, results = self._method, {}
         if isinstance(method, NetworkMethod):
-            problems, started = list(self.problems(targets)), _cpu_seconds()
+            problems, started = self._together(method, targets), _cpu_seconds()
             fits = method.fit(problems, self._rng())
             seconds = (_cpu_seconds() - started) / len(problems)
             for problem, fit in zip(problems, fits, strict=True):
-                results[problem.target] = self._result(problem, fit, seconds)
+                if problem.target in targets:
+                    results[problem.target] = self._result(problem, fit, seconds)
         elif isinstance(method, TargetMethod):
             progress = Progress(f"{method.name} targets", len(targets))
             for problem in self.problems(targets):
@@ -110,6 +111,9 @@ class Inference:
                 results[problem.target] = self._result(problem, fit, _cpu_seconds() - started)
                 progress.step()
         return Network(method.name, self._candidates.variables, results, dict(self._set_aside))
+
+    def _together(self, method: NetworkMethod, targets: Sequence[str]) -> list[Problem]:
+        return list(self.problems(self._every_target if method.whole_network else targets))
 
     def _rng(self, *names: str) -> np.random.Generator:
         return np.random.default_rng(named_seed(self._method.seed, *self._stream, *names))

@@ -73,6 +73,9 @@ class TargetMethod(Method):
 class NetworkMethod(Method):
     """Fits all targets together."""
 
+    whole_network: bool = False
+    """Fit every target of the data, and let `targets` choose only which are reported."""
+
     def check_together(self, problems: Sequence[Problem]) -> None:
         """Like `check`, for what depends on more than one problem."""
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tanglebank.errors import InputError, require_known
+from tanglebank.methods import Method, NetworkMethod
 from tanglebank.settings import split_names
 from tanglebank.workflow.ownership import subset_folder
 from tanglebank.workflow.study import Study
@@ -42,7 +43,7 @@ def narrowed_studies(
                 level_spelling(labels[key]) in wanted[key] for key in wanted.keys() & labels.keys()
             )
         ]
-        targets = {"targets": choice["targets"]} if "targets" in choice else {}
+        targets = choice.get("targets")
         asked = [
             name
             for name in study.variants
@@ -50,7 +51,7 @@ def narrowed_studies(
         ]
         needed = {member for name in asked for member in study.variants[name].needs()}
         variants = {
-            name: method.parse(method.model_dump() | targets, name)
+            name: _with_targets(method, targets, name)
             for name, method in study.variants.items()
             if name in needed or name in asked
         }
@@ -59,6 +60,16 @@ def narrowed_studies(
     if not narrowed:
         raise InputError(f"No study has all of {dict(choice)}.")
     return narrowed
+
+
+def _with_targets(method: Method, targets: Any, name: str) -> Method:
+    """Targets that are fitted together all stay in the fit, so that its numbers do not change."""
+    if targets is None:
+        return method
+    options = method.model_dump() | {"targets": targets}
+    if isinstance(method, NetworkMethod) and method.targets is None and not method.needs():
+        options["whole_network"] = True
+    return method.parse(options, name)
 
 
 def _offered(study: Study) -> dict[str, set[str]]:
