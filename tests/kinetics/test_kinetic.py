@@ -34,7 +34,7 @@ def table():
 
 
 def infer(table, **options):
-    options = {"targets": ["target"], "max_iterations": 300} | options
+    options = {"targets": ["target"], "chains": 4, "max_iterations": 300} | options
     return tb.infer(tb.read_series(table), "kinetic", **options)
 
 
@@ -116,12 +116,33 @@ def test_a_course_without_noise_gives_probabilities():
 
 
 @pytest.mark.parametrize(
-    ("shape", "targets", "message"), [((100, 1500), None, "minutes"), ((2000, 700), ["0"], "MB")]
+    ("shape", "targets", "message"), [((700, 550), None, "minutes"), ((2000, 700), ["0"], "MB")]
 )
 def test_refuses_what_is_too_large(shape, targets, message):
     table = pd.DataFrame(np.random.default_rng(0).random(shape)).rename(columns=str)
     with pytest.raises(InputError, match=message):
         infer(table.assign(time=range(shape[0])), targets=targets, max_iterations=None)
+
+
+def test_refuses_rates_without_a_course(table):
+    apart = table[:20].assign(series=range(20))
+    series = tb.read_series(apart, rates=apart[["series", "time", "target"]])
+    with pytest.raises(InputError, match="two samples"):
+        tb.infer(series, "kinetic")
+
+
+def test_light_explains_what_follows_it_or_is_a_regulator(table):
+    """The target relaxes towards the light, of which `idle` is a rough copy."""
+    rng, table = np.random.default_rng(3), table.assign(time=table.index % 18)
+    light = rng.integers(2, size=len(table))
+    target = np.convolve(light, [0, *0.5 ** np.arange(1, 9)])[: len(light)]
+    noise = rng.standard_normal((2, len(light)))
+    table = table.assign(light=light, idle=light + 0.2 * noise[0], target=target + 0.03 * noise[1])
+    assert edges(table).score["idle", "target"] < 0.3
+    assert edges(table, light=False).score["idle", "target"] > 0.9
+    listed = tb.read_series(table, inputs=["light"])
+    found = tb.infer(listed, "kinetic", targets=["target"], max_iterations=120).edges
+    assert found.set_index("regulator").score["light"] > 0.95
 
 
 def test_its_options_are_checked_without_heavy_imports():
@@ -134,7 +155,7 @@ def test_beats_hbr_on_simulated_clocks_with_probabilities_that_hold():
     for seed, name in enumerate(["wildtype", "TOC1", "PRR7_PRR9"]):
         clock = simulator_class("clock").parse({"network": name, "rates": "forward"}, "clock")
         simulation = clock.simulate(np.random.SeedSequence(seed))
-        ours = tb.infer(simulation.data, "kinetic", max_iterations=120).edges
+        ours = tb.infer(simulation.data, "kinetic", chains=3, max_iterations=120).edges
         linear = tb.infer(simulation.data, "hbr").edges
         gains.append(tb.auc(ours, simulation.truth).auroc - tb.auc(linear, simulation.truth).auroc)
         marked = ours[ours.score > 0.9].merge(
@@ -152,7 +173,9 @@ def test_beats_the_published_baselines_on_dream4(published):
         "size10_2": (0.669, 0.521),
     }.items():
         folder = published / "dream4" / name
-        network = tb.infer(tb.read_series(folder / "series.tsv"), "kinetic", max_iterations=180)
+        network = tb.infer(
+            tb.read_series(folder / "series.tsv"), "kinetic", chains=3, max_iterations=180
+        )
         curves = tb.auc(network.edges, folder / "truth.tsv")
         assert curves.auroc > auroc
         assert curves.auprec > precision

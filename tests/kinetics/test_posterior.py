@@ -133,7 +133,7 @@ def summaries(target, slots, parameters, perturbed):
 @pytest.fixture(scope="module")
 def posterior(targets):
     """Each target's mean summaries, and the release's distribution, by weighting prior draws."""
-    rng, outer, inner = np.random.default_rng(1), 3000, 50
+    rng, outer, inner = np.random.default_rng(1), 9000, 50
     popularity = rng.gamma(sparsity.POPULARITY_SHAPE, size=(outer, 5)).repeat(inner, axis=0)
     choices = np.r_[np.unique(targets[0].steps.elapsed)[1:], np.inf]
     releases = np.resize(choices, outer)
@@ -182,7 +182,7 @@ def test_a_chain_visits_the_posterior(targets, posterior):
 
 
 def infer(series, **options):
-    settings = {"targets": list(TARGETS), "forbidden": [("D", "B")], "max_iterations": 4000}
+    settings = {"targets": list(TARGETS), "forbidden": [("D", "B")], "max_iterations": 3000}
     return tb.infer(series, "kinetic", **settings, **options).results
 
 

@@ -10,15 +10,14 @@ from tanglebank.arrays import Floats
 from tanglebank.kinetics.steps import Steps
 
 # A protein's mean lifetime, in median steps.
-LIFETIMES = (0.5, 1.0, 2.0, 4.0)
+LIFETIMES = (0.35, 0.75, 1.5, 3.0)
 # The level itself, held or interpolated; then each lifetime from a steady and a cyclic past.
 HELD, INTERPOLATED = range(2)
 LAGS = 2 + 2 * len(LIFETIMES)
-# Half-saturation points, as shares of the protein's peak.
-THRESHOLDS = (0.1, 0.2, 0.4, 0.8)
-HILL_EXPONENT = 2
-# A linear response and one for each threshold. Activations come first, then as many repressions.
-RESPONSES = 2 * (1 + len(THRESHOLDS))
+# Each Hill curve's threshold, as a share of the protein's peak, and its exponent.
+HILL_CURVES = ((0.1, 2), (0.25, 2), (0.6, 2), (0.2, 4), (0.4, 4), (0.7, 4))
+# A linear response and one for each curve. Activations come first, then as many repressions.
+RESPONSES = 2 * (1 + len(HILL_CURVES))
 # Where in a step a gate is evaluated, to be averaged.
 NODES = np.array([1, 3, 5])[:, None] / 6
 
@@ -59,7 +58,6 @@ def proteins(
 def _responses(protein: Floats) -> Floats:
     """(sources, RESPONSES, steps): means over the nodes."""
     share = protein.clip(0) / protein.max(axis=(1, 2), keepdims=True).clip(1e-12)
-    power = share**HILL_EXPONENT
-    curves = [share, *(power / (power + point**HILL_EXPONENT) for point in THRESHOLDS)]
+    curves = [share, *(1 - 1 / (1 + (share / half) ** power) for half, power in HILL_CURVES)]
     activations = np.stack([curve.mean(axis=1) for curve in curves], axis=1)
     return np.concatenate([activations, 1 - activations], axis=1)

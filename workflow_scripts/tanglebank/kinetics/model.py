@@ -38,7 +38,7 @@ PERTURBED_PRIOR = (0.5, 2.0)
 
 
 class Target(NamedTuple):
-    """A source is a variable that can fill a slot, or the light, which is the last."""
+    """A source is a regulator of any target, or the light, which is the last."""
 
     steps: Steps
     gates: NDArray[np.float32]
@@ -50,7 +50,7 @@ class Target(NamedTuple):
     observed: Floats
     """(samples,): NaN where the level is not an observation."""
     candidates: Integers
-    """The sources that compete for the open slots."""
+    """The sources that compete for the open slots, in order."""
     reserved: Integers
     """(slots,): the one source that a slot can hold, or EMPTY for an open slot."""
     vacancy: Floats
@@ -80,14 +80,14 @@ def make_targets(
     """The names of the sources, but for the light, and each problem's Target."""
     courses = problems[0].courses
     assert courses is not None
-    steps = make_steps(courses, light=light)
-    names = sorted({name for problem in problems for name in (problem.target, *problem.regulators)})
+    names = sorted({name for problem in problems for name in problem.regulators})
+    # Where the light is a regulator, slots of its own would take the credit for its edges.
+    steps = make_steps(courses, light=light and "light" not in names)
     source = {name: index for index, name in enumerate(names)}
-    scaled = [scaled_levels(courses, name) for name in names]
     lit = np.zeros(len(courses.times))
     lit[steps.first + 1] = steps.light
     lit[steps.first] = steps.light
-    gates = gate_table(np.array([*(levels for levels, _ in scaled), lit]), steps)
+    gates = gate_table(np.array([*(scaled_levels(courses, name)[0] for name in names), lit]), steps)
 
     lags = np.array(
         [*(INPUT_LAGS if name in courses.inputs else GENE_LAGS for name in names), INPUT_LAGS]
@@ -96,19 +96,18 @@ def make_targets(
 
     targets = []
     for problem in problems:
-        own = source[problem.target]
+        course = scaled_levels(courses, problem.target)
         regulators = np.array([source[name] for name in problem.regulators])
         required = (
             np.zeros(len(regulators), bool) if problem.priors is None else problem.priors == 1
         )
-        optional = [EMPTY] * (0 if required.all() else fan_in)
+        candidates = np.sort(regulators[~required])
+        optional = [EMPTY] * (fan_in if len(candidates) else 0)
         optional += [len(names)] * (LIGHT_SLOTS if steps.light.any() else 0)
         reserved = np.array([*optional, *regulators[required]])
         vacancy = np.full(len(reserved), -np.inf)
         vacancy[: len(optional)] = np.log(1 / OCCUPANCY - 1)
-        targets.append(
-            Target(steps, gates, lags, *scaled[own], regulators[~required], reserved, vacancy)
-        )
+        targets.append(Target(steps, gates, lags, *course, candidates, reserved, vacancy))
     return names, targets
 
 

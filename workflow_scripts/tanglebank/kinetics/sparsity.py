@@ -4,8 +4,8 @@ import math
 
 # The prior probability that a slot is filled.
 OCCUPANCY = 0.4
-# Each regulator's popularity is gamma with this shape, so that a few have many targets.
-POPULARITY_SHAPE = 1.0
+# Each regulator's popularity is gamma with this shape, so that some have more targets than others.
+POPULARITY_SHAPE = 3.0
 
 
 def edge_probability(candidates: int, slots: int) -> float:

@@ -11,14 +11,15 @@ from tanglebank.fit import Fit
 from tanglebank.kinetics.sparsity import edge_probability
 from tanglebank.methods.method import NetworkMethod
 from tanglebank.problems import Problem
+from tanglebank.problems.problem import Courses
 
 # The default cap on iterations is what fits into about this many seconds, within these bounds.
-USUAL_SECONDS = 150
-FEWEST_ITERATIONS, MOST_ITERATIONS = 240, 1200
+USUAL_SECONDS = 100
+FEWEST_ITERATIONS, MOST_ITERATIONS = 240, 720
 MAX_SECONDS = 3600
 MAX_TABLE_BYTES = 500_000_000
-# A variable has 100 gates of 4 bytes for each sample.
-BYTES_PER_VALUE = 400
+# A regulator's gates at one sample, and one chain's tallies of one pair.
+GATE_BYTES, TALLY_BYTES = 560, 216
 
 
 class Kinetic(NetworkMethod):
@@ -31,7 +32,7 @@ class Kinetic(NetworkMethod):
     fan_in: Annotated[int, Field(ge=1, le=20)] = 6
     light: bool = True
     power: Annotated[float, Field(ge=0, le=1)] = 1.0
-    chains: Annotated[int, Field(ge=2, le=16)] = 4
+    chains: Annotated[int, Field(ge=2, le=16)] = 6
     max_iterations: Annotated[int, Field(ge=100)] | None = None
 
     def prior_probability(self, problem: Problem) -> float:
@@ -41,10 +42,17 @@ class Kinetic(NetworkMethod):
 
     def check(self, problem: Problem) -> None:
         """One problem tells the size of the whole, so that the others need not be posed."""
-        targets, candidates, samples = self._size(problem)
+        courses = _courses(problem)
+        targets, _, samples = self._size(problem)
+        if len(courses.spans) == samples:
+            raise InputError("kinetic follows levels through time, but no series has two samples.")
+        regulators = len(self.regulators or courses.variables)
         iterations = self._iterations(problem)
         seconds = iterations * self._iteration_seconds(problem)
-        if BYTES_PER_VALUE * max(targets, candidates) * samples > MAX_TABLE_BYTES:
+        if (
+            regulators * (GATE_BYTES * samples + TALLY_BYTES * self.chains * targets)
+            > MAX_TABLE_BYTES
+        ):
             excess = f"more than {MAX_TABLE_BYTES // 10**6} MB"
         elif seconds > MAX_SECONDS:
             excess = (
@@ -54,7 +62,7 @@ class Kinetic(NetworkMethod):
         else:
             return
         raise InputError(
-            f"On {targets:,} targets, {candidates:,} candidates and {samples:,} samples, kinetic "
+            f"On {targets:,} targets, {regulators:,} regulators and {samples:,} samples, kinetic "
             f"would take {excess}. Name fewer `regulators` or `targets`, or use `hbr`."
         )
 
@@ -82,7 +90,11 @@ class Kinetic(NetworkMethod):
 
     def _size(self, problem: Problem) -> tuple[int, int, int]:
         """Targets, candidates of each, and samples."""
-        courses = problem.courses
-        assert courses is not None
+        courses = _courses(problem)
         targets = len(self.targets or set(courses.variables).difference(courses.inputs))
         return targets, len(problem.regulators), len(courses.times)
+
+
+def _courses(problem: Problem) -> Courses:
+    assert problem.courses is not None
+    return problem.courses
