@@ -56,7 +56,7 @@ def measure(label: str, cases: list[Case], method: str, **options: object) -> pd
         edges.append(found.assign(true=marks))
     pooled = pd.concat(edges)
     confident = pooled.true[pooled.score > 0.9]
-    means = (f"{mean:.3f}" for mean in np.mean(rows, axis=0))
+    means = (f"{mean:.3f}" for mean in np.array(rows).mean(axis=0))
     print(label, method, *means, f"{confident.sum()}/{len(confident)}", sep="\t", flush=True)
     return pooled
 
