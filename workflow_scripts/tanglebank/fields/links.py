@@ -42,7 +42,7 @@ class Tally(NamedTuple):
     effects: Floats
     """(S, S): likewise its expected effect."""
     evidence: Floats
-    """(2,): the log likelihood and its square."""
+    """(2,): `log_effects_evidence` and its square."""
 
 
 class Pull(NamedTuple):
