@@ -13,13 +13,14 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.stats import ttest_rel
 
 import tanglebank as tb
-from tanglebank.data import Survey
+from tanglebank.data import Data, Survey
 from tanglebank.methods import method_class
 from tanglebank.network import Network
 from tanglebank.simulate.food_web.simulator import FoodWeb
@@ -38,10 +39,10 @@ METHODS: dict[str, dict[str, int]] = {
 HELD_OUT = 1  # The model and its priors were chosen on the surveys of seed 0.
 REPLICATES = 30
 BETAS = (-2, -4, -6, -8)
-PREDATION = ("weak", "strong")
+PREDATION: tuple[Literal["weak", "strong"], ...] = ("weak", "strong")
 
 
-def timed(survey: Survey, name: str, **options: object) -> tuple[Network, float]:
+def timed(survey: Data, name: str, **options: object) -> tuple[Network, float]:
     started = time.process_time()
     network = tb.infer(survey, name, **options)
     return network, time.process_time() - started
