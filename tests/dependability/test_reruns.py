@@ -109,7 +109,13 @@ def test_without_snakemakes_records_just_the_changed_work_reruns(tree):
 def test_results_replaced_from_another_directory_are_remade(tmp_path):
     write_series(tmp_path / "genes.csv")
     edges = tmp_path / "out" / "edges.tsv"
-    config = [edges, "--config", f"data={tmp_path}/genes.csv", f"outdir={edges.parent}"]
+    config = [
+        edges,
+        "--config",
+        f"data={tmp_path}/genes.csv",
+        f"outdir={edges.parent}",
+        "methods=hbr",
+    ]
 
     def run(directory, *options):
         snakemake(tmp_path, "--directory", directory, *config, "methods=ggm", *options)

@@ -9,7 +9,7 @@ from dependability.running import (
     write_series,
 )
 
-SAMPLED = ["data=genes.csv", "methods=hbr,lasso", "sampler=mcmc", "max_iterations=100"]
+SAMPLED = ["data=genes.csv", "methods=hbr,nhdbn", "sampler=mcmc", "max_iterations=100"]
 
 
 def test_an_analysis_is_the_same_in_blocks_and_in_parts(tmp_path):

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 import tanglebank as tb
 from examples import series_table, survey_table
+from tanglebank.inference import default_method
+from tanglebank.problems import SurveyProblems
 
 SHORT = {"max_iterations": 100}
 
@@ -43,10 +45,28 @@ def test_a_whole_network_method_can_report_a_part_of_its_fit():
     assert part.equals(whole[part.index])
 
 
+def test_the_default_is_the_best_method_that_takes_the_data_and_the_options():
+    series, survey = tb.read_series(series_table()), tb.read_survey(survey_table())
+    many_species = pd.DataFrame(np.random.default_rng(4).random((49, 210))).add_prefix("s")
+    assert default_method(series, {}) == "kinetic"
+    assert default_method(series, {"sampler": "exact"}) == "hbr"
+    assert default_method(tb.read_series(series_table(), rates="gp"), {}) == "hbr"
+    assert default_method(survey, {"seed": 2}) == "field"
+    assert default_method(tb.read_survey(survey_table().join(many_species)), {}) == "bramp"
+
+
+def test_field_does_not_take_logs_twice():
+    surveys = [tb.read_survey(survey_table(), transform=name) for name in ("none", "log1p")]
+    plain, logged = (SurveyProblems(each, True).problem("A", ["B"]).census for each in surveys)
+    np.testing.assert_allclose(logged.levels["B"], plain.levels["B"])
+
+
 def test_candidates_are_narrowed(tmp_path):
     (tmp_path / "regulators.txt").write_text("A\nB\nC\n")
     series = tb.read_series(series_table(), inputs=["B"])
-    network = tb.infer(series, regulators=tmp_path / "regulators.txt", forbidden=[("A", "D")])
+    network = tb.infer(
+        series, "hbr", regulators=tmp_path / "regulators.txt", forbidden=[("A", "D")]
+    )
     pairs = [regulator + target for regulator, target in scores(network).index]
     assert pairs == ["BA", "CA", "AC", "BC", "BD", "CD"]
 
@@ -82,7 +102,7 @@ def test_a_required_edge_acts_as_a_forced_column(method):
 
 def test_targets_without_information_are_set_aside_with_the_reason():
     table = series_table().assign(ramp=lambda table: 0.1 * table.time, knockout="D")
-    network = tb.infer(tb.read_series(table))
+    network = tb.infer(tb.read_series(table), "hbr")
     assert list(network.results) == ["A", "B", "C"]
     assert "response is constant" in network.set_aside["ramp"]
     assert "fewer than 4 samples" in network.set_aside["D"]

@@ -103,7 +103,7 @@ def test_change_points_and_coefficients_are_drawn_at_their_rows(figures, along):
 
 def test_timet_is_reported_with_every_gene_and_its_knockouts(published):
     series = tb.read_series(published / "timet" / "series.tsv", inputs=["light"])
-    page = page_of(series, hbr=tb.infer(series))
+    page = page_of(series, hbr=tb.infer(series, "hbr"))
     texts = {picture.name: set(svg_texts(picture)) for picture in page.pictures()}
     assert {*series.targets, "col_0_LL"} <= texts["time_courses"]
     assert set(series.variables) <= texts["network"]

@@ -45,7 +45,7 @@ def test_a_series_with_a_truth_is_scored_in_its_report(tmp_path):
     series_table("abc").to_csv(tmp_path / "genes.csv", index=False)
     (tmp_path / "truth.csv").write_text("regulator,target\na,b\n")
 
-    snakemake(tmp_path, "--config", "data=genes.csv", "truth=truth.csv")
+    snakemake(tmp_path, "--config", "data=genes.csv", "truth=truth.csv", "methods=hbr")
 
     folder = tmp_path / "results" / "genes"
     auroc = pd.read_csv(folder / "scores.tsv", sep="\t").at[0, "auroc"]

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from tanglebank.data import Data, Series, Survey
 from tanglebank.digests import named_seed
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
-from tanglebank.methods import Method, NetworkMethod, TargetMethod, default_method, method_class
+from tanglebank.methods import Method, NetworkMethod, TargetMethod, method_class
 from tanglebank.network import Network, TargetResult
 from tanglebank.problems import Problem, SeriesProblems, SurveyProblems, UnusableTarget
 from tanglebank.progress import Progress
@@ -23,18 +23,30 @@ from tanglebank.progress import Progress
 def infer(data: Data, method: str | None = None, **options: Any) -> Network:
     """Score every candidate edge of a Series or a Survey.
 
-    docs/methods.md lists the methods and their options. The default is `hbr` for a series and
-    `bramp` for a survey.
+    docs/methods.md lists the methods and their options, and docs/choosing.md the defaults.
     """
     if not isinstance(data, Series | Survey):
         raise InputError("infer takes what read_series or read_survey returns.")
-    name = method or default_method(data.kind)
+    name = method or default_method(data, options)
     chosen = method_class(name).parse(options, name, data.variables)
     common = {key: value for key, value in options.items() if key in Method.model_fields}
     inference = Inference(
         data, chosen, finished=[infer(data, other, **common) for other in chosen.needs()]
     )
     return inference.run(inference.usable_targets())
+
+
+def default_method(data: Data, options: Mapping[str, Any]) -> str:
+    """The most accurate method, if it takes these data and options; else the thesis's."""
+    if isinstance(data, Series) and data.rates is not None:
+        # kinetic would ignore the rates that the user asked for.
+        return "hbr"
+    best, fallback = ("kinetic", "hbr") if isinstance(data, Series) else ("field", "bramp")
+    try:
+        Inference(data, method_class(best).parse(options, best, data.variables)).usable_targets()
+    except InputError:
+        return fallback
+    return best
 
 
 class Inference:

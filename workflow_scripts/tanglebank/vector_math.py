@@ -1,10 +1,11 @@
-"""A logarithm and an exponential in plain arithmetic, to about 1e-13.
+"""Functions in plain arithmetic, since a call into a library keeps a loop from vectorising.
 
-A call to the C library keeps a loop from vectorising, and these two are most of a scan's work.
+The logarithm and the exponential are good to about 1e-13.
 """
 
 import numpy as np
 
+from tanglebank.arrays import Floats
 from tanglebank.jit import inlined
 
 LOG_2 = float(np.log(2))
@@ -40,3 +41,12 @@ def exp(value: float) -> float:
         series = series * remainder + coefficient
     power = np.int64((np.int32(exponent) + EXPONENT_BIAS) << MANTISSA_BITS).view(np.float64)
     return series * power if value > LEAST_EXPONENT else 0.0
+
+
+@inlined
+def dot(left: Floats, right: Floats) -> float:
+    """Without the call into BLAS, which costs more than a short product."""
+    total = 0.0
+    for index in range(len(left)):
+        total += left[index] * right[index]
+    return total

@@ -38,6 +38,8 @@ class Survey:
     radius: float | None
     """Sites within this distance are neighbours; None means the four nearest."""
     set_aside: dict[str, str]
+    transform: Literal["none", "log1p"] = "none"
+    """What was done to the species' levels."""
     notes: tuple[str, ...] = ()
     """How the file was read, in sentences for the report."""
 
@@ -93,6 +95,7 @@ def survey_from(table: Table, settings: SurveySettings) -> Survey:
     set_aside |= uninformative(names, levels)
     kept = [index for index, name in enumerate(names) if name not in set_aside]
     return Survey(
+        transform=settings.transform,
         sites=pd.DataFrame(places[order], columns=["x", "y"]),
         levels=pd.DataFrame(levels[order][:, kept], columns=[names[index] for index in kept]),
         environment=tuple(sorted(set(environment).difference(set_aside))),

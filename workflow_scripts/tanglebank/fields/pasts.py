@@ -13,20 +13,13 @@ from tanglebank.fields.community import Community
 from tanglebank.fields.priors import LOG_PAST_SD
 from tanglebank.fields.state import State, noise_posterior, rebuild_residuals
 from tanglebank.jit import inlined, inner
+from tanglebank.vector_math import dot
 
 
 @inlined
 def _add_multiple(total: Floats, term: Floats, factor: float) -> None:
     for mode in range(len(total)):
         total[mode] += factor * term[mode]
-
-
-@inlined
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for mode in range(len(first)):
-        total += first[mode] * second[mode]
-    return total
 
 
 @inner
@@ -82,7 +75,7 @@ def _draw_band(
         for i in range(count):
             if effects[i, j]:
                 _add_multiple(residuals[i][modes], past, -past_gain * effects[i, j])
-            state.past_products[0, i, j, band] = _dot(values[i][modes], past)
+            state.past_products[0, i, j, band] = dot(values[i][modes], past)
             if i <= j:
-                product = _dot(state.pasts[i][modes], past)
+                product = dot(state.pasts[i][modes], past)
                 state.past_products[1, i, j, band] = state.past_products[1, j, i, band] = product

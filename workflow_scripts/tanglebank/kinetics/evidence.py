@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
-from tanglebank.jit import hot, inlined, inner
+from tanglebank.jit import hot, inner
 from tanglebank.kinetics.model import (
     AMPLITUDE,
     BASAL_SD,
@@ -37,6 +37,7 @@ from tanglebank.kinetics.model import (
     State,
     Target,
 )
+from tanglebank.vector_math import dot
 
 # The columns after those of the terms.
 BASAL, LEVELS = TERMS, TERMS + 1
@@ -200,19 +201,11 @@ def _finish_column(target: Target, state: State, work: Filter, index: int) -> No
         if state.perturbed[series]:
             part = column[bounds[series] : bounds[series + 1]]
             shift = work.shift[bounds[series] : bounds[series + 1]]
-            overlap = _dot(part, shift)
+            overlap = dot(part, shift)
             for step in range(len(part)):
                 part[step] -= overlap * shift[step]
     for other in range(COLUMNS):
-        work.gram[index, other] = work.gram[other, index] = _dot(column, work.columns[other])
-
-
-@inlined
-def _dot(left: Floats, right: Floats) -> float:
-    total = 0.0
-    for index in range(len(left)):
-        total += left[index] * right[index]
-    return total
+        work.gram[index, other] = work.gram[other, index] = dot(column, work.columns[other])
 
 
 @inner

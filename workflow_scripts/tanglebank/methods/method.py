@@ -76,6 +76,11 @@ class NetworkMethod(Method):
     whole_network: bool = False
     """Fit every target of the data, and let `targets` choose only which are reported."""
 
+    def kept_whole(self) -> Self:
+        """The method with `whole_network` on, unless the user has said otherwise."""
+        decided = "whole_network" in self.model_fields_set or self.needs()
+        return self if decided else self.model_copy(update={"whole_network": True})
+
     def check_together(self, problems: Sequence[Problem]) -> None:
         """Like `check`, for what depends on more than one problem."""
 

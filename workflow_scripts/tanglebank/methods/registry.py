@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 
 from tanglebank.errors import require_known
-from tanglebank.methods.method import Kind, Method
+from tanglebank.methods.method import Method
 
 METHODS = {
     "hbr": "hbr:Hbr",
@@ -38,7 +38,3 @@ METHODS = {
 def method_class(name: str) -> type[Method]:
     require_known([name], METHODS, "There is no method")
     return resolve_name(f"tanglebank.methods.{METHODS[name]}")
-
-
-def default_method(kind: Kind) -> str:
-    return "hbr" if kind == "series" else "bramp"

@@ -23,9 +23,14 @@ class SurveyProblems:
         for levels in self._filled.T:
             if (gaps := np.isnan(levels)).any():
                 levels[gaps] = self._neighbourhood.mean(levels)[gaps]
+        # A census has the abundances as they were measured.
+        measured = self._filled.copy()
+        if survey.transform == "log1p":
+            species = [self._column[name] for name in survey.targets]
+            measured[:, species] = np.expm1(measured[:, species])
         self._census = Census(
             places=self._places,
-            levels=dict(zip(survey.variables, self._filled.T, strict=True)),
+            levels=dict(zip(survey.variables, measured.T, strict=True)),
             environment=self._filled[:, [self._column[name] for name in survey.environment]],
         )
 

@@ -12,8 +12,8 @@ from tanglebank.data.rows import split_sheet
 from tanglebank.digests import file_digest, value_digest
 from tanglebank.errors import InputError
 from tanglebank.evaluate.curves import auc
-from tanglebank.inference import Inference
-from tanglebank.methods import Method, NetworkMethod, default_method
+from tanglebank.inference import Inference, default_method
+from tanglebank.methods import Method, NetworkMethod
 from tanglebank.network import Network
 from tanglebank.settings import Settings
 from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, require_memory
@@ -24,6 +24,8 @@ from tanglebank.workflow.variants import Named, make_variants
 # A job takes a second to start, which is a tenth of a costly target or many cheap ones.
 MOST_JOBS = 32
 CHEAP_TARGETS_PER_JOB = 50
+# Up to this many, `targets` picks from the full run's numbers. Beyond, it is what cuts a file down.
+WHOLE_TARGETS = 50
 
 
 class AnalysisSettings(Settings):
@@ -62,13 +64,23 @@ class Analysis(Unit):
         options = {key: value for key, value in entry.items() if key not in own | reading}
         settings = AnalysisSettings.parse(own, f"analysis {name!r}")
         data = read_data(settings.data, reading)
-        entries = {default_method(data.kind): {}} if settings.methods is None else settings.methods
+        entries = (
+            {default_method(data, options): {}} if settings.methods is None else settings.methods
+        )
         variants = make_variants(
             entries,
             options,
             [*READER_SETTINGS, *AnalysisSettings.model_fields, "outdir"],
             data.variables,
         )
+
+        for variant, method in variants.items():
+            if (
+                isinstance(method, NetworkMethod)
+                and method.targets
+                and len(data.targets) <= WHOLE_TARGETS
+            ):
+                variants[variant] = method.kept_whole()
 
         # Before the problems are posed, which for a run that is too large takes minutes.
         sizes = {variant: _size(data, method) for variant, method in variants.items()}

@@ -66,10 +66,9 @@ def _with_targets(method: Method, targets: Any, name: str) -> Method:
     """Targets that are fitted together all stay in the fit, so that its numbers do not change."""
     if targets is None:
         return method
-    options = method.model_dump() | {"targets": targets}
-    if isinstance(method, NetworkMethod) and method.targets is None and not method.needs():
-        options["whole_network"] = True
-    return method.parse(options, name)
+    if isinstance(method, NetworkMethod) and method.targets is None:
+        method = method.kept_whole()
+    return method.parse(method.model_dump() | {"targets": targets}, name)
 
 
 def _offered(study: Study) -> dict[str, set[str]]:
