@@ -53,8 +53,10 @@ class Nhdbn(BayesianMethod, NetworkMethod):
         pairs = zip(map(_without_own_past, problems), self._partitions(problems), strict=True)
         targets = [self.target(problem, partition) for problem, partition in pairs]
         cells = max(target.partition.cells[0] for target in targets)
+        # Inferred change-points mix more slowly, and on a short series iterations are cheap.
+        least = 4000 if self.change_points is None and cells < 64 else 1000
         most = min(200_000, 6_000_000 // cells)
-        schedule = self.schedule(rungs=1, hottest=1.0, cut_moves=4, least=1000, most=most)
+        schedule = self.schedule(rungs=1, hottest=1.0, cut_moves=4, least=least, most=most)
         schedule = replace(schedule, leap_rate=leap_rate(cells))
         return [
             timeline_fit(posterior, target, "time", timing_of(target.problem).times)
