@@ -24,7 +24,7 @@ lint: setup
 	.venv/bin/snakemake --lint
 
 test: lint
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4
+	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 test-deployment: setup
 	.venv/bin/pytest -m deployment --numprocesses 2 tests/dependability

@@ -20,6 +20,7 @@ dependencies:
       - PyYAML==6.0.5
       - rdata==1.1.0
       - scikit-learn==1.9.1
+      - threadpoolctl==3.8.0
       - scipy==1.17.1
       - seaborn==0.13.2
       - snakemake==9.27.2

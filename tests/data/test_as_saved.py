@@ -27,7 +27,7 @@ def read(name):
 
 @pytest.mark.parametrize("name", ANALYSES)
 def test_the_workflow_accepts_each_analysis(name):
-    analysis = Analysis.checked(name, name, ANALYSES[name], None)
+    analysis = Analysis.checked(name, name, ANALYSES[name], None, memory_gb=None)
     assert analysis.fit_jobs()
 
 

@@ -9,7 +9,7 @@ from dependability.running import (
     write_series,
 )
 
-SAMPLED = ["data=genes.csv", "methods=hbr,nhdbn", "sampler=mcmc", "max_iterations=100"]
+SAMPLED = ["data=genes.csv", "methods=hbr,lasso,nhdbn", "sampler=mcmc", "max_iterations=100"]
 
 
 def test_an_analysis_is_the_same_in_blocks_and_in_parts(tmp_path):
@@ -17,12 +17,12 @@ def test_an_analysis_is_the_same_in_blocks_and_in_parts(tmp_path):
     snakemake(tmp_path, "whole/edges.tsv", "--config", *SAMPLED, "outdir=whole")
     whole = (tmp_path / "whole/edges.tsv").read_bytes()
     into_g1 = [row for row in rows(tmp_path / "whole/edges.tsv") if row[2] == "g1"]
-    assert len(into_g1) == 4
+    assert len(into_g1) == 6
 
     in_blocks = ["--config", *SAMPLED, "outdir=blocks", "block_size=2"]
     snakemake(tmp_path, "blocks/targets/g1.tsv", *in_blocks, cores=2)
     assert rows(tmp_path / "blocks/targets/g1.tsv") == into_g1
-    assert {path.name for path in tmp_path.glob("blocks/fits/*/*.tsv")} == {"block_2.tsv"}
+    assert {path.name for path in tmp_path.glob("blocks/fits/[hl]*/*.tsv")} == {"block_2.tsv"}
     snakemake(tmp_path, "blocks/edges.tsv", *in_blocks, cores=2)
     assert (tmp_path / "blocks/edges.tsv").read_bytes() == whole
 

@@ -62,9 +62,13 @@ class Field(NetworkMethod):
             )
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
+        from threadpoolctl import threadpool_limits
+
         from tanglebank.fields.sampler import fit_network
 
-        cap = self.max_iterations or max(SPECIES_SWEEPS // len(species_in(problems)), LEAST_CAP)
-        return fit_network(
-            problems, rng, spatial=self.autocorrelation, chains=self.chains, most_sweeps=cap
-        )
+        # A grid has equal eigenvalues, and which eigenvectors they get depends on the BLAS threads.
+        with threadpool_limits(1):
+            cap = self.max_iterations or max(SPECIES_SWEEPS // len(species_in(problems)), LEAST_CAP)
+            return fit_network(
+                problems, rng, spatial=self.autocorrelation, chains=self.chains, most_sweeps=cap
+            )

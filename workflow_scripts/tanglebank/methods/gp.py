@@ -25,6 +25,8 @@ class Gp(TargetMethod):
         require_affordable(self.name, problem, seconds, "fan_in")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
+        from threadpoolctl import threadpool_limits
+
         from tanglebank.solvers.linear import with_intercept
         from tanglebank.solvers.matern import MaternProcess
         from tanglebank.solvers.parent_sets import edge_shares, parent_sets
@@ -32,5 +34,7 @@ class Gp(TargetMethod):
         count = len(problem.regulators)
         process = MaternProcess(problem.response, with_intercept(problem.forced))
         sets = parent_sets(count, self.fan_in)
-        evidence = np.array([process.maximise(problem.candidates[:, parents]) for parents in sets])
+        # On matrices this small, BLAS threads wait for one another far longer than they work.
+        with threadpool_limits(1):
+            evidence = np.array([process.maximise(problem.candidates[:, each]) for each in sets])
         return Fit(edge_shares(count, sets, np.exp(evidence - evidence.max())), np.zeros(count))
