@@ -90,5 +90,9 @@ def inner(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Like `inner`, and always inlined, so that loops around it vectorise."""
+    """Like `inner`, and always inlined, so that loops around it vectorise.
+
+    A callee inherits this if it is first compiled from here, so one that two entry points share
+    must be `inlined` itself, or its speed depends on which of them ran first.
+    """
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)

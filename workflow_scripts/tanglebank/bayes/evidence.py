@@ -18,7 +18,7 @@ from tanglebank.jit import inlined, inner
 from tanglebank.vector_math import log
 
 
-@inner
+@inlined
 def log_evidence(
     regression: Regression,
     shrinkage: Shrinkage,
