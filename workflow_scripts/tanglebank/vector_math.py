@@ -1,37 +1,34 @@
 """Functions in plain arithmetic, since a call into a library keeps a loop from vectorising.
 
-The logarithm and the exponential are good to about 1e-13.
+The logarithm and the exponential take a float or Lanes, and are good to about 1e-13.
 """
 
 import numpy as np
 
 from tanglebank.arrays import Floats
 from tanglebank.jit import inlined
+from tanglebank.lanes import Number, binary_exponent, choose, times_power_of_two
 
 LOG_2 = float(np.log(2))
-MANTISSA_BITS = 52
-EXPONENT_BIAS = 1023
-SQRT_HALF_BITS = int(np.sqrt(0.5).view(np.int64))
 ATANH_SERIES = tuple(2 / power for power in range(15, 0, -2))
 EXP_SERIES = tuple(float(1 / np.arange(1, power + 1).prod()) for power in range(11, -1, -1))
 LEAST_EXPONENT = -700.0
 
 
 @inlined
-def log(value: float) -> float:
+def log(value: Number) -> Number:
     """For a positive, normal value = 2^k m with m near 1: k log 2 + 2 atanh((m - 1) / (m + 1))."""
-    bits = np.float64(value).view(np.int64)
-    exponent = (bits - SQRT_HALF_BITS) >> MANTISSA_BITS
-    mantissa = np.int64(bits - (exponent << MANTISSA_BITS)).view(np.float64)
+    exponent = binary_exponent(value)
+    mantissa = times_power_of_two(value, -exponent)
     ratio = (mantissa - 1) / (mantissa + 1)
     series = 0.0
     for coefficient in ATANH_SERIES:
         series = series * (ratio * ratio) + coefficient
-    return np.int32(exponent) * LOG_2 + ratio * series
+    return exponent * LOG_2 + ratio * series
 
 
 @inlined
-def exp(value: float) -> float:
+def exp(value: Number) -> Number:
     """For value = k log 2 + r below 700: 2^k exp(r), and 0 below -700."""
     bounded = max(value, LEAST_EXPONENT)
     exponent = np.rint(bounded / LOG_2)
@@ -39,8 +36,7 @@ def exp(value: float) -> float:
     series = 0.0
     for coefficient in EXP_SERIES:
         series = series * remainder + coefficient
-    power = np.int64((np.int32(exponent) + EXPONENT_BIAS) << MANTISSA_BITS).view(np.float64)
-    return series * power if value > LEAST_EXPONENT else 0.0
+    return choose(value > LEAST_EXPONENT, times_power_of_two(series, exponent), 0.0)
 
 
 @inlined
