@@ -6,14 +6,10 @@ The parts are hbr, surveys, change_points and hebrides. None of the peers is in 
 so docs/performance.md sets these figures beside the peers' stated ones.
 """
 
-import os
-import resource
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,16 +17,9 @@ import pandas as pd
 import tanglebank as tb
 from tanglebank.data import Data
 from tanglebank.simulate.registry import simulator_class
+from timing import peak_mb, published_data, timed
 
-Result = TypeVar("Result")
-
-DATA = Path(os.environ["TANGLEBANK_DATA"])
 CHAINS = 4
-
-
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    started = time.process_time()
-    return work(), time.process_time() - started
 
 
 def warm(data: Data, method: str, **options: Any) -> Callable[..., tb.Network]:
@@ -40,7 +29,7 @@ def warm(data: Data, method: str, **options: Any) -> Callable[..., tb.Network]:
 
 
 def clock() -> Data:
-    folder = DATA / "clock/wildtype"
+    folder = published_data() / "clock/wildtype"
     return tb.read_series(folder / "mrna_1.tsv", inputs=["P"])
 
 
@@ -60,7 +49,7 @@ def hbr() -> None:
     moves = iterations * CHAINS * rungs * slots
     print(f"hbr mcmc, 200 × 100: {seconds / moves * 1e6:.2f} µs a move, which weighs all 100")
 
-    infer = warm(tb.read_series(DATA / "dream4/size100_1/series.tsv"), "hbr")
+    infer = warm(tb.read_series(published_data() / "dream4/size100_1/series.tsv"), "hbr")
     print(f"hbr, DREAM4 size 100: {timed(infer)[1]:.1f} s")
 
 
@@ -81,9 +70,17 @@ def two_seeds(
 def surveys() -> None:
     for method in ("bramp", "bram"):
         for name in ("food_web", "synthetic_grid"):
-            survey, is_web = tb.read_survey(DATA / name / "survey.tsv"), name == "food_web"
+            survey, is_web = (
+                tb.read_survey(published_data() / name / "survey.tsv"),
+                name == "food_web",
+            )
             two_seeds(
-                name, survey, method, DATA / name / "truth.tsv", not is_web, autocorrelation=is_web
+                name,
+                survey,
+                method,
+                published_data() / name / "truth.tsv",
+                not is_web,
+                autocorrelation=is_web,
             )
         for beta in (-2, -6):
             web = (
@@ -95,7 +92,7 @@ def surveys() -> None:
 
 
 def change_points() -> None:
-    yeast, iterations = tb.read_series(DATA / "irma/series.tsv"), 5000
+    yeast, iterations = tb.read_series(published_data() / "irma/series.tsv"), 5000
     for method, rungs in [
         ("hbr_cps", 4),
         ("hbr_cps_coupled", 4),
@@ -106,12 +103,12 @@ def change_points() -> None:
         for options in [{"scheme": f"S{n}"} for n in (1, 4, 5, 7, 8, 9)] if rungs == 1 else [{}]:
             each = timed(partial(infer, **options))[1] / (iterations * CHAINS * rungs * 5)
             print(f"{method} {options or ''}, yeast: {each * 1e6:.1f} µs a replica update")
-        two_seeds("yeast", yeast, method, DATA / "irma/truth.tsv", True)
-        two_seeds("clock", clock(), method, DATA / "clock/wildtype/truth.tsv", True)
+        two_seeds("yeast", yeast, method, published_data() / "irma/truth.tsv", True)
+        two_seeds("clock", clock(), method, published_data() / "clock/wildtype/truth.tsv", True)
 
 
 def hebrides() -> None:
-    table = pd.read_csv(DATA / "hebrides/survey.tsv", sep="\t")
+    table = pd.read_csv(published_data() / "hebrides/survey.tsv", sep="\t")
     survey = tb.read_survey(table, environment=list(table.columns[2:14]))
     for method in ("bramp", "bram"):
         network, seconds = timed(warm(survey, method))
@@ -125,4 +122,4 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (hbr, surveys, change_points, hebrides)}
     for name in sys.argv[1:] or parts:
         parts[name]()
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print(f"peak memory: {peak_mb():.0f} MB")

@@ -6,14 +6,12 @@ The parts are clock, surveys, peers and scaling; the default is all. The first t
 published data. glmnet is timed where Rscript is on the PATH, and must then be installed.
 """
 
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -39,6 +37,7 @@ from tanglebank.solvers import matern, mixtures
 from tanglebank.solvers.linear import with_intercept
 from tanglebank.solvers.parent_sets import parent_sets
 from tanglebank.workflow.warming import warm_up
+from timing import least_seconds, published_data
 
 METHODS = [
     *("lasso", "elastic_net", "tesla", "ard_sbr", "ggm", "bsa", "ssm"),
@@ -52,14 +51,8 @@ cat(min(replicate(5, sum(run()[1:2]))))
 """
 
 
-def published() -> Path:
-    if "TANGLEBANK_DATA" not in os.environ:
-        sys.exit("Set TANGLEBANK_DATA to the folder of published data, or run `scaling` alone.")
-    return Path(os.environ["TANGLEBANK_DATA"])
-
-
 def clock_data(kind: str) -> Iterator[tuple[Series, Path]]:
-    for path in sorted(published().glob(f"clock/*/{kind}_?.tsv")):
+    for path in sorted(published_data().glob(f"clock/*/{kind}_?.tsv")):
         rates = path.with_name(path.name.replace(kind, "rates_gp"))
         truth = path.with_name("truth.tsv" if kind == "mrna" else "truth_protein.tsv")
         yield tb.read_series(path, inputs=["P"], rates=rates), truth
@@ -93,7 +86,7 @@ def _scenario(series: Series, kind: str) -> dict[str, object]:
 
 def surveys() -> None:
     print("method\tsurvey\tundirected AUROC\tseconds")
-    for folder in (published() / "food_web", published() / "synthetic_grid"):
+    for folder in (published_data() / "food_web", published_data() / "synthetic_grid"):
         survey = tb.read_survey(folder / "survey.tsv")
         for name in ("lasso", "banjo"):
             network = tb.infer(survey, name, autocorrelation=folder.name == "food_web")
@@ -102,23 +95,13 @@ def surveys() -> None:
             print(f"{name}\t{folder.name}\t{area:.3f}\t{spent:.2f}")
 
 
-def seconds(work: Callable[[], object]) -> float:
-    """The best of as many runs as fit into a second, and at least one."""
-    times: list[float] = []
-    while sum(times) < 1:
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return min(times)
-
-
 def ours(name: str, problem: Problem) -> float:
     method = method_class(name)()
     method.check(problem)
     if isinstance(method, NetworkMethod):
-        return seconds(lambda: method.fit([problem], np.random.default_rng(1)))
+        return least_seconds(lambda: method.fit([problem], np.random.default_rng(1)))
     assert isinstance(method, TargetMethod)
-    return seconds(lambda: method.fit(problem, np.random.default_rng(1)))
+    return least_seconds(lambda: method.fit(problem, np.random.default_rng(1)))
 
 
 def synthetic(rows: int, count: int) -> Problem:
@@ -209,11 +192,11 @@ def peers() -> None:
         if len(problem.response) < 1000:
             estimators.append(("forest", RandomForestRegressor(1000, max_features="sqrt")))
         for name, estimator in estimators:
-            theirs = seconds(partial(estimator.fit, design(problem), problem.response))
+            theirs = least_seconds(partial(estimator.fit, design(problem), problem.response))
             compare(name, problem, type(estimator).__name__, theirs)
     for problem in (small, synthetic(500, 3)):
-        compare("gp", problem, "scikit-learn", seconds(partial(scikit_learn_gp, problem)))
-        compare("mbn", problem, "scikit-learn", seconds(partial(scikit_learn_mbn, problem)))
+        compare("gp", problem, "scikit-learn", least_seconds(partial(scikit_learn_gp, problem)))
+        compare("mbn", problem, "scikit-learn", least_seconds(partial(scikit_learn_mbn, problem)))
 
 
 def scaling() -> None:

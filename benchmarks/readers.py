@@ -3,11 +3,9 @@
 python benchmarks/readers.py
 """
 
-import resource
-import sys
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,8 +15,7 @@ import pandas as pd
 
 from tanglebank import InputError
 from tanglebank.data import read_data
-
-REPEATS = 200
+from timing import least_seconds, peak_mb, timed
 
 
 def samples_in_rows(genes: int, times: int = 48) -> pd.DataFrame:
@@ -52,26 +49,22 @@ def write(make: Callable[[int], pd.DataFrame], size: int, path: Path) -> None:
     make(size).to_csv(path, index=False)
 
 
-def measure(path: Path) -> str:
-    started, outcome = time.process_time(), "read"
+def outcome(path: Path) -> str:
     try:
         read_data(path, {})
     except InputError:
-        outcome = "refused"
-    seconds = time.process_time() - started
-    # macOS counts bytes, and Linux kilobytes.
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return (
-        f"{outcome} in {seconds:.2f} s, {peak / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"
-    )
+        return "refused"
+    return "read"
+
+
+def measure(path: Path) -> str:
+    result, seconds = timed(partial(outcome, path))
+    return f"{result} in {seconds:.2f} s, {peak_mb():.0f} MB"
 
 
 def main() -> None:
     for frame in (samples_in_rows(10, times=150), survey(225)):
-        started = time.process_time()
-        for _ in range(REPEATS):
-            data = read_data(frame, {})
-        each = (time.process_time() - started) / REPEATS
+        data, each = read_data(frame, {}), least_seconds(partial(read_data, frame, {}))
         print(f"{data.kind} from a data frame {frame.shape}: {each * 1e3:.1f} ms")
 
     # A fresh process for each task, so that one's peak is not another's.

@@ -7,11 +7,8 @@ the authors'.
 import os
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from itertools import product
 from pathlib import Path
-from typing import TypeVar
 
 import gillespy2
 import numpy as np
@@ -26,8 +23,7 @@ from tanglebank.simulate.clock.protocol import NETWORKS, STEP_TIMES
 from tanglebank.simulate.clock.reactions import model_values
 from tanglebank.simulate.clock.simulator import Clock
 from tanglebank.simulate.food_web.simulator import FoodWeb
-
-Result = TypeVar("Result")
+from timing import published_data, timed
 
 SEED = np.random.SeedSequence(1)
 JOB = """
@@ -35,16 +31,6 @@ import numpy as np
 from tanglebank.simulate.clock.simulator import Clock
 Clock().simulate(np.random.SeedSequence(1))
 """
-
-
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    """The result and its CPU time, with that of child processes."""
-
-    def clock() -> float:
-        return time.process_time() + os.times().children_user + os.times().children_system
-
-    started = clock()
-    return work(), clock() - started
 
 
 def our_event_rate(runs: int = 200) -> float:
@@ -118,4 +104,4 @@ if __name__ == "__main__":
     time_clock()
     time_food_web()
     if "TANGLEBANK_DATA" in os.environ:
-        compare_with_authors(Path(os.environ["TANGLEBANK_DATA"]) / "clock")
+        compare_with_authors(published_data() / "clock")
