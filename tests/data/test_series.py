@@ -184,6 +184,23 @@ def test_dates_and_times_of_day(course, save):
         read_series(course.assign(time=dates.dt.strftime("%d/%m/%Y")))
 
 
+def test_a_spreadsheets_date_serials_are_dates_unless_they_have_a_unit(course, save):
+    serials = course.assign(time=45350 + (20 + course["time"]) / 24)
+    for source in (serials, save(serials), save(serials.set_index("time").T.reset_index())):
+        series = read_series(source)
+        assert_same(series, read_series(course))
+        assert any("2024-02-28 20:00" in note for note in series.notes)
+    seconds = read_series(serials.rename(columns={"time": "time (s)"}))
+    assert seconds.samples["time"].tolist() == serials["time"].tolist()
+
+
+def test_dated_rates_that_start_later_stay_with_their_samples(course):
+    dated = course.assign(time=pd.Timestamp("2024-02-28") + pd.to_timedelta(course["time"], "h"))
+    rates = read_series(dated, rates=dated.iloc[1:]).rates
+    assert rates.equals(read_series(course, rates=course.iloc[1:]).rates)
+    assert rates.iloc[0].isna().all()
+
+
 @pytest.fixture
 def sheet(experiments):
     names = labels(experiments, "GSM{replicate}{time}{series}")

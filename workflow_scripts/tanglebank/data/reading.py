@@ -30,12 +30,14 @@ class FileSettings(Settings):
     value: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reading:
     settings: FileSettings
     notes: list[str] = field(default_factory=list)
     headings: set[str] = field(default_factory=set)
     """Those of every table so far, against which `ignore` is checked."""
+    first_date: pd.Timestamp | None = None
+    """The earliest in the first table with dates. A table of rates counts its hours from it too."""
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:

@@ -20,6 +20,12 @@ AfterDot: TypeAlias = Literal["decimals", "replicate"]
 SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 _SHEET = "Give each sample's time in a sample sheet (`samples`)"
 _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d([ T]\d\d:.*)?")
+# Spreadsheets count dates in days from 1900. These are the years from 1990 to 2059.
+_DATE_SERIALS = (32874, 58441)
+_SERIAL_ZERO = pd.Timestamp("1899-12-30", tz="UTC")
+_NAMES_NO_UNIT = re.compile(
+    rf"(?i)(sampling|date)?[\W_]*(date|time(s|stamp|.?points?)?)|t|{ROW_NAMES}"
+)
 
 
 class Times(NamedTuple):
@@ -67,7 +73,7 @@ def time_column(table: Table, named: str | None) -> str:
 def read_times(table: Table, heading: str, after_dot: AfterDot | None) -> Times:
     column = table.cells[:, table.position(heading)]
     if not table.is_turned and isinstance(column[0], float | int):
-        return Times(complete_numbers(table, heading))
+        return Times(_numeric_times(table, heading, complete_numbers(table, heading)))
     labels = table.labels(heading)
     codes = group_codes(labels)
     distinct = table.take(first_rows(codes))
@@ -77,21 +83,44 @@ def read_times(table: Table, heading: str, after_dot: AfterDot | None) -> Times:
             raise distinct.fault("the time is missing.", row, heading)
 
     if not table.is_turned and all(map(is_number, texts)):
-        return Times(complete_numbers(table, heading))
+        return Times(_numeric_times(table, heading, complete_numbers(table, heading)))
     if all(map(_DATE.fullmatch, texts)) and heading != ROW_NAMES:
-        return Times(_hours_since_first(distinct, heading, texts)[codes])
+        return Times(_hours_since_first(table, heading, _dates(distinct, heading, texts))[codes])
     if all(map(CLOCK.fullmatch, texts)):
         return Times(_clock_hours(distinct, heading, texts)[codes])
     time, *labelled = _labelled_times(distinct, heading, texts, after_dot)
+    if all(map(is_number, texts)):
+        time = _numeric_times(table, heading, time)
     return Times(time[codes], *(None if part is None else part[codes] for part in labelled))
 
 
-def _hours_since_first(table: Table, heading: str, texts: list[str]) -> Floats:
+def _numeric_times(table: Table, heading: str, numbers: Floats) -> Floats:
+    """The numbers as they are, unless they are dates that have lost their format."""
+    earliest, latest = _DATE_SERIALS
+    in_range = earliest <= numbers.min() and numbers.max() < latest
+    if not (in_range and _NAMES_NO_UNIT.fullmatch(heading)):
+        return numbers
+    dates = _SERIAL_ZERO + pd.to_timedelta(np.round(numbers * SECONDS["d"]), unit="s")
+    table.reading.note(
+        f"Times such as {numbers.min():.10g} were read as a spreadsheet's dates "
+        f"({dates.min():%Y-%m-%d %H:%M}). If they are not, give their unit, as in 'time (s)' or "
+        "'36000s'."
+    )
+    return _hours_since_first(table, heading, dates)
+
+
+def _dates(table: Table, heading: str, texts: list[str]) -> pd.DatetimeIndex:
     dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
     for row in np.flatnonzero(dates.isna())[:1]:
         raise table.fault(f"{texts[row]!r} is not a date.", row, heading)
-    table.reading.note(f"The dates in {heading!r} became hours since the earliest.")
-    return ((dates - dates.min()) / pd.Timedelta(hours=1)).to_numpy()
+    return dates
+
+
+def _hours_since_first(table: Table, heading: str, dates: pd.DatetimeIndex) -> Floats:
+    reading = table.reading
+    reading.first_date = reading.first_date or dates.min()
+    reading.note(f"The dates in {heading!r} became hours since the earliest.")
+    return ((dates - reading.first_date) / pd.Timedelta(hours=1)).to_numpy()
 
 
 def _clock_hours(table: Table, heading: str, texts: list[str]) -> Floats:
