@@ -1,15 +1,35 @@
 """The derivative of a Gaussian process fitted to one series (thesis 4.5.3)."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from tanglebank.arrays import Floats
+from tanglebank.arrays import Floats, Integers
 from tanglebank.errors import InputError
 
 MAX_TIMES = 1000
 LENGTH_SCALES = 32
 NOISE_RATIOS = np.geomspace(1e-6, 1e2, 49)
+# Eigenvalues of K below this count as 0. They are the most, and nothing beside the least noise.
+LEAST_EIGENVALUE = 1e-12
+# The spectra of a series this short take 2 MB, and those of the longest 150 MB.
+SHORT_TIMES = 100
+
+
+class Spectra(NamedTuple):
+    """The eigenvectors of K at every length scale, side by side: the `modes`."""
+
+    vectors: Floats
+    """(modes, times)"""
+    slopes: Floats
+    """(modes, times): K's derivative in its first argument, applied to each vector."""
+    precisions: Floats
+    """(modes, noise ratios): 1 / (eigenvalue + r)."""
+    counts: Integers
+    """(length scales,): how many modes each has."""
+    log_determinants: Floats
+    """(length scales, noise ratios)"""
 
 
 def fitted_derivative(times: Floats, levels: Floats) -> Floats:
@@ -28,35 +48,39 @@ def fitted_derivative(times: Floats, levels: Floats) -> Floats:
         )
     if levels.min() == levels.max():
         return np.zeros(len(times))
-    lengths, eigenvalues, eigenvectors = _spectra(tuple(times - times[0]))
-    rotated = np.einsum("lij,i->lj", eigenvectors, levels - levels.mean())
-    variances = eigenvalues[:, None, :] + NOISE_RATIOS[:, None]
-    misfit = (rotated[:, None, :] ** 2 / variances).sum(axis=2)
-    deviance = len(times) * np.log(misfit) + np.log(variances).sum(axis=2)
+    remembered = _short_spectra if len(times) <= SHORT_TIMES else _long_spectra
+    spectra, centred = remembered(tuple(times - times[0])), levels - levels.mean()
+    rotated, starts = spectra.vectors @ centred, spectra.counts.cumsum() - spectra.counts
+    outside = (centred @ centred - np.add.reduceat(rotated**2, starts)).clip(min=0)
+    misfit = np.add.reduceat(rotated[:, None] ** 2 * spectra.precisions, starts)
+    misfit += outside[:, None] / NOISE_RATIOS
+    deviance = len(times) * np.log(misfit) + spectra.log_determinants
     weights = np.exp((deviance.min() - deviance) / 2)
-    weights /= weights.sum()
-
-    alphas = np.einsum(
-        "lij,lj->li", eigenvectors, rotated * (weights[..., None] / variances).sum(axis=1)
-    )
-    lags, derivative = times[:, None] - times, np.zeros(len(times))
-    for length, alpha in zip(lengths, alphas, strict=True):
-        derivative -= (lags * np.exp(-((lags / length) ** 2) / 2)) @ alpha / length**2
-    return derivative
+    weights = (weights / weights.sum()).repeat(spectra.counts, axis=0)
+    return (rotated * np.einsum("mr,mr->m", weights, spectra.precisions)) @ spectra.slopes
 
 
-@lru_cache(maxsize=1)
-def _spectra(times: tuple[float, ...]) -> tuple[Floats, Floats, Floats]:
-    """Length scales (L,) and K's eigenvalues (L, n) and vectors (L, n, n); series share them."""
-    # Below one step the curve is flat at every sample and jumps between them.
-    lengths = np.geomspace(np.median(np.diff(times)), 2 * times[-1], LENGTH_SCALES)
+def _spectra(times: tuple[float, ...]) -> Spectra:
     lags = np.subtract.outer(times, times)
-    eigenvalues, eigenvectors = (
-        np.empty((len(lengths), len(times))),
-        np.empty((len(lengths), *lags.shape)),
+    vectors, slopes, precisions, log_determinants = [], [], [], []
+    # Below one step the curve is flat at every sample and jumps between them.
+    for length in np.geomspace(np.median(np.diff(times)), 2 * times[-1], LENGTH_SCALES):
+        covariance = np.exp(-((lags / length) ** 2) / 2)
+        eigenvalues, eigenvectors = np.linalg.eigh(covariance)
+        kept = eigenvalues > LEAST_EIGENVALUE
+        variances = (eigenvalues * kept)[:, None] + NOISE_RATIOS
+        vectors.append(eigenvectors.T[kept])
+        slopes.append(vectors[-1] @ (lags * covariance) / length**2)
+        precisions.append(1 / variances[kept])
+        log_determinants.append(np.log(variances).sum(axis=0))
+    return Spectra(
+        vectors=np.vstack(vectors),
+        slopes=np.vstack(slopes),
+        precisions=np.vstack(precisions),
+        counts=np.array([len(each) for each in vectors]),
+        log_determinants=np.array(log_determinants),
     )
-    for index, length in enumerate(lengths):
-        eigenvalues[index], eigenvectors[index] = np.linalg.eigh(
-            np.exp(-((lags / length) ** 2) / 2)
-        )
-    return lengths, eigenvalues.clip(min=0), eigenvectors
+
+
+# Every variable of a series has the same times, but for its gaps.
+_short_spectra, _long_spectra = lru_cache(64)(_spectra), lru_cache(2)(_spectra)
