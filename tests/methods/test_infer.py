@@ -1,3 +1,5 @@
+from unittest.mock import Mock, patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,8 +8,9 @@ from hypothesis import strategies as st
 
 import tanglebank as tb
 from examples import series_table, survey_table
-from tanglebank.inference import default_method
+from tanglebank import inference
 from tanglebank.problems import SurveyProblems
+from tanglebank.problems import series as series_problems
 
 SHORT = {"max_iterations": 100}
 
@@ -45,6 +48,10 @@ def test_a_whole_network_method_can_report_a_part_of_its_fit():
     assert part.equals(whole[part.index])
 
 
+def default_method(data, options):
+    return tb.infer(data, targets="A", **options, **SHORT).method
+
+
 def test_the_default_is_the_best_method_that_takes_the_data_and_the_options():
     series, survey = tb.read_series(series_table()), tb.read_survey(survey_table())
     many_species = pd.DataFrame(np.random.default_rng(4).random((49, 210))).add_prefix("s")
@@ -53,6 +60,35 @@ def test_the_default_is_the_best_method_that_takes_the_data_and_the_options():
     assert default_method(tb.read_series(series_table(), rates="gp"), {}) == "hbr"
     assert default_method(survey, {"seed": 2}) == "field"
     assert default_method(tb.read_survey(survey_table().join(many_species)), {}) == "bramp"
+
+
+def test_a_fault_in_the_options_is_not_a_reason_to_change_the_default():
+    series = tb.read_series(series_table())
+    with pytest.raises(tb.InputError, match="kinetic: power=2"):
+        tb.infer(series, power=2)
+    with pytest.raises(tb.InputError, match="kinetic: fan_in=0"):
+        tb.infer(series, fan_in=0)
+    with pytest.raises(tb.InputError, match="kinetic would take"):
+        tb.infer(series, power=0.5, max_iterations=10**9)
+
+
+@pytest.mark.parametrize("method", [None, "ggm", "nhdbn"])
+def test_each_problem_is_posed_once(method):
+    series, pose = tb.read_series(series_table()), series_problems.SeriesProblems.problem
+    with patch.object(series_problems.SeriesProblems, "problem", autospec=True) as posed:
+        posed.side_effect = pose
+        tb.infer(series, method, **({} if method == "ggm" else SHORT))
+    assert [call.args[1] for call in posed.call_args_list] == series.targets
+
+
+def test_problems_too_large_to_keep_give_the_same_scores_from_one_estimate_of_rates(monkeypatch):
+    series = tb.read_series(series_table(), rates="gp")
+    kept = scores(tb.infer(series, "ggm"))
+    monkeypatch.setattr(inference, "MAX_KEPT_BYTES", 0)
+    estimate = Mock(wraps=series_problems.estimate_response)
+    monkeypatch.setattr(series_problems, "estimate_response", estimate)
+    assert scores(tb.infer(series, "ggm")).equals(kept)
+    assert estimate.call_count == len(series.targets) * len(series.given_order)
 
 
 def test_field_does_not_take_logs_twice():

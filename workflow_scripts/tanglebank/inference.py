@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,18 @@ from tanglebank.network import Network, TargetResult
 from tanglebank.problems import Problem, SeriesProblems, SurveyProblems, UnusableTarget
 from tanglebank.progress import Progress
 
+Posed = TypeVar("Posed")
+Result = TypeVar("Result")
+
+# The most accurate method, and the thesis's, which takes more data and other options.
+DEFAULTS = {"series": ("kinetic", "hbr"), "survey": ("field", "bramp")}
+# Checked problems wait for their fit up to this size in all. The rest are posed again.
+MAX_KEPT_BYTES = 50_000_000
+
+
+class BeyondMethod(InputError):
+    """The data and options are sound, but more than this method takes."""
+
 
 def infer(data: Data, method: str | None = None, **options: Any) -> Network:
     """Score every candidate edge of a Series or a Survey.
@@ -27,26 +40,30 @@ def infer(data: Data, method: str | None = None, **options: Any) -> Network:
     """
     if not isinstance(data, Series | Survey):
         raise InputError("infer takes what read_series or read_survey returns.")
-    name = method or default_method(data, options)
-    chosen = method_class(name).parse(options, name, data.variables)
-    common = {key: value for key, value in options.items() if key in Method.model_fields}
-    inference = Inference(
-        data, chosen, finished=[infer(data, other, **common) for other in chosen.needs()]
-    )
-    return inference.run(inference.usable_targets())
+
+    def checked(name: str) -> tuple[Inference, list[str]]:
+        chosen = method_class(name).parse(options, name, data.variables)
+        common = {key: value for key, value in options.items() if key in Method.model_fields}
+        members = [infer(data, other, **common) for other in chosen.needs()]
+        inference = Inference(data, chosen, finished=members)
+        return inference, inference.usable_targets()
+
+    inference, targets = checked(method) if method else with_default_method(checked, data, options)
+    return inference.run(targets)
 
 
-def default_method(data: Data, options: Mapping[str, Any]) -> str:
-    """The most accurate method, if it takes these data and options; else the thesis's."""
-    if isinstance(data, Series) and data.rates is not None:
-        # kinetic would ignore the rates that the user asked for.
-        return "hbr"
-    best, fallback = ("kinetic", "hbr") if isinstance(data, Series) else ("field", "bramp")
-    try:
-        Inference(data, method_class(best).parse(options, best, data.variables)).usable_targets()
-    except InputError:
-        return fallback
-    return best
+def with_default_method(
+    check: Callable[[str], Result], data: Data, options: Mapping[str, Any]
+) -> Result:
+    """`check(name)` for the first default that has these options and takes these data."""
+    # kinetic would ignore the rates that the user asked for.
+    names = ("hbr",) if isinstance(data, Series) and data.rates is not None else DEFAULTS[data.kind]
+    lacking = {name: len(options.keys() - method_class(name).model_fields) for name in names}
+    *preferred, last = (name for name in names if lacking[name] == min(lacking.values()))
+    for name in preferred:
+        with suppress(BeyondMethod):
+            return check(name)
+    return check(last)
 
 
 class Inference:
@@ -71,27 +88,33 @@ class Inference:
             if isinstance(data, Series)
             else SurveyProblems(data, method.autocorrelation)
         )
+        self._kept: dict[str, Problem] = {}
 
     def usable_targets(self) -> list[str]:
         """The targets that can be fitted. Raises whatever InputError a run would, but quickly."""
-        usable = []
+        method, usable, size = self._method, [], 0
         for problem in self.problems(self.targets):
-            self._method.check(problem)
+            _require_within(method.check, problem)
             usable.append(problem.target)
+            size += problem.candidates.nbytes + problem.forced.nbytes + problem.response.nbytes
+            if size <= MAX_KEPT_BYTES or isinstance(method, NetworkMethod):
+                self._kept[problem.target] = problem
         if not usable:
             reasons = "".join(
                 f" {name!r}: {why}." for name, why in list(self._set_aside.items())[:5]
             )
             raise InputError(f"No target is left to fit.{reasons}")
-        if isinstance(self._method, NetworkMethod):
-            self._method.check_together(self._together(self._method, usable))
+        if isinstance(method, NetworkMethod):
+            problems = self._together(method, usable)
+            self._kept = {problem.target: problem for problem in problems}
+            _require_within(method.check_together, problems)
         return usable
 
     def problems(self, targets: Iterable[str]) -> Iterator[Problem]:
         """The problem of each target that has one."""
         for target in targets:
             try:
-                yield self._pose(target)
+                yield self._kept.get(target) or self._pose(target)
             except UnusableTarget as reason:
                 self._set_aside[target] = f"not a target, since {reason}"
 
@@ -112,8 +135,9 @@ class Inference:
             problems, started = self._together(method, targets), _cpu_seconds()
             fits = method.fit(problems, self._rng())
             seconds = (_cpu_seconds() - started) / len(problems)
+            wanted = set(targets)
             for problem, fit in zip(problems, fits, strict=True):
-                if problem.target in targets:
+                if problem.target in wanted:
                     results[problem.target] = self._result(problem, fit, seconds)
         elif isinstance(method, TargetMethod):
             progress = Progress(f"{method.name} targets", len(targets))
@@ -160,6 +184,14 @@ class Inference:
         scores = np.full(len(required), fit.scores.max(initial=1))
         fit = replace(fit, scores=np.r_[fit.scores, scores], effects=np.r_[fit.effects, effects])
         return TargetResult((*problem.regulators, *required), fit, seconds)
+
+
+def _require_within(check: Callable[[Posed], None], posed: Posed) -> None:
+    """Run one of a method's checks, telling its refusal from a fault of the input."""
+    try:
+        check(posed)
+    except InputError as refusal:
+        raise BeyondMethod(refusal) from None
 
 
 def _cpu_seconds() -> float:

@@ -21,7 +21,9 @@ class SeriesProblems:
         self._levels = series.levels.to_numpy()
         self._times = series.samples["time"].to_numpy()
         self._knockouts = series.samples["knockout"].tolist()
+        self._ever_knocked_out = set().union(*self._knockouts)
         labels = series.samples["series"].to_numpy()
+        self._responses: dict[str, Floats] = {}
         self._labels = series.given_order
         self._series = pd.Index(series.given_order).get_indexer(labels)
         starts = np.flatnonzero(labels[1:] != labels[:-1]) + 1
@@ -79,15 +81,19 @@ class SeriesProblems:
         """The unscaled response at every sample, NaN where there is none."""
         if isinstance(self._rates, pd.DataFrame):
             return self._rates[target].to_numpy()
-        levels = self._levels[:, self._column[target]]
-        return np.concatenate(
-            [
-                estimate_response(self._rates, self._times[span], levels[span])
-                for span in self._spans
-            ]
-        )
+        if target not in self._responses:
+            levels = self._levels[:, self._column[target]]
+            self._responses[target] = np.concatenate(
+                [
+                    estimate_response(self._rates, self._times[span], levels[span])
+                    for span in self._spans
+                ]
+            )
+        return self._responses[target]
 
     def _knocked_out(self, name: str) -> Mask:
+        if name not in self._ever_knocked_out:
+            return np.zeros(len(self._times), bool)
         return np.array([name in genes for genes in self._knockouts])
 
     def _interpolated(self, levels: Floats, name: str) -> Floats:

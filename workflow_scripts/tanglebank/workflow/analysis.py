@@ -12,7 +12,7 @@ from tanglebank.data.rows import split_sheet
 from tanglebank.digests import file_digest, value_digest
 from tanglebank.errors import InputError
 from tanglebank.evaluate.curves import auc
-from tanglebank.inference import Inference, default_method
+from tanglebank.inference import Inference, with_default_method
 from tanglebank.methods import Method, NetworkMethod
 from tanglebank.network import Network
 from tanglebank.settings import Settings
@@ -64,56 +64,38 @@ class Analysis(Unit):
         options = {key: value for key, value in entry.items() if key not in own | reading}
         settings = AnalysisSettings.parse(own, f"analysis {name!r}")
         data = read_data(settings.data, reading)
-        entries = (
-            {default_method(data, options): {}} if settings.methods is None else settings.methods
-        )
-        variants = make_variants(
-            entries,
-            options,
-            [*READER_SETTINGS, *AnalysisSettings.model_fields, "outdir"],
-            data.variables,
-        )
-
-        for variant, method in variants.items():
-            if (
-                isinstance(method, NetworkMethod)
-                and method.targets
-                and len(data.targets) <= WHOLE_TARGETS
-            ):
-                variants[variant] = method.kept_whole()
-
-        # Before the problems are posed, which for a run that is too large takes minutes.
-        sizes = {variant: _size(data, method) for variant, method in variants.items()}
-        fits = [(variants[variant], size) for variant, size in sizes.items()]
-        require_memory(settings.data, gathering_needs(fits), memory_gb)
-
-        targets = {}
-        for variant, method in variants.items():
-            inference = Inference(data, method)
-            targets[variant] = inference.usable_targets()
-            if settings.truth:
-                auc(
-                    inference.candidate_pairs(targets[variant]).assign(score=0.0),
-                    settings.truth,
-                    settings.directed,
-                )
         checksums = _checksums(settings.data, reading)
         reading["kind"] = data.kind
-        analysis = cls(
-            name,
-            folder,
-            variants,
-            settings,
-            reading,
-            checksums,
-            data.kind,
-            targets,
-            sizes,
-            block_size,
-        )
-        for job in analysis.fit_jobs():
-            require_memory(settings.data, analysis.fit_needs(job), memory_gb)
-        return analysis
+
+        def planned(entries: Named) -> Self:
+            variants = _variants(entries, options, data)
+            # Before the problems are posed, which for a run that is too large takes minutes.
+            sizes = {variant: _size(data, method) for variant, method in variants.items()}
+            fits = [(variants[variant], size) for variant, size in sizes.items()]
+            require_memory(settings.data, gathering_needs(fits), memory_gb)
+            targets = {
+                variant: _usable_targets(Inference(data, method), settings)
+                for variant, method in variants.items()
+            }
+            analysis = cls(
+                name,
+                folder,
+                variants,
+                settings,
+                reading,
+                checksums,
+                data.kind,
+                targets,
+                sizes,
+                block_size,
+            )
+            for job in analysis.fit_jobs():
+                require_memory(settings.data, analysis.fit_needs(job), memory_gb)
+            return analysis
+
+        if settings.methods is None:
+            return with_default_method(lambda method: planned({method: {}}), data, options)
+        return planned(settings.methods)
 
     def read(self) -> Data:
         data = read_data(self.settings.data, self.reading)
@@ -185,6 +167,24 @@ class Analysis(Unit):
             "analysis": self.settings.model_dump(exclude={"methods"}) | self.reading,
             "sha256": self.checksums | truth,
         }
+
+
+def _variants(entries: Named, options: Mapping[str, Any], data: Data) -> dict[str, Method]:
+    other_keys = [*READER_SETTINGS, *AnalysisSettings.model_fields, "outdir"]
+    variants = make_variants(entries, options, other_keys, data.variables)
+    if len(data.targets) <= WHOLE_TARGETS:
+        for variant, method in variants.items():
+            if isinstance(method, NetworkMethod) and method.targets:
+                variants[variant] = method.kept_whole()
+    return variants
+
+
+def _usable_targets(inference: Inference, settings: AnalysisSettings) -> list[str]:
+    """Also refuses a truth against which their edges could not be scored."""
+    targets = inference.usable_targets()
+    if settings.truth:
+        auc(inference.candidate_pairs(targets).assign(score=0.0), settings.truth, settings.directed)
+    return targets
 
 
 def _size(data: Data, method: Method) -> Size:

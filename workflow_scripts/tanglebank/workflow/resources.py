@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tanglebank.data.limits import BYTES_PER_VALUE
-from tanglebank.errors import InputError
+from tanglebank.inference import BeyondMethod
 from tanglebank.methods import Method, NetworkMethod
 from tanglebank.methods.bayesian import MAX_TABLE_BYTES
 
@@ -87,7 +87,7 @@ def require_memory(name: str, needs: Needs, memory_gb: float | None) -> None:
     """`memory_gb` is the most that a job may take, by default all of this machine's."""
     limit = memory_gb or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
     if needs.mem_mb / 1000 > limit:
-        raise InputError(
+        raise BeyondMethod(
             f"{name}: a job would take about {needs.mem_mb / 1000:,.1f} GB of memory, past the "
             f"limit of {limit:,.1f} GB. Narrow the run with `regulators` and `targets`, or set "
             "`memory_gb` if the machines that run the jobs have more."
