@@ -47,16 +47,17 @@ def test_gp_reaches_scikit_learns_optimum(curved):
 def test_mixtures_match_scikit_learn_from_the_same_start(r_input, components):
     table = standardised(r_input[:, [1, 3, 6, 0]])
     terms, seeds = mixtures.monomials(table), np.arange(components)
-    shares = mixtures.cluster(terms, 4, seeds)
+    shares = mixtures.cluster(terms, seeds)
+    members = shares[:, : len(table)].copy()
     kmeans = KMeans(components, init=table[seeds], max_iter=mixtures.MAX_KMEANS_STEPS - 1, tol=0)
-    assert shares.argmax(axis=0).tolist() == kmeans.fit(table).labels_.tolist()
+    assert members.argmax(axis=0).tolist() == kmeans.fit(table).labels_.tolist()
 
-    groups = [table[share == 1] for share in shares]
+    groups = [table[share == 1] for share in members]
     covariances = [np.cov(group.T, bias=True) + mixtures.RIDGE * np.eye(4) for group in groups]
     peer = GaussianMixture(
         components,
         reg_covar=mixtures.RIDGE,
-        weights_init=shares.mean(axis=1),
+        weights_init=members.mean(axis=1),
         means_init=[group.mean(axis=0) for group in groups],
         precisions_init=np.linalg.inv(covariances),
     ).fit(table)
@@ -67,9 +68,9 @@ def test_mixtures_match_scikit_learn_from_the_same_start(r_input, components):
         )
     ]
     expected = peer.score_samples(table).sum() - logsumexp(marginal, axis=0).sum()
-    sums = mixtures.fit_mixture(terms, 4, shares)
+    sums = mixtures.fit_mixture(terms, shares)
     assert sums[:, 1:5] / sums[:, :1] == pytest.approx(peer.means_, abs=1e-8)
-    assert mixtures.conditional_likelihood(terms, 4, sums) == pytest.approx(expected, abs=1e-7)
+    assert mixtures.conditional_likelihood(terms, sums) == pytest.approx(expected, abs=1e-7)
 
 
 def test_bic_counts_the_parameters_that_scikit_learn_does():

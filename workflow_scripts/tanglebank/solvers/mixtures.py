@@ -5,12 +5,14 @@ need only their weighted sums. So each half of an EM step is one matrix product.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.jit import hot, kernel
-from tanglebank.solvers.small_matrices import invert
+from tanglebank.lanes import aligned_zeros, lane_sum, packed, whole_lanes
+from tanglebank.solvers.small_matrices import invert, multiply
 from tanglebank.vector_math import exp, log
 
 # Added to every variance, so that a component cannot collapse onto a few rows.
@@ -24,11 +26,29 @@ LEAST_COUNT = 1e-14
 LOG_2_PI = math.log(2 * math.pi)
 
 
-def monomials(table: Floats) -> Floats:
-    """(terms, rows): 1, each z_i, then z_i z_j for j ≤ i. `table` is (rows, variables)."""
-    later, earlier = np.tril_indices(table.shape[1])
-    terms = np.vstack([np.ones(len(table)), table.T, table.T[later] * table.T[earlier]])
-    return np.ascontiguousarray(terms)
+class Monomials(NamedTuple):
+    """1, each z_i, then z_i z_j for j ≤ i. Each last axis is padded with zeros to whole Lanes."""
+
+    variables: int
+    by_term: Floats
+    """(terms, rows)"""
+    by_row: Floats
+    """(rows, terms)"""
+    linear: Floats
+    """(rows, 1 + variables): the start of `by_row`."""
+
+
+def monomials(table: Floats) -> Monomials:
+    """`table` is (rows, variables)."""
+    variables, (later, earlier) = table.shape[1], np.tril_indices(table.shape[1])
+    terms = np.column_stack([np.ones(len(table)), table, table[:, later] * table[:, earlier]])
+    return Monomials(variables, *map(_padded, (terms.T, terms, terms[:, : 1 + variables])))
+
+
+def _padded(matrix: Floats) -> Floats:
+    padded = aligned_zeros(len(matrix), whole_lanes(matrix.shape[1]))
+    padded[:, : matrix.shape[1]] = matrix
+    return padded
 
 
 def least_bic(table: Floats, components: int, restarts: int, rng: np.random.Generator) -> Floats:
@@ -38,39 +58,35 @@ def least_bic(table: Floats, components: int, restarts: int, rng: np.random.Gene
     # Each component needs rows enough for a covariance.
     sizes = np.arange(1, max(1, min(components, rows // (variables + 1))) + 1)
     orders = rng.permuted(np.tile(np.arange(rows), (restarts, 1)), axis=1)
-    likelihoods = _fit_all(terms, variables, len(sizes), orders)
-    return (math.log(rows) * (sizes * len(terms) - 1) - 2 * likelihoods).min(axis=1)
+    likelihoods = _fit_all(terms, len(sizes), orders)
+    return (math.log(rows) * (sizes * len(terms.by_term) - 1) - 2 * likelihoods).min(axis=1)
 
 
 @kernel
-def _fit_all(terms: Floats, variables: int, components: int, orders: Integers) -> Floats:
+def _fit_all(terms: Monomials, components: int, orders: Integers) -> Floats:
     """Conditional log likelihoods (restarts, components). A restart's k-means take their first
     centres from its row of `orders`, each number of components from a stretch of its own."""
-    likelihoods, rows = np.empty((len(orders), components)), terms.shape[1]
+    likelihoods, rows = np.empty((len(orders), components)), len(terms.by_row)
     for restart in range(len(orders)):
         for size in range(1, components + 1):
             first = size * (size - 1) // 2 % (rows - size + 1)
-            shares = cluster(terms, variables, orders[restart, first : first + size])
-            sums = fit_mixture(terms, variables, shares)
-            likelihoods[restart, size - 1] = conditional_likelihood(terms, variables, sums)
+            shares = cluster(terms, orders[restart, first : first + size])
+            sums = fit_mixture(terms, shares)
+            likelihoods[restart, size - 1] = conditional_likelihood(terms, sums)
     return likelihoods
 
 
 @kernel
-def cluster(terms: Floats, variables: int, seeds: Integers) -> Floats:
+def cluster(terms: Monomials, seeds: Integers) -> Floats:
     """Memberships (components, rows) of 0 or 1, by k-means from centres at the rows `seeds`."""
-    size, rows = len(seeds), terms.shape[1]
-    linear, shares = terms[: 1 + variables], np.zeros((size, rows))
-    sums, closeness, nearest = (
-        np.empty((size, 1 + variables)),
-        np.empty((size, rows)),
-        np.empty(rows),
-    )
+    size, variables, rows = len(seeds), terms.variables, terms.by_term.shape[1]
+    shares, closeness = np.zeros((size, rows)), np.empty((size, rows))
+    sums, nearest = np.empty((size, terms.linear.shape[1])), np.empty(rows)
     labels, previous = np.zeros(rows, np.int64), np.full(rows, -1)
     for component in range(size):
         shares[component, seeds[component]] = 1
     for _ in range(MAX_KMEANS_STEPS):
-        np.dot(shares, linear.T, sums)
+        multiply(shares, terms.linear, sums)
         # The nearest centre m has the largest m·z - |m|² / 2.
         for component in range(size):
             count, square = sums[component, 0] + LEAST_COUNT, 0.0
@@ -78,7 +94,7 @@ def cluster(terms: Floats, variables: int, seeds: Integers) -> Floats:
                 sums[component, term] /= count
                 square += sums[component, term] ** 2
             sums[component, 0] = -square / 2
-        np.dot(sums, linear, closeness)
+        multiply(sums, terms.by_term[: 1 + variables], closeness)
         nearest.fill(-np.inf)
         for component in range(size):
             for row in range(rows):
@@ -98,21 +114,22 @@ def cluster(terms: Floats, variables: int, seeds: Integers) -> Floats:
 
 
 @kernel
-def fit_mixture(terms: Floats, variables: int, shares: Floats) -> Floats:
+def fit_mixture(terms: Monomials, shares: Floats) -> Floats:
     """Run EM from the memberships `shares` (components, rows), which it overwrites.
 
     Returns the mixture as each component's weighted sums of the terms, (components, terms).
     """
-    size, rows = shares.shape
-    sums, coefficients = np.empty((size, len(terms))), np.empty((size, len(terms)))
-    room, matrix = np.empty((2, rows)), np.empty((variables, variables))
-    np.dot(shares, terms.T, sums)
+    (size, padded_rows), variables, rows = shares.shape, terms.variables, len(terms.by_row)
+    sums = np.empty((size, terms.by_row.shape[1]))
+    coefficients, matrix = np.empty_like(sums), np.empty((variables, variables))
+    room = np.empty((2, padded_rows))
+    multiply(shares, terms.by_row, sums)
     previous = -np.inf
     for _ in range(MAX_STEPS):
         _log_density_coefficients(sums, variables, rows, matrix, room[0], coefficients)
-        np.dot(coefficients, terms, shares)
-        likelihood = _normalise(shares, room[0], room[1])
-        np.dot(shares, terms.T, sums)
+        multiply(coefficients, terms.by_term, shares)
+        likelihood = _normalise(shares, terms.by_term[0], room)
+        multiply(shares, terms.by_row, sums)
         if abs(likelihood - previous) < TOLERANCE * rows:
             break
         previous = likelihood
@@ -120,15 +137,20 @@ def fit_mixture(terms: Floats, variables: int, shares: Floats) -> Floats:
 
 
 @kernel
-def conditional_likelihood(terms: Floats, variables: int, sums: Floats) -> float:
+def conditional_likelihood(terms: Monomials, sums: Floats) -> float:
     """Σ log p(z) - log p(z without its last variable), for the mixture that `sums` describes."""
-    rows, total = terms.shape[1], 0.0
-    room, densities = np.empty((2, rows)), np.empty((len(sums), rows))
+    variables, rows, padded_rows, total = (
+        terms.variables,
+        len(terms.by_row),
+        terms.by_term.shape[1],
+        0.0,
+    )
+    room, densities = np.empty((2, padded_rows)), np.empty((len(sums), padded_rows))
     for kept in range(variables - 1, variables + 1):
         coefficients, matrix = np.zeros(sums.shape), np.empty((kept, kept))
         _log_density_coefficients(sums, variables, rows, matrix, room[0], coefficients)
-        np.dot(coefficients, terms, densities)
-        total = _normalise(densities, room[0], room[1]) - total
+        multiply(coefficients, terms.by_term, densities)
+        total = _normalise(densities, terms.by_term[0], room) - total
     return total
 
 
@@ -163,25 +185,27 @@ def _log_density_coefficients(
 
 
 @hot
-def _normalise(shares: Floats, largest: Floats, totals: Floats) -> float:
-    """Turn log densities (components, rows) into memberships; return the log likelihood."""
-    size, rows = shares.shape
-    for row in range(rows):
-        largest[row], totals[row] = -np.inf, 0.0
+def _normalise(densities: Floats, present: Floats, room: Floats) -> float:
+    """Turn log densities (components, rows) into memberships, and return the log likelihood of
+    the rows where `present` is 1. `room` (2, rows) is scratch."""
+    shares, largest, totals = packed(densities), packed(room)[0], packed(room)[1]
+    size, blocks = shares.shape
+    for block in range(blocks):
+        largest[block], totals[block] = -np.inf, 0.0
     for component in range(size):
-        for row in range(rows):
-            largest[row] = max(largest[row], shares[component, row])
+        for block in range(blocks):
+            largest[block] = max(largest[block], shares[component, block])
     for component in range(size):
-        for row in range(rows):
+        for block in range(blocks):
             # The floor keeps the next product clear of subnormal numbers, which are slow.
-            share = exp(max(shares[component, row] - largest[row], -200.0))
-            shares[component, row] = share
-            totals[row] += share
+            share = exp(max(shares[component, block] - largest[block], -200.0))
+            shares[component, block] = share
+            totals[block] += share
     likelihood = 0.0
-    for row in range(rows):
-        likelihood += largest[row] + log(totals[row])
-        totals[row] = 1 / totals[row]
+    for block in range(blocks):
+        likelihood += packed(present)[block] * (largest[block] + log(totals[block]))
+        totals[block] = 1 / totals[block]
     for component in range(size):
-        for row in range(rows):
-            shares[component, row] *= totals[row]
-    return likelihood
+        for block in range(blocks):
+            shares[component, block] *= totals[block]
+    return lane_sum(likelihood)
