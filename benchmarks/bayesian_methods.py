@@ -94,8 +94,8 @@ def surveys() -> None:
 def change_points() -> None:
     yeast, iterations = tb.read_series(published_data() / "irma/series.tsv"), 5000
     for method, rungs in [
-        ("hbr_cps", 4),
-        ("hbr_cps_coupled", 4),
+        ("hbr_cps", 2),
+        ("hbr_cps_coupled", 2),
         ("nhdbn", 1),
         ("nhdbn_coupled", 1),
     ]:

@@ -168,19 +168,21 @@ def choose(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return kind(_widest(condition), kind, kind), generate
 
 
-@intrinsic
-def lane_sum(typing: Any, lanes: Any) -> Any:
-    """The sum of all lanes, as a float."""
+def _reduction(combine: Callable[..., Any]) -> Any:
+    """A function that makes one float of all lanes, by combining them in pairs."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        total, reach = values[0], LANES
+        lanes, reach = values[0], LANES
         while reach := reach // 2:
             partners = ir.VectorType(ir.IntType(32), LANES)([i ^ reach for i in range(LANES)])
-            total = builder.fadd(total, builder.shuffle_vector(total, total, partners))
-        return builder.extract_element(total, ir.IntType(32)(0))
+            lanes = combine(builder, lanes, builder.shuffle_vector(lanes, lanes, partners))
+        return builder.extract_element(lanes, ir.IntType(32)(0))
 
-    return types.float64(_LANES), generate
+    return intrinsic(lambda typing, lanes: (types.float64(_LANES), generate))
 
+
+lane_sum = _reduction(ir.IRBuilder.fadd)
+lane_max = _reduction(partial(_prefer, ">"))
 
 MANTISSA_BITS = 52
 SQRT_HALF_BITS = int(np.sqrt(0.5).view(np.int64))
@@ -190,15 +192,34 @@ def _integers_like(value: Any, bits: int) -> Any:
     return ir.VectorType(ir.IntType(bits), LANES) if value.type == _VECTOR else ir.IntType(bits)
 
 
+def _exponent_bits(builder: Any, value: Any) -> Any:
+    long = _integers_like(value, 64)
+    bits = builder.sub(builder.bitcast(value, long), long(SQRT_HALF_BITS))
+    return builder.ashr(bits, long(MANTISSA_BITS))
+
+
+def _add_to_exponent(builder: Any, value: Any, change: Any) -> Any:
+    shifted = builder.shl(change, change.type(MANTISSA_BITS))
+    return builder.bitcast(builder.add(builder.bitcast(value, change.type), shifted), value.type)
+
+
 @intrinsic
 def binary_exponent(typing: Any, value: Any) -> Any:
     """The whole number k for which a positive, normal value / 2^k lies from √½ to √2."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        long, short = _integers_like(values[0], 64), _integers_like(values[0], 32)
-        bits = builder.sub(builder.bitcast(values[0], long), long(SQRT_HALF_BITS))
-        exponent = builder.trunc(builder.ashr(bits, long(MANTISSA_BITS)), short)
+        exponent = builder.trunc(_exponent_bits(builder, *values), _integers_like(values[0], 32))
         return builder.sitofp(exponent, values[0].type)
+
+    return _widest(value)(_widest(value)), generate
+
+
+@intrinsic
+def mantissa_of(typing: Any, value: Any) -> Any:
+    """value / 2^k, for its `binary_exponent` k."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _add_to_exponent(builder, values[0], builder.neg(_exponent_bits(builder, *values)))
 
     return _widest(value)(_widest(value)), generate
 
@@ -210,9 +231,7 @@ def times_power_of_two(typing: Any, value: Any, exponent: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         long, short = _integers_like(values[0], 64), _integers_like(values[0], 32)
-        shift = builder.shl(
-            builder.sext(builder.fptosi(values[1], short), long), long(MANTISSA_BITS)
-        )
-        return builder.bitcast(builder.add(builder.bitcast(values[0], long), shift), values[0].type)
+        change = builder.sext(builder.fptosi(values[1], short), long)
+        return _add_to_exponent(builder, values[0], change)
 
     return kind(kind, kind), generate

@@ -7,7 +7,7 @@ import numpy as np
 
 from tanglebank.arrays import Floats
 from tanglebank.jit import inlined
-from tanglebank.lanes import Number, binary_exponent, choose, times_power_of_two
+from tanglebank.lanes import Number, binary_exponent, choose, mantissa_of, times_power_of_two
 
 LOG_2 = float(np.log(2))
 ATANH_SERIES = tuple(2 / power for power in range(15, 0, -2))
@@ -16,15 +16,24 @@ LEAST_EXPONENT = -700.0
 
 
 @inlined
+def _polynomial(coefficients: tuple[float, ...], value: Number) -> Number:
+    """Horner's rule from the highest power down, as four short chains that run side by side."""
+    square = value * value
+    cubic, quadratic, linear, constant = coefficients[:4]
+    for index in range(4, len(coefficients), 4):
+        cubic = cubic * (square * square) + coefficients[index]
+        quadratic = quadratic * (square * square) + coefficients[index + 1]
+        linear = linear * (square * square) + coefficients[index + 2]
+        constant = constant * (square * square) + coefficients[index + 3]
+    return (cubic * value + quadratic) * square + (linear * value + constant)
+
+
+@inlined
 def log(value: Number) -> Number:
     """For a positive, normal value = 2^k m with m near 1: k log 2 + 2 atanh((m - 1) / (m + 1))."""
-    exponent = binary_exponent(value)
-    mantissa = times_power_of_two(value, -exponent)
+    exponent, mantissa = binary_exponent(value), mantissa_of(value)
     ratio = (mantissa - 1) / (mantissa + 1)
-    series = 0.0
-    for coefficient in ATANH_SERIES:
-        series = series * (ratio * ratio) + coefficient
-    return exponent * LOG_2 + ratio * series
+    return exponent * LOG_2 + ratio * _polynomial(ATANH_SERIES, ratio * ratio)
 
 
 @inlined
@@ -32,10 +41,7 @@ def exp(value: Number) -> Number:
     """For value = k log 2 + r below 700: 2^k exp(r), and 0 below -700."""
     bounded = max(value, LEAST_EXPONENT)
     exponent = np.rint(bounded / LOG_2)
-    remainder = bounded - exponent * LOG_2
-    series = 0.0
-    for coefficient in EXP_SERIES:
-        series = series * remainder + coefficient
+    series = _polynomial(EXP_SERIES, bounded - exponent * LOG_2)
     return choose(value > LEAST_EXPONENT, times_power_of_two(series, exponent), 0.0)
 
 

@@ -50,7 +50,7 @@ def start_chains(
 ) -> Chains:
     """Parents and δ are scattered, so that chains start far apart. Only fixed cuts are made."""
     shape, stack = (chains, model.targets, rungs), model.regressions
-    fillings = np.r_[stack.forced : stack.response, [stack.response] * model.fan_in]
+    fillings = np.r_[stack.forced : stack.idle, [stack.response] * model.fan_in]
     scalars, cuts = np.zeros((*shape, 1), SCALARS), np.zeros((*shape, model.most_segments - 1), CUT)
     scalars["log_delta"] = rng.uniform(-2, 4, (*shape, 1))
     if fixed:

@@ -6,6 +6,7 @@ from tanglebank.arrays import Integers
 from tanglebank.bayes.coupling import fit_with_means
 from tanglebank.bayes.fitter import Fitter, Selection, gather_gram, scrambled
 from tanglebank.bayes.regression import (
+    PIVOTS_PER_LOG,
     Regression,
     Shrinkage,
     misfit_of,
@@ -15,6 +16,7 @@ from tanglebank.bayes.regression import (
 )
 from tanglebank.bayes.specification import GLOBAL, KNOWN_MEAN, PLAIN
 from tanglebank.jit import inlined, inner
+from tanglebank.lanes import Number, Numbers
 from tanglebank.vector_math import log
 
 
@@ -30,13 +32,23 @@ def log_evidence(
     if regression.form in (PLAIN, KNOWN_MEAN):
         evidence = _fit_plain(regression, shrinkage, fitter, selection, boxes)
     else:
-        evidence = fit_with_means(regression, shrinkage, fitter, selection[0], boxes)
-    if regression.form == GLOBAL:
-        return evidence
-    rows, misfit = 0, 0.0
-    for segment in range(len(boxes)):
-        rows += fitter.rows[segment]
-        misfit += fitter.misfits[segment]
+        count, fits = selection[0], fitter.fits
+        for segment in range(len(boxes)):
+            gather_gram(regression, fitter, count, boxes[segment], fits.swept[segment])
+            fitter.rows[segment] = round(fits.swept[segment, 0, 0])
+        evidence = fit_with_means(regression.form, shrinkage, fits, fitter.precisions, count, boxes)
+    return evidence + noise_evidence(regression, fitter.rows, fitter.fits.misfits, boxes)
+
+
+@inlined
+def noise_evidence(
+    regression: Regression, sizes: Integers, misfits: Numbers, boxes: Integers
+) -> Number:
+    """What integrating out each σ² adds to log L. Under the GLOBAL form they are known."""
+    evidence, rows, misfit = 0.0, 0, 0.0
+    for segment in range(len(boxes) if regression.form != GLOBAL else 0):
+        rows += sizes[segment]
+        misfit += misfits[segment]
         if not regression.shared_noise or segment == len(boxes) - 1:
             evidence += noise_term(noise_terms(regression, rows, boxes[segment, 0]), misfit)
             rows, misfit = 0, 0.0
@@ -65,7 +77,7 @@ def _fit_plain(
             fit["key"] = key
         complexity += fit["rank"] * shrinkage.column_cost + fit["log_pivots"]
         fitter.rows[segment] = fit["rows"]
-        fitter.misfits[segment] = misfit_of(shrinkage, fit["total"], fit["unexplained"])
+        fitter.fits.misfits[segment] = misfit_of(shrinkage, fit["total"], fit["unexplained"])
     return -complexity / 2
 
 
@@ -81,17 +93,20 @@ def _eliminate(
     """Gaussian elimination of the box's Gram matrix, down to the response."""
     gram = fitter.gram
     gather_gram(regression, fitter, count, box, gram)
-    rows, rank, log_pivots = round(gram[0, 0]), 0, 0.0
-    fit["total"] = gram[count, count]
-    for k in range(count):
+    rows, rank, determinant, log_pivots = round(gram[0, 0]), 0, 1.0, 0.0
+    fit["total"], size = gram[count, count], np.uint64(count + 1)
+    for k in range(np.uint64(count)):
         pivot = usable_pivot(regression, shrinkage, gram[k, k], rows - rank)
         if pivot > 0:
             rank += 1
-            if not regression.g_prior:
-                log_pivots += log(pivot)
-            for i in range(np.uint64(k + 1), np.uint64(count + 1)):
-                factor = gram[i, k] / pivot
-                for j in range(np.uint64(k + 1), i + np.uint64(1)):
-                    gram[i, j] -= factor * gram[j, k]
+            determinant *= 1.0 if regression.g_prior else pivot
+            if rank % PIVOTS_PER_LOG == 0:
+                determinant, log_pivots = 1.0, log_pivots + log(determinant)
+            for i in range(k + np.uint64(1), size):
+                factor = gram[k, i] * (1 / pivot)
+                for j in range(i, size):
+                    gram[i, j] -= factor * gram[k, j]
+    if not regression.g_prior:
+        log_pivots += log(determinant)
     fit["rows"], fit["rank"], fit["log_pivots"] = rows, rank, log_pivots
     fit["unexplained"] = gram[count, count]

@@ -18,6 +18,7 @@ from tanglebank.bayes.fitter import Fitter, gather_gram
 from tanglebank.bayes.parents import draw, exponentiate
 from tanglebank.bayes.regression import Regression, noise_term, noise_terms
 from tanglebank.jit import inlined, inner
+from tanglebank.lanes import LANES, aligned_zeros, packed, whole_lanes
 from tanglebank.vector_math import log
 
 
@@ -43,7 +44,7 @@ def make_filter(cells: int, columns: int) -> Filter:
         grams=np.empty((columns, columns, cells)),
         factors=np.empty((3, cells)),
         forward=np.zeros(cells + 1),
-        chances=np.empty((2, cells + 1, cells)),
+        chances=aligned_zeros(2, cells + 1, whole_lanes(cells)),
         box=np.array([0, 0, 0, 1]),
     )
 
@@ -53,7 +54,7 @@ def draw_change_points(chances: Floats, cells: int, cuts: Records, rng: np.rando
     """Draw the segments from the last to the first. Returns the number of cuts."""
     count, end = 0, cells
     while end > 0:
-        end = draw(chances[end, :end], rng.random())
+        end = min(draw(chances[end], rng.random()), end - 1)
         if end > 0:
             insert_cut(cuts, count, 0, end, 0, rng.random())
             count += 1
@@ -78,7 +79,7 @@ def sum_over_segmentations(
         gather_gram(regression, fitter, count, sieve.box, fitter.gram)
         for i in range(count + 1):
             for j in range(i + 1):
-                sieve.sums[i, j, cell] = fitter.gram[i, j]
+                sieve.sums[i, j, cell] = fitter.gram[j, i]
 
     for end in range(1, cells + 1):
         _eliminate_all(sieve, count, end, ridge)
@@ -96,7 +97,7 @@ def sum_over_segmentations(
             for start in range(end):
                 terms = noise_terms(regression, round(sieve.grams[0, 0, start]), 0)
                 weights[start] += noise_term(terms, max(misfits[start], 0.0))
-        sieve.forward[end] = _normalise(weights[:end])
+        sieve.forward[end] = _normalise(weights, end)
 
     if not regression.shared_noise:
         return sieve.forward[cells]
@@ -138,11 +139,12 @@ def _eliminate_all(sieve: Filter, count: int, end: int, ridge: float) -> None:
 
 
 @inlined
-def _normalise(weights: Floats) -> float:
-    """Turn log weights into probabilities, and return the log of their sum."""
-    largest, total = exponentiate(weights), 0.0
-    for index in range(len(weights)):
-        total += weights[index]
-    for index in range(len(weights)):
-        weights[index] /= total
-    return largest + math.log(total)
+def _normalise(weights: Floats, count: int) -> float:
+    """Turn the first `count` log weights into probabilities, and return the log of their sum."""
+    used = weights[: count + -count % LANES]
+    used[count:] = -np.inf
+    log_unit, total = exponentiate(used)
+    lanes = packed(used)
+    for block in range(len(lanes)):
+        lanes[block] *= 1 / total
+    return log_unit + math.log(total)

@@ -9,6 +9,7 @@ from tanglebank.bayes.moments import box_corners, box_sum
 from tanglebank.bayes.regression import Regression
 from tanglebank.bayes.specification import KNOWN_MEAN, NON_LINEAR, PLAIN
 from tanglebank.jit import inlined
+from tanglebank.lanes import Numbers, aligned_zeros, packed
 
 # What elimination leaves of a segment. `key` stands for its box and columns, and δ under a ridge.
 SEGMENT_FIT = np.dtype(
@@ -27,6 +28,23 @@ SEGMENT_FIT = np.dtype(
 Selection = tuple[int, np.uint64]
 
 
+class Sweeping(NamedTuple):
+    """What `fit_with_means` works on: floats for one set of columns, or Lanes for several."""
+
+    swept: Numbers
+    """(H, K, K): each segment's Gram matrix."""
+    pooled: Numbers
+    """(K, K)"""
+    edge: Numbers
+    """(K,): the column being swept."""
+    coefficients: Numbers
+    """(H, K): posterior means."""
+    mean: Numbers
+    """(K,): the coefficients' prior mean."""
+    misfits: Numbers
+    """(H,): of each segment in the last evidence."""
+
+
 class Fitter(NamedTuple):
     """For up to K columns, the response included, in up to H segments."""
 
@@ -38,33 +56,46 @@ class Fitter(NamedTuple):
     """SEGMENT_FIT, a power of two long. A move changes few segments, so most fits are here."""
     rows: Integers
     """(H,): of each segment in the last evidence."""
-    misfits: Floats
-    """(H,): likewise."""
-    swept: Floats
-    """(H, K, K), for `fit_with_means`, as are the rest."""
-    coefficients: Floats
-    """(H, K): posterior means."""
-    mean: Floats
-    """(K,): the coefficients' prior mean."""
     precisions: Floats
     """(H,): 1/σ² under the GLOBAL form."""
+    fits: Sweeping
 
 
 def make_fitter(regression: Regression, fan_in: int, segments: int) -> Fitter:
     terms = fan_in * (fan_in + 3) // 2 if regression.form == NON_LINEAR else fan_in
     width = regression.forced + terms + 1
-    swept = 0 if regression.form == PLAIN else segments
     return Fitter(
         columns=np.arange(width),
         gram=np.empty((width, width)),
         # Under a ridge, a fit lasts only until δ next moves.
         memo=np.zeros(1 << 16 if regression.g_prior and segments > 1 else 1 << 8, SEGMENT_FIT),
         rows=np.zeros(segments, np.int64),
-        misfits=np.zeros(segments),
-        swept=np.empty((swept, width, width)),
-        coefficients=np.empty((swept, width)),
-        mean=np.zeros(width),
         precisions=np.ones(segments),
+        fits=make_sweeping(regression, width, segments, lanes=1),
+    )
+
+
+def make_sweeping(regression: Regression, width: int, segments: int, lanes: int) -> Sweeping:
+    swept = 0 if regression.form == PLAIN else segments
+    return Sweeping(
+        swept=aligned_zeros(swept, width, width * lanes),
+        pooled=aligned_zeros(width, width * lanes),
+        edge=aligned_zeros(width * lanes),
+        coefficients=aligned_zeros(swept, width * lanes),
+        mean=aligned_zeros(width * lanes),
+        misfits=aligned_zeros(segments * lanes),
+    )
+
+
+@inlined
+def in_lanes(fits: Sweeping) -> Sweeping:
+    return Sweeping(
+        packed(fits.swept),
+        packed(fits.pooled),
+        packed(fits.edge),
+        packed(fits.coefficients),
+        packed(fits.mean),
+        packed(fits.misfits),
     )
 
 
@@ -95,7 +126,7 @@ def select_columns(
             key ^= scrambled(-column)
     if regression.form == NON_LINEAR:
         inverses, size = response + 1 - forced, count - forced
-        products = inverses + response
+        products = inverses + regression.idle
         for i in range(size):
             fitter.columns[count + i] = inverses + fitter.columns[forced + i]
         count += size
@@ -116,15 +147,15 @@ def select_columns(
 def gather_gram(
     regression: Regression, fitter: Fitter, count: int, box: Integers, gram: Floats
 ) -> None:
-    """Fill the lower triangle of the box's Gram matrix over the chosen columns."""
+    """Fill the upper triangle of the box's Gram matrix over the chosen columns."""
     corners = box_corners(regression.moments, box)
     for i in range(count + 1):
         row = np.uint64(fitter.columns[i])
-        for j in range(i + 1):
+        for j in range(np.uint64(i), np.uint64(count + 1)):
             gram[i, j] = box_sum(corners, row, np.uint64(fitter.columns[j]))
     for i in range(count if regression.form == KNOWN_MEAN else 0):
         # Take column i times its mean out of the response.
-        mean = fitter.mean[i]
-        gram[count, count] += mean * (mean * gram[i, i] - 2 * gram[count, i])
+        mean = fitter.fits.mean[i]
+        gram[count, count] += mean * (mean * gram[i, i] - 2 * gram[i, count])
         for j in range(count):
-            gram[count, j] -= mean * gram[max(i, j), min(i, j)]
+            gram[j, count] -= mean * gram[min(i, j), max(i, j)]

@@ -92,7 +92,7 @@ def remember_fit(
     for segment in range(len(boxes)):
         cell = shared(boxes[segment, 0], len(rows))
         rows[cell] += fitter.rows[segment]
-        misfits[cell] += fitter.misfits[segment]
+        misfits[cell] += fitter.fits.misfits[segment]
 
 
 @inner

@@ -141,7 +141,7 @@ def _log_set_prior(regression: Regression, prior: SetPrior, slots: Integers) -> 
     for column in slots:
         if column != regression.response:
             size += 1
-            density += prior.log_odds[column - regression.forced]
+            density += prior.log_odds[column]
     return density + prior.by_size[size]
 
 
@@ -151,7 +151,8 @@ def _flip(
 ) -> tuple[float, float, float]:
     """Refill a random slot. Returns shifts of log δ and log(1/σ²), and the log proposal ratio."""
     empty, slot = regression.response, int(rng.random() * len(slots))
-    column = regression.forced + int(rng.random() * (empty + 1 - regression.forced))
+    column = regression.forced + int(rng.random() * (regression.idle + 1 - regression.forced))
+    column = empty if column == regression.idle else column
     free, ratio = 0, 0.0
     for held in slots:
         free += held == empty

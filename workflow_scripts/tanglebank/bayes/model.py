@@ -14,18 +14,20 @@ from tanglebank.bayes.cuts import MAX_SEGMENTS, CutPrior
 from tanglebank.bayes.moments import sum_products
 from tanglebank.bayes.regression import Regression, size_terms
 from tanglebank.bayes.set_prior import SetPrior
-from tanglebank.bayes.specification import NON_LINEAR, PLAIN, Family, Target
+from tanglebank.bayes.specification import NON_LINEAR, Family, Target
 from tanglebank.jit import inlined
+from tanglebank.lanes import aligned_zeros, whole_lanes
 from tanglebank.problems.non_linear import non_linear_terms
 
 # The log prior of each parent that only the padding has room for.
 RULED_OUT = -1e9
-# A scan is quickest over a whole number of vectors, so idle candidates fill the last.
-LANES = 8
 
 
 class Model(NamedTuple):
-    """`moments`, `by_size`, `log_odds`, `cells` and `by_span` have a first axis of targets."""
+    """`moments`, `by_size`, `log_odds`, `cells` and `by_span` have a first axis of targets.
+
+    Here `log_odds` are by column: -inf for any but a candidate, and 0 for the response.
+    """
 
     regressions: Regression
     set_priors: SetPrior
@@ -65,6 +67,7 @@ def _variant(stack: Regression, moments: Floats, target: int, form: int) -> Regr
         moments,
         target,
         stack.forced,
+        stack.idle,
         stack.response,
         form,
         stack.g_prior,
@@ -100,8 +103,9 @@ def make_model(targets: Sequence[Target], family: Family) -> Model:
     padding = np.isnan(by_size)
     by_size = np.where(padding, RULED_OUT * padding.cumsum(axis=1), by_size)
     regressions = _regressions(targets, family)
-    log_odds = np.full((len(targets), regressions.response - regressions.forced), -np.inf)
-    for target, own in zip(targets, log_odds, strict=True):
+    log_odds = aligned_zeros(len(targets), regressions.response + 1)
+    log_odds[:, :-1] = -np.inf
+    for target, own in zip(targets, log_odds[:, regressions.forced :], strict=True):
         own[: len(target.problem.regulators)] = target.set_prior.log_odds
     return Model(regressions, SetPrior(by_size, log_odds), _cut_priors(targets))
 
@@ -116,23 +120,23 @@ def _stacked(arrays: Sequence[Floats], fill: float) -> Floats:
 def _regressions(targets: Sequence[Target], family: Family) -> Regression:
     first = targets[0].problem
     forced = 1 + first.forced.shape[1]
-    response = forced + max(len(target.problem.regulators) for target in targets)
-    if family.form == PLAIN:
-        response += -(response + 1) % LANES
+    idle = forced + max(len(target.problem.regulators) for target in targets)
+    response = whole_lanes(idle + 1) - 1
     most_rows = max(len(target.problem.response) for target in targets)
     x_cells, y_cells = np.max([target.partition.cells for target in targets], axis=0)
     terms, slopes = np.empty((most_rows, 0)), np.empty(0)
     if family.form == NON_LINEAR:
         terms, slopes = non_linear_terms(first)
 
-    width = response + 1 + terms.shape[1]
-    moments = np.zeros((len(targets), x_cells + 1, y_cells + 1, width + 1, width))
+    end = response + 1 + terms.shape[1]
+    width = whole_lanes(end)
+    moments = aligned_zeros(len(targets), x_cells + 1, y_cells + 1, width + 1, width)
     for target, table in zip(targets, moments, strict=True):
         problem, (x_axis, y_axis) = target.problem, target.partition.axes
         design = np.zeros((len(problem.response), width))
         design[:, 0], design[:, 1:forced], design[:, response] = 1, problem.forced, problem.response
         design[:, forced : forced + len(problem.regulators)] = problem.candidates
-        design[:, response + 1 :] = terms[: len(design)]
+        design[:, response + 1 : end] = terms[: len(design)]
         sum_products(design, x_axis.cell_of, y_axis.cell_of, table)
 
     shape, scale = family.noise_prior
@@ -141,6 +145,7 @@ def _regressions(targets: Sequence[Target], family: Family) -> Regression:
         moments=moments,
         target=0,
         forced=forced,
+        idle=idle,
         response=response,
         form=family.form,
         g_prior=family.g_prior,

@@ -2,6 +2,7 @@
 
 from tanglebank.arrays import Floats, Index, Integers
 from tanglebank.jit import hot, inlined
+from tanglebank.lanes import Number, Numbers
 
 
 @hot
@@ -35,7 +36,7 @@ def _add(total: Floats, part: Floats) -> None:
 
 
 @inlined
-def box_corners(table: Floats, box: Integers) -> tuple[Floats, Floats, Floats, Floats]:
+def box_corners(table: Numbers, box: Integers) -> tuple[Numbers, ...]:
     """The table at the corners of a box (x from, y from, x to, y to), for `box_sum`."""
     return (
         table[box[2], box[3]],
@@ -46,5 +47,5 @@ def box_corners(table: Floats, box: Integers) -> tuple[Floats, Floats, Floats, F
 
 
 @inlined
-def box_sum(corners: tuple[Floats, Floats, Floats, Floats], i: Index, j: Index) -> float:
+def box_sum(corners: tuple[Numbers, ...], i: Index, j: Index) -> Number:
     return (corners[0][i, j] - corners[1][i, j]) - (corners[2][i, j] - corners[3][i, j])

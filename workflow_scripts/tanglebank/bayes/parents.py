@@ -15,9 +15,8 @@ from tanglebank.bayes.regression import Regression, Shrinkage
 from tanglebank.bayes.scan import Scan, push, score_additions, start_scan
 from tanglebank.bayes.set_prior import SetPrior
 from tanglebank.jit import inlined, inner
+from tanglebank.lanes import LANES, aligned_zeros, lane_max, lane_sum, packed
 from tanglebank.vector_math import exp
-
-NEGLIGIBLE = -1e15
 
 
 class Sweep(NamedTuple):
@@ -36,9 +35,9 @@ class Sweep(NamedTuple):
 def make_sweep(scan: Scan, fan_in: int) -> Sweep:
     return Sweep(
         others=np.empty(fan_in, np.int64),
-        weights=np.empty_like(scan.evidence),
-        edges=np.zeros_like(scan.evidence),
-        effects=np.zeros(scan.slopes.shape),
+        weights=aligned_zeros(*scan.evidence.shape),
+        edges=aligned_zeros(*scan.evidence.shape),
+        effects=aligned_zeros(*scan.slopes.shape),
     )
 
 
@@ -50,48 +49,43 @@ def weigh_additions(
     edge_odds: Floats,
     others: Integers,
     size_odds: float,
-) -> float:
+) -> tuple[float, float]:
     """Fill `weights` with L^power times the prior odds of an addition, and 0 for columns in use.
 
-    They are relative to a unit, whose logarithm is returned.
+    Returns what `exponentiate` does.
     """
-    response = len(weights) - 1
-    forced = response - len(edge_odds)
-    for column in range(forced):
-        weights[column] = -np.inf
-    of_candidates, candidates_evidence = weights[forced:], evidence[forced:]
-    for index in range(len(edge_odds)):
-        of_candidates[index] = power * candidates_evidence[index] + edge_odds[index] + size_odds
-    weights[response] = power * evidence[response]
+    lanes = packed(weights)
+    for block in range(len(lanes)):
+        lanes[block] = power * packed(evidence)[block] + packed(edge_odds)[block] + size_odds
+    weights[-1] = power * evidence[-1]
     for column in others:
         weights[column] = -np.inf
     return exponentiate(weights)
 
 
 @inlined
-def exponentiate(weights: Floats) -> float:
-    """Turn log weights into weights of about 1 at most, and return the log of their unit."""
-    # A maximum of whole numbers vectorises; one of floats, which may be NaN, does not.
-    largest = np.int64(NEGLIGIBLE)
-    for column in range(len(weights)):
-        largest = max(largest, np.int64(max(weights[column], NEGLIGIBLE)))
-    for column in range(len(weights)):
-        weights[column] = exp(weights[column] - largest)
-    return float(largest)
+def exponentiate(weights: Floats) -> tuple[float, float]:
+    """Turn whole Lanes of log weights into weights of at most 1. Returns the log of their unit,
+    and their sum."""
+    lanes, largest, total = packed(weights), -np.inf, 0.0
+    for block in range(len(lanes)):
+        largest = max(largest, lanes[block])
+    log_unit = lane_max(largest)
+    for block in range(len(lanes)):
+        lanes[block] = exp(lanes[block] - log_unit)
+        total += lanes[block]
+    return log_unit, lane_sum(total)
 
 
 @inlined
-def add_weights(sweep: Sweep, scan: Scan, segments: int, scale: float) -> float:
-    """Add the scaled weights to `edges`, and times the slopes to `effects`. Returns their sum."""
-    weights, added = sweep.weights, 0.0
-    for column in range(len(weights)):
-        added += scale * weights[column]
-        sweep.edges[column] += scale * weights[column]
-    for segment in range(segments):
-        effects, slopes = sweep.effects[segment], scan.slopes[segment]
-        for column in range(len(weights)):
-            effects[column] += scale * weights[column] * slopes[column]
-    return added
+def add_weights(sweep: Sweep, scan: Scan, segments: int, scale: float) -> None:
+    """Add the scaled weights to `edges`, and times the slopes to `effects`."""
+    edges, effects, slopes = packed(sweep.edges), packed(sweep.effects), packed(scan.slopes)
+    for block in range(len(edges)):
+        weight = scale * packed(sweep.weights)[block]
+        edges[block] += weight
+        for segment in range(segments):
+            effects[segment, block] += weight * slopes[segment, block]
 
 
 @inner
@@ -129,12 +123,10 @@ def sweep_parents(
             score_additions(regression, shrinkage, fitter, scan, boxes, sweep.others[:size])
             # A set of s parents can be written in fan_in! / (fan_in - s)! ways.
             odds = set_prior.by_size[size + 1] - set_prior.by_size[size] - np.log(len(slots) - size)
-            weigh_additions(
+            total = weigh_additions(
                 weights, scan.evidence, power, set_prior.log_odds, sweep.others[:size], odds
-            )
-            weighed, total = size, 0.0
-            for column in range(len(weights)):
-                total += weights[column]
+            )[1]
+            weighed = size
 
         if tallied:
             add_weights(sweep, scan, len(boxes), 1 / total)
@@ -143,9 +135,15 @@ def sweep_parents(
 
 @inlined
 def draw(weights: Floats, remaining: float) -> int:
-    """The position at which the weights pass `remaining`; the last if rounding leaves some over."""
-    for column in range(len(weights) - 1):
-        remaining -= weights[column]
-        if remaining < 0:
-            return column
+    """The position at which whole Lanes of weights pass `remaining`; the last if they never do."""
+    lanes = packed(weights)
+    for block in range(len(lanes)):
+        passed = lane_sum(lanes[block])
+        if remaining >= passed:
+            remaining -= passed
+            continue
+        for column in range(block * LANES, (block + 1) * LANES):
+            remaining -= weights[column]
+            if remaining < 0:
+                return column
     return len(weights) - 1

@@ -18,17 +18,23 @@ import numpy as np
 
 from tanglebank.arrays import Floats
 from tanglebank.jit import inlined
+from tanglebank.lanes import Number, choose
 from tanglebank.vector_math import log
+
+# A product of this many pivots cannot overflow, so they share one logarithm.
+PIVOTS_PER_LOG = 8
 
 
 class Regression(NamedTuple):
-    """One target's. Columns are the forced ones (the intercept first), the candidates, the
-    response, and then any non-linear terms."""
+    """One target's. Columns are the forced ones (the intercept first), the candidates, idle
+    zeros, the response, which ends a whole number of Lanes, and then any non-linear terms."""
 
     moments: Floats
     """From `sum_products`."""
     target: int
     forced: int
+    idle: int
+    """The column after the last candidate."""
     response: int
     form: int
     g_prior: bool
@@ -82,15 +88,15 @@ def shrinkage_at(regression: Regression, log_delta: float) -> Shrinkage:
 
 
 @inlined
-def usable_pivot(regression: Regression, shrinkage: Shrinkage, pivot: float, spare: int) -> float:
+def usable_pivot(regression: Regression, shrinkage: Shrinkage, pivot: Number, spare: int) -> Number:
     """A column's pivot, or 0 if it adds no rank. `spare` is the rows less the rank so far."""
     if regression.g_prior:
-        return pivot if (pivot > regression.tolerance) & (spare > 0) else 0.0
+        return choose(pivot > (regression.tolerance if spare > 0 else np.inf), pivot, 0.0)
     return max(pivot, 0.0) + shrinkage.ridge
 
 
 @inlined
-def misfit_of(shrinkage: Shrinkage, total: float, unexplained: float) -> float:
+def misfit_of(shrinkage: Shrinkage, total: float, unexplained: Number) -> Number:
     return total - shrinkage.kept * (total - max(unexplained, 0.0))
 
 
@@ -102,7 +108,7 @@ def noise_terms(regression: Regression, rows: int, first_cell: int) -> tuple[flo
 
 
 @inlined
-def noise_term(terms: tuple[float, float, float], misfit: float) -> float:
+def noise_term(terms: tuple[float, float, float], misfit: Number) -> Number:
     """log L without the complexity."""
     constant, exponent, scale = terms
     return constant - exponent * log(scale + misfit / 2)

@@ -39,9 +39,10 @@ class Workspace(NamedTuple):
 
 
 def make_workspace(model: Model) -> Workspace:
-    scan = make_scan(model.regressions, model.fan_in, model.most_segments)
+    fitter = make_fitter(model.regressions, model.fan_in, model.most_segments)
+    scan = make_scan(model.regressions, fitter, model.fan_in)
     return Workspace(
-        fitter=make_fitter(model.regressions, model.fan_in, model.most_segments),
+        fitter=fitter,
         scan=scan,
         sweep=make_sweep(scan, model.fan_in),
         boxes=np.empty((model.most_segments, 4), np.int64),
@@ -59,8 +60,8 @@ def select_replica(regression: Regression, fitter: Fitter, replica: Replica) -> 
     """Choose the replica's columns, and their prior mean if it is known."""
     count, key = select_columns(regression, fitter, replica.slots, regression.response)
     for index in range(count if regression.form == KNOWN_MEAN else 0):
-        fitter.mean[index] = replica.mean[fitter.columns[index]]
-        key = scrambled(key ^ np.float64(fitter.mean[index]).view(np.uint64))
+        fitter.fits.mean[index] = replica.mean[fitter.columns[index]]
+        key = scrambled(key ^ np.float64(fitter.fits.mean[index]).view(np.uint64))
     return count, key
 
 
@@ -128,9 +129,9 @@ def move_parents_and_delta(
     elif regression.form == GLOBAL:
         log_evidence(regression, shrinkage, fitter, selection, boxes)
     if regression.form == GLOBAL:
-        draw_mean(fitter, selection[0], rng)
+        draw_mean(fitter.fits, selection[0], rng)
         for index in range(selection[0]):
-            replica.mean[fitter.columns[index]] = fitter.mean[index]
+            replica.mean[fitter.columns[index]] = fitter.fits.mean[index]
 
 
 @inlined

@@ -37,7 +37,7 @@ class HbrCps(HierarchicalRegression):
         return change_points(order, gaps, self.max_change_points, self.change_probability)
 
     def default_schedule(self) -> Schedule:
-        return self.schedule(rungs=4, hottest=0.25, cut_moves=6, least=1000, most=200_000)
+        return self.schedule(rungs=2, hottest=0.5, cut_moves=14, least=1000, most=200_000)
 
     def report(self, posterior: Posterior, target: Target) -> Fit:
         if target.problem.timing is None:

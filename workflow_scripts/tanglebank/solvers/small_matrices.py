@@ -1,4 +1,4 @@
-"""Algebra on matrices so small that a call to BLAS or LAPACK would cost more than the arithmetic."""
+"""Algebra on matrices so small that a call to BLAS would cost more than the arithmetic."""
 
 import math
 
