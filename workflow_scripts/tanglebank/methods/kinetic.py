@@ -25,6 +25,7 @@ GATE_BYTES, TALLY_BYTES = 560, 216
 class Kinetic(NetworkMethod):
     name = "kinetic"
     kinds = ("series",)
+    uses_rates = False
     gives_probabilities = True
     takes_priors = True
     costly = True

@@ -25,6 +25,7 @@ class Method(Settings):
     name: ClassVar[str]
     kinds: ClassVar[tuple[Kind, ...]] = ("series", "survey")
     default_rates: ClassVar[RateKind] = "forward"
+    uses_rates: ClassVar[bool] = True
     gives_probabilities: ClassVar[bool] = False
     takes_priors: ClassVar[bool] = False
     costly: ClassVar[bool] = False

@@ -71,8 +71,12 @@ class Case:
 
     @property
     def data_name(self) -> str:
-        """Seeds the methods. The same in every study, subset and shard that holds the data."""
+        """The same in every study, subset and shard that holds the data."""
         return self._name(exclude=set())
+
+    def name_for(self, method: Method) -> str:
+        """Seeds the method. Cases that it cannot tell apart have one name."""
+        return self._name(exclude=set() if method.uses_rates else {"rates"})
 
     def _name(self, exclude: set[str]) -> str:
         settings = self.simulator.model_dump(mode="json", exclude=exclude, exclude_defaults=True)
@@ -193,18 +197,21 @@ class Study(Unit):
     def fit(self, job: FitJob) -> tuple[dict[tuple[Level, ...], Network], pd.DataFrame]:
         # Loading the kernels would otherwise count as the first data set's CPU time.
         warm_up([self.variants[job.variant]])
-        networks, tables = {}, []
+        networks, tables, fitted = {}, [], dict[tuple[str, str], Network]()
         members = [[load(self.fit_file(part)) for part in jobs] for jobs in self.member_jobs(job)]
         for case, simulation in self.simulations(job.shard):
             method = _with_levels(self.variants[job.variant], case.levels, case.simulator)
-            barred = (*method.forbidden, *simulation.forbidden)
-            inference = Inference(
-                simulation.data,
-                method.model_copy(update={"forbidden": barred}),
-                [case.data_name],
-                [Network.joined(block[case.key] for block in blocks) for blocks in members],
-            )
-            network = networks[case.key] = inference.run(job.share_of(inference.usable_targets()))
+            fit = case.name_for(method), repr(method)
+            if fit not in fitted or members:
+                barred = (*method.forbidden, *simulation.forbidden)
+                inference = Inference(
+                    simulation.data,
+                    method.model_copy(update={"forbidden": barred}),
+                    [case.name_for(method)],
+                    [Network.joined(block[case.key] for block in blocks) for blocks in members],
+                )
+                fitted[fit] = inference.run(job.share_of(inference.usable_targets()))
+            network = networks[case.key] = fitted[fit]
             if network.results:
                 tables.append(network.edges.assign(**case.labels))
         return networks, pd.concat(tables) if tables else pd.DataFrame()
