@@ -1,6 +1,9 @@
 """What the workflow itself costs: planning, starting a job, refusing a run, and memory.
 
-Run it with `.venv/bin/python benchmarks/workflow.py`. It fails if the paper's plan is over budget.
+    python benchmarks/workflow.py [PART ...]
+
+The parts are planning, jobs, large_files, memory, ten_genes and many_genes; the default is all.
+It fails if the paper's plan is over budget.
 """
 
 import os
@@ -46,8 +49,8 @@ def snakemake(*arguments: str, succeeds: bool = True) -> Run:
     return Run(printed, time.perf_counter() - started, cpu_seconds, usage.ru_maxrss / 1000)
 
 
-def series_file(genes: int) -> str:
-    levels = np.random.default_rng(0).uniform(1, 9, (48, genes))
+def series_file(genes: int, samples: int = 48) -> str:
+    levels = np.random.default_rng(0).uniform(1, 9, (samples, genes))
     table = pd.DataFrame(levels, columns=[f"g{gene}" for gene in range(genes)])
     table.rename_axis("time").to_csv(path := f"genes_{genes}.csv")
     return path
@@ -72,6 +75,11 @@ def job_overhead(method: str, targets: int = 11) -> None:
     print(f"Each {method} job: {(many.cpu_seconds - one.cpu_seconds) / (targets - 1):.2f} s of CPU")
 
 
+def jobs() -> None:
+    job_overhead("ggm")
+    job_overhead("hbr")
+
+
 def large_files() -> None:
     run = snakemake("--dry-run", "--config", f"data={series_file(2000)}")
     print(f"Checking 2,000 genes: {run}")
@@ -92,11 +100,29 @@ def memory(genes: int = 1000) -> None:
         print(f"{genes:,} genes, {name}: {run.peak_mb:,.0f} MB of {needs.mem_mb:,} asked for")
 
 
+def ten_genes() -> None:
+    """From the command to the report with the default method, after a run that compiles."""
+    data = f"data={series_file(10, samples=150)}"
+    _, run = (snakemake("--config", data, f"outdir=ten_{index}") for index in range(2))
+    print(f"10 genes × 150 samples: {run}")
+
+
+def many_genes(genes: int = 2000) -> None:
+    """All but the fits, which one parent for each target makes next to free."""
+    regulators = "regulators=" + ",".join(f"g{gene}" for gene in range(200))
+    data = f"data={series_file(genes, samples=200)}"
+    run = snakemake("--config", data, regulators, "methods=hbr", "fan_in=1", "outdir=many")
+    print(f"{genes:,} genes × 200 regulators × 200 samples: {run}, {run.peak_mb:,.0f} MB")
+
+
+PARTS = {
+    part.__name__: part for part in (planning, jobs, large_files, memory, ten_genes, many_genes)
+}
+
 if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        planning()
-        job_overhead("ggm")
-        job_overhead("hbr")
-        large_files()
-        memory()
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name]()
