@@ -4,6 +4,8 @@
 #
 # A key here replaces that key of the study of the same name in config.yaml, which has the
 # descriptions and figures. A value marked † is our assumption.
+#
+# Most jobs take 10 to 100 s. On a cluster, raise `blocks` to give each target a job of its own.
 
 outdir: results/paper
 
@@ -25,7 +27,7 @@ studies:
       bsa, ssm, gp, aracne, mbn, bge, banjo, forest, kinetic, ensemble,
     ]
     split: network
-    blocks: 7
+    blocks: 2
 
   clock_preprocessing:
     factors:
@@ -56,7 +58,7 @@ studies:
     replicates: 5
     options: {}
     split: network
-    blocks: 7
+    blocks: 2
 
   toy_sigmoid:
     factors:
@@ -95,7 +97,7 @@ studies:
     replicates: 30
     options: {}
     split: [predation, beta]
-    blocks: 10
+    blocks: 2
 
   autocorrelation:
     # The thesis does not say which predation it used here†.
@@ -103,7 +105,7 @@ studies:
     replicates: 30
     options: {}
     split: beta
-    blocks: 10
+    blocks: 2
 
   # The levels and replicates of the RAF studies are ours†.
   raf:
@@ -112,7 +114,7 @@ studies:
       epsilon: [0, 0.125, 0.25, 0.5, 1]
     replicates: 25
     options: {}
-    split: [snr, epsilon]
+    split: epsilon
 
   raf_hyperparameters:
     factors:
@@ -171,7 +173,7 @@ studies:
       association in a survey is not a demonstrated interaction. x counts cells of 50 m.
     simulator: hebrides
     methods: [bramp, bram]
-    blocks: 53
+    blocks: 10
     figures:
       network: {where: {method: bramp}}
       change_points: {where: {method: bram}, species: [Care_pul], title: Change-points}
