@@ -1,6 +1,3 @@
-from snakemake.iocontainers import Wildcards
-
-from tanglebank.digests import value_digest
 from tanglebank.workflow.figures import CHAPTER, FigurePlan
 
 with briefly():
@@ -34,9 +31,51 @@ rule draw_study:
         "../workflow_scripts/draw_study.py"
 
 
+# Not outputs of draw_study, since only some studies have them.
+rule study_details:
+    input:
+        chapter=rules.draw_study.output.chapter,
+    output:
+        table="{folder}/{table}.tsv",
+    log:
+        "{folder}/logs/{table}.log",
+    wildcard_constraints:
+        folder=any_of(plan.studies),
+        table="edges|clusters",
+    localrule: True
+    conda:
+        "../envs/tanglebank.yaml"
+    params:
+        fingerprint=figure_plan.fingerprint,
+    script:
+        "../workflow_scripts/study_details.py"
+
+
+rule judge_claims:
+    input:
+        figure_plan.scores,
+        plan.detail_files(),
+        [path for study in plan.studies.values() for path in study.fit_files()],
+    output:
+        claims="{folder}/claims.tsv",
+    log:
+        "{folder}/logs/claims.log",
+    wildcard_constraints:
+        folder=any_of(figure_plan.report_folders),
+    localrule: True
+    conda:
+        "../envs/tanglebank.yaml"
+    params:
+        studies=lambda wildcards: list(plan.studies.values()),
+        fingerprint=figure_plan.run_fingerprint,
+    script:
+        "../workflow_scripts/judge_claims.py"
+
+
 rule report_studies:
     input:
-        figure_plan.chapters,
+        claims=rules.judge_claims.output.claims,
+        chapters=figure_plan.chapters,
     output:
         page=report("{folder}/report.html", category="Studies"),
     log:
@@ -47,11 +86,6 @@ rule report_studies:
     conda:
         "../envs/tanglebank.yaml"
     params:
-        fingerprint=lambda wildcards: value_digest(
-            [
-                (folder, figure_plan.fingerprint(Wildcards(fromdict={"folder": folder})))
-                for folder in plan.studies
-            ]
-        ),
+        fingerprint=figure_plan.run_fingerprint,
     script:
         "../workflow_scripts/report_studies.py"

@@ -1,8 +1,10 @@
-"""Joins the studies' parts into one report."""
+"""Joins the claims and the studies' parts into one report."""
 
 from typing import TYPE_CHECKING
 
 from tanglebank.report.studies.chapter import studies_page
+from tanglebank.report.studies.claims import claims_section
+from tanglebank.workflow.claims import read_claims
 from tanglebank.workflow.job import running
 from tanglebank.workflow.storage import load, write_text
 
@@ -10,4 +12,6 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
-    write_text(snakemake.output.page, studies_page([*map(load, snakemake.input)]).html())
+    claims = claims_section(read_claims(snakemake.input.claims))
+    page = studies_page([*map(load, snakemake.input.chapters)], claims)
+    write_text(snakemake.output.page, page.html())

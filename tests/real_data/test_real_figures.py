@@ -97,7 +97,7 @@ def test_two_species_are_not_clustered():
     chapter = chapter_of(meadow(["west0", "east0"]), kind="clusters")
 
     assert "Left out, since clustering needs three species" in studies_page([chapter]).html()
-    assert not chapter.details
+    assert chapter.details["clusters"].empty
 
 
 @pytest.mark.parametrize(

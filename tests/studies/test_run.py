@@ -9,8 +9,10 @@ import pandas as pd
 import pytest
 import yaml
 
+from tanglebank.claims.claim import published_claims
+from tanglebank.claims.measures import edge_correlation
 from tanglebank.workflow.config import make_plan
-from tanglebank.workflow.figures import StudyFiles
+from tanglebank.workflow.figures import StudyFiles, study_results
 
 ROOT = Path(__file__).parents[2]
 STUDIES = {
@@ -29,14 +31,16 @@ STUDIES = {
             "convergence": {},
         },
     },
-    "grid": {
+    # It extends the default study of this name, so one of the sources' claims can be measured.
+    "synth_bram": {
         "simulator": "synth_bram",
         "settings": {"species": 4, "size": 12, "cuts": [5], "noise_sd": 0.1},
         "factors": {"seed": [1, 2]},
+        "replicates": 2,
         "methods": ["bram"],
         "options": {"autocorrelation": False, "max_iterations": 1000},
         "figures": {
-            "segments": {},
+            "segments": {"examples": 1},
             "convergence": {},
             "agreement": {"compare": "seed", "focus": 1},
         },
@@ -46,7 +50,7 @@ STUDIES = {
         "settings": {"size": 8, "steps": 100, "predation": "weak"},
         "factors": {"autocorrelation": [True, False]},
         "methods": ["ggm"],
-        "figures": {"fields": {"where": {"autocorrelation": True}}},
+        "figures": {"fields": {"where": {"autocorrelation": True}}, "network": {}},
     },
 }
 
@@ -79,10 +83,12 @@ def test_the_report_holds_every_figure_that_was_written(folder, page):
             "genes/calibration",
             "genes/paired",
             "web/fields.1",
+            "web/network.1",
+            "web/network.2",
         ),
-        *("grid/segments.1", "grid/convergence", "grid/agreement"),
+        *("synth_bram/segments.1", "synth_bram/convergence", "synth_bram/agreement"),
     }
-    assert re.findall(r'src="(\w+):', page) == ["data"] * 8
+    assert re.findall(r'src="(\w+):', page) == ["data"] * 10
     assert "Rates &lt;b&gt;and&lt;/b&gt; priors" in page
     assert "Left out, since no method in this run used Markov chains." in page
 
@@ -116,6 +122,29 @@ def test_clear_cuts_are_found_where_they_are(page):
     assert float(off) < 0.05
 
 
+def test_every_claim_has_a_row_and_the_report_opens_with_them(folder, page):
+    claims = pd.read_csv(folder / "results" / "claims.tsv", sep="\t")
+
+    assert list(claims) == ["claim", "source", "published", "measured", "interval", "verdict"]
+    assert len(claims) == len(published_claims())
+    (cuts,) = claims.dropna().itertuples()
+    assert "true change-points" in cuts.claim
+    assert float(cuts.measured) > 0.9
+    assert set(claims.drop(cuts.Index)["verdict"]) == {"undecided"}
+    assert re.findall("<h2>(.*)</h2>", page)[0] == "Claims"
+    assert f"<td>{cuts.claim}</td><td>{cuts.verdict}</td>" in page
+
+
+def test_two_seeds_give_correlated_edges(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    plan = make_plan({"studies": STUDIES}, ROOT / "config.yaml")
+
+    rows = edge_correlation(study_results(plan.studies["results/synth_bram"]), over="seed")
+
+    assert rows["replicate"].tolist() == ["1", "2"]
+    assert rows["value"].between(0.9, 1, inclusive="neither").all()
+
+
 def test_snakemakes_own_report_has_the_page(folder):
     run = snakemake(folder, "--report", "run.html")
 
@@ -129,7 +158,18 @@ def test_a_changed_figure_is_redrawn_and_nothing_is_refitted(folder):
     run = snakemake(folder, "--dry-run", studies=studies)
 
     rules = re.findall(r"rule (\w+):", run.stdout + run.stderr)
-    assert rules == ["draw_study", "report_studies", "all"]
+    assert sorted(rules) == ["all", "draw_study", "judge_claims", "report_studies"]
+
+
+def test_a_deleted_table_of_edges_is_written_again(folder):
+    edges = folder / "results" / "web" / "edges.tsv"
+    edges.rename(aside := folder / "edges.tsv")
+
+    run = snakemake(folder, "--dry-run")
+
+    aside.rename(edges)
+    assert "study_details" in re.findall(r"rule (\w+):", run.stdout + run.stderr)
+    assert "infer_" not in run.stdout + run.stderr
 
 
 def test_a_faulty_figure_stops_the_run_before_any_job(tmp_path):

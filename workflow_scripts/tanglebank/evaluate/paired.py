@@ -1,5 +1,6 @@
 """Intervals for means, and tests of paired differences (thesis 4.6.1 and Table 5.3)."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -33,10 +34,19 @@ class PairedTest(NamedTuple):
 
 def mean_interval(values: Floats) -> Interval:
     """Student's interval. Values that never vary say nothing of their spread: its ends are NaN."""
-    if not _vary(values):
-        return Interval(float(values.mean()), np.nan, np.nan)
-    low, high = stats.ttest_1samp(values, 0).confidence_interval(CONFIDENCE)
-    return Interval(float(values.mean()), float(low), float(high))
+    return sum_interval([values])
+
+
+def sum_interval(samples: Sequence[Floats], confidence: float = CONFIDENCE) -> Interval:
+    """Welch's interval for the sum of independent samples' means; for one sample, Student's."""
+    total = float(sum(sample.mean() for sample in samples))
+    sizes = np.array([len(sample) for sample in samples])
+    if sizes.min() < 2 or not any(map(_vary, samples)):
+        return Interval(total, np.nan, np.nan)
+    variances = np.array([sample.var(ddof=1) for sample in samples]) / sizes
+    freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
+    low, high = stats.t.interval(confidence, freedom, total, np.sqrt(variances.sum()))
+    return Interval(total, float(low), float(high))
 
 
 def paired_test(differences: Floats) -> PairedTest:

@@ -47,11 +47,16 @@ class Result(Ranking):
         return pd.MultiIndex.from_frame(edges[PAIR]).isin(self.method.required)
 
     def target_label(self, target: str) -> str:
-        return label(target) + " *" * (not self.network.results[target].converged)
+        return starred(self.network, target)
 
     def picture(self, figure: Figure, stem: str, caption: str) -> Picture:
         """Files are told apart by the method's number, since its name is the user's."""
         return Picture.of(figure, stem if self.number == 1 else f"{stem}_{self.number}", caption)
+
+
+def starred(network: Network, target: str) -> str:
+    """A target's label, with a star if its chains did not converge."""
+    return label(target) + " *" * (not network.results[target].converged)
 
 
 def results_of(

@@ -6,25 +6,33 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, get_args
 
 import pandas as pd
 
-from tanglebank.digests import code_digest, value_digest
+from tanglebank.digests import code_digest, source_digest, value_digest
 from tanglebank.evaluate.outcomes import Outcome
-from tanglebank.report.studies.kinds import Comparison, Design, FigureKind, parse_figure
+from tanglebank.report.studies.kinds import (
+    Comparison,
+    Design,
+    DetailName,
+    FigureKind,
+    detail_tables,
+    parse_figure,
+)
 from tanglebank.settings import split_names
 from tanglebank.simulate.simulator import Simulation
 from tanglebank.workflow.config import RunSettings
 from tanglebank.workflow.gathering import study_outcomes
 from tanglebank.workflow.plan import Plan, Wildcards
 from tanglebank.workflow.selection import level_spelling
-from tanglebank.workflow.storage import write_table
 from tanglebank.workflow.study import Case, Study
 from tanglebank.workflow.variants import require_folder_names
 
 if TYPE_CHECKING:
     from tanglebank.report.studies.chapter import Chapter
+    from tanglebank.report.studies.results import Results
 
 CHAPTER = "figures/chapter.pickle"
 
@@ -39,6 +47,7 @@ class FigurePlan:
     def __init__(self, plan: Plan, given: Mapping[str, Any]) -> None:
         self._plan = plan
         self.chapters = [f"{folder}/{CHAPTER}" for folder in plan.studies]
+        self.scores = [f"{folder}/scores.tsv" for folder in plan.studies]
         self.report_folders = [plan.outdir] if plan.studies else []
         entries = RunSettings.parse({"studies": given.get("studies") or {}}, "config").studies
         for study in plan.studies.values():
@@ -51,6 +60,14 @@ class FigurePlan:
             self._plan.report_fingerprint(wildcards), figures, code_digest(__name__)
         )
 
+    def run_fingerprint(self, wildcards: Wildcards) -> str:
+        """Of the claims and the report, which draw on every study."""
+        studies = [
+            (folder, self.fingerprint(SimpleNamespace(folder=folder)))
+            for folder in self._plan.studies
+        ]
+        return value_digest(studies, source_digest("claims", "workflow/claims.py"))
+
 
 def check_figures(study: Study) -> None:
     for name, figure in _figures(study).items():
@@ -59,24 +76,26 @@ def check_figures(study: Study) -> None:
 
 def draw_study(study: Study, report_folder: str) -> "Chapter":
     from tanglebank.report.studies.chapter import study_chapter
-    from tanglebank.report.studies.results import DetailName, Results
 
-    files, design = StudyFiles(study), _design(study)
     chapter = study_chapter(
         study.name,
         study.settings.description,
         Path(os.path.relpath(study.folder, report_folder)).as_posix(),
         _figures(study),
-        Results(files.scores(), tuple(design.levels), design, files),
+        study_results(study),
     )
-    for name in get_args(DetailName):
-        path = Path(study.folder, f"{name}.tsv")
-        if name in chapter.details:
-            write_table(path, chapter.details[name])
-        else:
-            # One from an earlier run would no longer be that of these fits.
-            path.unlink(missing_ok=True)
+    for name in set(get_args(DetailName)).difference(chapter.details):
+        # One from an earlier run would no longer be that of these fits.
+        Path(study.folder, f"{name}.tsv").unlink(missing_ok=True)
     return chapter
+
+
+def study_results(study: Study) -> "Results":
+    from tanglebank.report.studies.results import Results
+
+    files, design = StudyFiles(study), _design(study)
+    some_targets = any(method.targets is not None for method in study.variants.values())
+    return Results(files.scores(), tuple(design.levels), design, files, some_targets)
 
 
 @dataclass(frozen=True)
@@ -116,6 +135,11 @@ class StudyFiles:
     def simulation(self, row: int) -> Simulation:
         case, _ = self._fits[row]
         return next(replace(self.study, cases=[case]).simulations(case.shard))[1]
+
+    def table(self, name: DetailName) -> pd.DataFrame:
+        if name not in detail_tables(self.study.settings.figures):
+            return pd.DataFrame()
+        return pd.read_csv(f"{self.study.folder}/{name}.tsv", sep="\t")
 
 
 def _design(study: Study) -> Design:

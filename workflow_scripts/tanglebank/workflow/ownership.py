@@ -19,6 +19,7 @@ ELSEWHERE = "Choose another `outdir`, or move those results away."
 RESULTS = (
     "edges.tsv",
     "report.html",
+    "claims.tsv",
     "scores.tsv",
     "convergence.tsv",
     "boundaries.tsv",

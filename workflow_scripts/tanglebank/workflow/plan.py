@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from tanglebank.digests import code_digest, source_digest, value_digest
 from tanglebank.errors import require_known
+from tanglebank.report.studies.kinds import detail_tables
 from tanglebank.workflow.analysis import Analysis
 from tanglebank.workflow.ownership import Owner
 from tanglebank.workflow.resources import Needs
@@ -54,8 +55,16 @@ class Plan:
             owner.claim(folder)
 
     def outputs(self) -> list[str]:
-        overview = [f"{self.outdir}/report.html"] if self.studies else []
-        return [*(path for unit in self.units.values() for path in unit.outputs()), *overview]
+        own = [path for unit in self.units.values() for path in unit.outputs()]
+        overview = [f"{self.outdir}/{name}" for name in ("claims.tsv", "report.html")]
+        return [*own, *self.detail_files(), *(overview if self.studies else [])]
+
+    def detail_files(self) -> list[str]:
+        return [
+            f"{folder}/{name}.tsv"
+            for folder, study in self.studies.items()
+            for name in detail_tables(study.settings.figures)
+        ]
 
     def fits_of(self, method: str) -> str:
         """A pattern for the `fit` wildcard that matches this method's jobs."""

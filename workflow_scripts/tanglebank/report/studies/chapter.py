@@ -10,8 +10,8 @@ import pandas as pd
 from tanglebank.errors import InputError
 from tanglebank.report.page import Block, Notice, Page, Section, Table, counted
 from tanglebank.report.pictures import Picture
-from tanglebank.report.studies.kinds import FigureKind, Networks
-from tanglebank.report.studies.results import DetailName, Findings, LeftOut, Results, TableName
+from tanglebank.report.studies.kinds import DetailName, FigureKind
+from tanglebank.report.studies.results import Findings, LeftOut, Results, TableName
 from tanglebank.report.style import styled
 
 
@@ -19,7 +19,7 @@ from tanglebank.report.style import styled
 class Chapter:
     section: Section
     summary: Mapping[str, object]
-    """The study's row in the table that opens the report."""
+    """The study's row in the report's overview."""
     tables: Mapping[TableName, pd.DataFrame]
     """The statistics of all its figures."""
     details: Mapping[DetailName, pd.DataFrame]
@@ -46,15 +46,14 @@ def study_chapter(
         "CPU seconds": scores["cpu_seconds"].sum(),
     }
     tables = {table: _stacked(findings, table, results.factors) for table in get_args(TableName)}
-    details: dict[DetailName, pd.DataFrame] = {}
-    if any(isinstance(figure, Networks) for figure in figures.values()):
-        details["edges"] = results.edges()
-    if len(clusters := _stacked(findings, "clusters", results.factors)):
-        details["clusters"] = clusters
+    details = {
+        table: results.edges() if table == "edges" else _stacked(findings, table, results.factors)
+        for table in {figure.detail for figure in figures.values() if figure.detail}
+    }
     return Chapter(Section(name, blocks), summary, tables, details)
 
 
-def studies_page(chapters: Sequence[Chapter]) -> Page:
+def studies_page(chapters: Sequence[Chapter], *opening: Section) -> Page:
     table = pd.DataFrame(chapter.summary for chapter in chapters)
     overview: list[Block] = [
         "Each study runs some methods on some data. Where the true network is known, AUROC and "
@@ -68,7 +67,8 @@ def studies_page(chapters: Sequence[Chapter]) -> Page:
             {"CPU seconds": ",.1f"},
         ),
     ]
-    return Page("Studies", [Section("Overview", overview), *(each.section for each in chapters)])
+    sections = [*opening, Section("Overview", overview), *(each.section for each in chapters)]
+    return Page("Studies", sections)
 
 
 @styled()

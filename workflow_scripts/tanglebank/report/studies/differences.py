@@ -1,7 +1,6 @@
 """Paired differences: as box plots, against their means, and between the ranges of a score."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -20,7 +19,6 @@ from tanglebank.report.studies.panels import Boxes, draw_intervals, grid
 from tanglebank.report.studies.results import (
     SCORE_NAMES,
     Findings,
-    LeftOut,
     Results,
     described,
     groups,
@@ -98,17 +96,9 @@ def draw_bland_altman(plot: BlandAltman, results: Results) -> Findings:
 
 def draw_robustness(plot: Robustness, results: Results) -> Findings:
     """Compares how far a score moves, from its lowest to its highest, as a factor varies."""
-    if len(results.levels(plot.over)) < 2:
-        raise LeftOut(f"this run has only one level of {plot.over}")
-    others = tuple(factor for factor in results.factors if factor != plot.over)
-    ranges = results.scores.groupby([*others, "replicate"], sort=False, as_index=False).agg(
-        run=("run", "first"),
-        unconverged=("unconverged", "any"),
-        **{score: (score, np.ptp) for score in plot.scores},
-    )
     findings = draw_paired(
         Paired(compare=plot.compare, focus=plot.focus, scores=plot.scores),
-        replace(results, scores=ranges, factors=others),
+        results.ranges(plot.over, plot.scores),
         {score: f"Range of {SCORE_NAMES[score]}" for score in plot.scores},
     )
     tests = findings.tables["paired"]

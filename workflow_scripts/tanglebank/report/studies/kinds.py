@@ -16,6 +16,8 @@ from tanglebank.simulate.registry import simulator_class
 
 Score = Literal["auroc", "auprec", "auprec_unextrapolated", "mean_change_points", "cpu_seconds"]
 Scores = Annotated[tuple[Score, ...], BeforeValidator(split_names), Field(min_length=1)]
+DetailName = Literal["edges", "clusters"]
+"""Tables that a study has only if it has a figure of networks, or of clusters."""
 Level = Annotated[str, BeforeValidator(str)]
 SomeLevels = Annotated[tuple[Level, ...], BeforeValidator(split_names), Field(min_length=1)]
 
@@ -40,6 +42,8 @@ class FigureKind(Settings):
     """The settings that name factors."""
     shows_fits: ClassVar[bool] = True
     """Whether it depends on the methods, and not on the data alone."""
+    detail: ClassVar[DetailName | None] = None
+    """The table that it adds to the study's."""
 
     title: str = ""
     where: dict[str, SomeLevels] = Field(default_factory=dict)
@@ -199,6 +203,7 @@ class Segments(FigureKind):
 
 class Networks(FigureKind):
     drawn_by = "networks:draw_networks"
+    detail = "edges"
 
     threshold: Annotated[float, Field(gt=0, le=1)] = 0.5
 
@@ -218,6 +223,7 @@ class ChangePoints(FigureKind):
 
 class SpeciesClusters(FigureKind):
     drawn_by = "transects:draw_clusters"
+    detail = "clusters"
     simulators = SURVEYS
 
     max_clusters: Annotated[int, Field(ge=2, le=20)] = 7
@@ -242,6 +248,12 @@ KINDS: dict[str, type[FigureKind]] = {
     "sweep": Sweep,
     "trajectories": Trajectories,
 }
+
+
+def detail_tables(entries: Mapping[str, Mapping[str, Any]]) -> list[DetailName]:
+    """Those that a study with these figures has."""
+    kinds = (KINDS.get(str(entry.get("kind", name)), FigureKind) for name, entry in entries.items())
+    return sorted({kind.detail for kind in kinds if kind.detail})
 
 
 def parse_figure(name: str, entry: Mapping[str, Any], owner: str) -> FigureKind:

@@ -44,13 +44,12 @@ def draw_segments(plot: Segments, results: Results) -> Findings:
     blocks: list[Block] = []
     for number, (_, part) in enumerate(islice(results.split("run"), plot.examples), start=1):
         simulation, which = part.example()
-        assert simulation.truth is not None
         segments = simulation.hidden["segments"]
         fits = part.scores[part.varying() or ["method"]].to_dict("records")
         inferred = {
             part.heading(levels): mean_boundaries(outcome, segments)
             for levels, outcome in zip(fits, part.outcomes(), strict=True)
-            if not outcome.network.maps.keys().isdisjoint(simulation.truth["target"])
+            if shows_boundaries(outcome)
         }
         if not inferred:
             raise LeftOut("no method in this run maps boundaries")
@@ -86,13 +85,16 @@ def true_boundaries(segments: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
+def shows_boundaries(outcome: Outcome) -> bool:
+    return not _children(outcome).isdisjoint(outcome.network.maps)
+
+
 def mean_boundaries(outcome: Outcome, segments: pd.DataFrame) -> pd.DataFrame:
     """`true_boundaries` with the inferred `probability`, and the true one as `truth`."""
     lines = true_boundaries(segments)
     middles = (lines[ENDS[:2]].to_numpy() + lines[ENDS[2:]].to_numpy()) / 2
     upright = (lines["x_from"] == lines["x_to"]).to_numpy()
-    assert outcome.truth is not None
-    children = set(read_edges(outcome.truth)["target"])
+    children = _children(outcome)
     probabilities = [
         np.where(
             upright,
@@ -103,6 +105,11 @@ def mean_boundaries(outcome: Outcome, segments: pd.DataFrame) -> pd.DataFrame:
         if target in children
     ]
     return lines.assign(truth=lines["probability"], probability=np.mean(probabilities, axis=0))
+
+
+def _children(outcome: Outcome) -> set[str]:
+    assert outcome.truth is not None
+    return set(read_edges(outcome.truth)["target"])
 
 
 def _at(boundaries: Floats, across: Floats, along: Floats, places: Floats) -> Floats:

@@ -30,7 +30,7 @@ def paired_fits(comparison: Comparison, results: Results) -> pd.DataFrame:
         raise LeftOut(f"this run has no other {factor} to compare with {focus!r}")
     return others.reset_index(names="row").merge(
         of_focus.reset_index(names="row"),
-        on=[*(name for name in results.factors if name != factor), "replicate"],
+        on=results.all_but(factor),
         suffixes=("", "_focus"),
     )
 

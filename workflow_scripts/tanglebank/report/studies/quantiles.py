@@ -1,28 +1,40 @@
 """The distribution of real levels against that of simulated ones (thesis Appendix A)."""
 
 import numpy as np
+import pandas as pd
 
+from tanglebank.arrays import Floats
 from tanglebank.report.pictures import Picture
 from tanglebank.report.studies.kinds import Quantiles
 from tanglebank.report.studies.panels import grid
 from tanglebank.report.studies.results import Findings, Results, extremes
 from tanglebank.report.style import GREY
+from tanglebank.simulate.simulator import Simulation
 
 PERCENTILES = np.arange(1, 100)
 
 
-def draw_quantiles(plot: Quantiles, results: Results) -> Findings:
-    simulation, _ = results.example()
+def standardised_levels(simulation: Simulation) -> list[pd.DataFrame]:
+    """The simulated levels and the real ones, of the genes that both have."""
     simulated = simulation.hidden["simulated"]
     genes = [gene for gene in simulation.data.targets if gene in simulated]
     tables = [table[genes] for table in (simulated, simulation.data.levels)]
-    scaled = [(table - table.mean()) / table.std() for table in tables]
+    return [(table - table.mean()) / table.std() for table in tables]
+
+
+def percentiles(levels: pd.DataFrame) -> Floats:
+    return np.nanpercentile(levels, PERCENTILES)
+
+
+def draw_quantiles(plot: Quantiles, results: Results) -> Findings:
+    scaled = standardised_levels(results.example()[0])
+    genes = list(scaled[0])
     chosen = {"All together": genes} | {gene: [gene] for gene in genes}
 
     figure, panels = grid(len(chosen), height=2.4, columns=4, sharex=True, sharey=True)
     distances = {}
     for axes, (title, columns) in zip(panels, chosen.items(), strict=True):
-        quantiles = [np.nanpercentile(table[columns], PERCENTILES) for table in scaled]
+        quantiles = [percentiles(table[columns]) for table in scaled]
         distances[title] = np.abs(np.subtract(*quantiles)).mean()
         axes.plot(*quantiles, ".", markersize=4)
         axes.axline((0, 0), slope=1, color=GREY, linewidth=0.7)

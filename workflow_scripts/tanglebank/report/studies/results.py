@@ -4,18 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol, Self
 
+import numpy as np
 import pandas as pd
 
 from tanglebank.errors import listed
 from tanglebank.evaluate.outcomes import Outcome
 from tanglebank.report.page import Block
-from tanglebank.report.studies.kinds import Design
+from tanglebank.report.studies.kinds import Design, DetailName
 from tanglebank.report.style import label
 from tanglebank.simulate.simulator import Simulation
 
 TableName = Literal["means", "paired", "anova", "effects"]
-DetailName = Literal["edges", "clusters"]
-"""Tables that a study has only if it has a figure of networks, or of clusters."""
 Levels = Mapping[str, str]
 """A level for each of some factors."""
 
@@ -46,6 +45,9 @@ class Store(Protocol):
 
     def simulation(self, row: int) -> Simulation: ...
 
+    def table(self, name: DetailName) -> pd.DataFrame:
+        """Empty if the study has no such table."""
+
 
 @dataclass(frozen=True, eq=False)
 class Results:
@@ -57,6 +59,8 @@ class Results:
     """The study's, and `method`."""
     design: Design
     store: Store
+    some_targets: bool = False
+    """Whether any method was limited to chosen targets."""
 
     def where(self, chosen: Mapping[str, Sequence[str]]) -> Self:
         scores = self.scores
@@ -71,6 +75,22 @@ class Results:
 
     def varying(self) -> list[str]:
         return [factor for factor in self.factors if len(self.levels(factor)) > 1]
+
+    def all_but(self, factor: str) -> list[str]:
+        """The columns on which fits agree if they differ only in this factor."""
+        return [*(name for name in self.factors if name != factor), "replicate"]
+
+    def ranges(self, over: str, scores: Sequence[str]) -> Self:
+        """Each score's highest less its lowest value, over the levels of a factor."""
+        if over not in self.varying():
+            raise LeftOut(f"this run has only one level of {over}")
+        ranges = self.scores.groupby(self.all_but(over), sort=False, as_index=False).agg(
+            run=("run", "first"),
+            unconverged=("unconverged", "any"),
+            **{score: (score, np.ptp) for score in scores},
+        )
+        others = tuple(factor for factor in self.factors if factor != over)
+        return replace(self, scores=ranges, factors=others)
 
     def split(self, *factors: str) -> Iterator[tuple[Levels, Self]]:
         return ((key, replace(self, scores=rows)) for key, rows in groups(self.scores, factors))

@@ -13,10 +13,11 @@ from tanglebank.network import Network
 from tanglebank.report.maps import BOUNDARY, CLEAR_BOUNDARY
 from tanglebank.report.page import Block, Table
 from tanglebank.report.pictures import Picture
+from tanglebank.report.result import starred
 from tanglebank.report.studies.kinds import ChangePoints, SpeciesClusters
 from tanglebank.report.studies.panels import grid, line_style
 from tanglebank.report.studies.results import Findings, LeftOut, Results
-from tanglebank.report.style import GREY, INK, label
+from tanglebank.report.style import GREY, INK
 
 # In inches.
 ROW_HEIGHT = 0.14
@@ -94,10 +95,6 @@ def _mapped(results: Results) -> dict[str, Network]:
     return networks
 
 
-def _starred(network: Network, target: str) -> str:
-    return label(target) + " *" * (not network.results[target].converged)
-
-
 def _overview(network: Network, changes: dict[str, Floats]) -> Figure:
     """Species are in the order of their likeliest change-point, so shared ones line up."""
     borders = next(iter(network.maps.values())).x_borders
@@ -111,7 +108,7 @@ def _overview(network: Network, changes: dict[str, Floats]) -> Figure:
         mesh = axes.pcolormesh(
             centres, rows, values, cmap=BOUNDARY, vmin=0, vmax=1, rasterized=True
         )
-        axes.set_yticks(range(len(part)), [_starred(network, target) for target in part], size=7)
+        axes.set_yticks(range(len(part)), [starred(network, target) for target in part], size=7)
         axes.set(xlabel="x", ylim=(rows[-1], rows[0]))
     meaning = "Probability of a change-point"
     figure.colorbar(mesh, ax=panels, location="top", shrink=0.4, pad=0.01, label=meaning)
@@ -124,7 +121,7 @@ def _matrices(network: Network, targets: list[str]) -> Figure:
         maps = network.maps[target]
         borders, changes = maps.x_borders, change_probabilities(maps)
         left.vlines(borders[1:-1], 0, changes, linewidth=3)
-        left.set(title=_starred(network, target), xlim=borders[[0, -1]], ylim=(0, 1))
+        left.set(title=starred(network, target), xlim=borders[[0, -1]], ylim=(0, 1))
         left.set(xlabel="x", ylabel="Probability of a change-point")
         mesh = right.pcolormesh(
             borders, borders, maps.x_co_occurrence, cmap="gray", vmin=0, vmax=1, rasterized=True
@@ -153,7 +150,7 @@ def _clusters_figure(clusters: Clusters, table: pd.DataFrame, shares: Floats) ->
 
 def _members(network: Network, table: pd.DataFrame) -> Table:
     rows = [
-        (cluster, len(species), ", ".join(_starred(network, name) for name in sorted(species)))
+        (cluster, len(species), ", ".join(starred(network, name) for name in sorted(species)))
         for cluster, species in table.groupby("cluster")["species"]
     ]
     return Table(pd.DataFrame(rows, columns=["Cluster", "Size", "Species"]), STAR)

@@ -1,0 +1,1 @@
+"""The sources' findings, and whether a run's studies reproduce them."""
