@@ -114,6 +114,13 @@ def test_a_network_too_large_is_refused():
         tb.infer(tb.read_series(table.assign(time=range(200))), "banjo")
 
 
+def test_too_many_targets_to_discretise_are_refused_however_short_the_search():
+    table = pd.DataFrame(np.random.default_rng(3).normal(size=(20, 6000))).add_prefix("gene")
+    series = tb.read_series(table.assign(time=range(20)))
+    with pytest.raises(InputError, match="minutes to discretise"):
+        tb.infer(series, "banjo", regulators="gene0,gene1", sweeps=1)
+
+
 def test_more_forced_states_than_sites_are_refused(r_input):
     x, y = np.divmod(np.arange(143), 11)
     table = pd.DataFrame(r_input, columns=list("abcdefghi")).assign(x=x, y=y)

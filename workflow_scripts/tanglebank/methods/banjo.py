@@ -13,10 +13,13 @@ from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.methods.method import NetworkMethod
 from tanglebank.problems import Problem
-from tanglebank.solvers.limits import require_affordable
+from tanglebank.solvers.discretise import sharing_rows
+from tanglebank.solvers.limits import MAX_SECONDS, require_affordable
 
 # Of one proposal, in a network too large for its families to stay in the cache.
 SECONDS_PER_ROW = 1.5e-9
+# Of discretising, which weighs every pair of columns.
+SECONDS_PER_PAIR, SECONDS_PER_PAIR_AND_ROW = 5e-6, 5e-8
 
 
 class Banjo(NetworkMethod):
@@ -42,6 +45,16 @@ class Banjo(NetworkMethod):
         cells = sum(problem.candidates.size for problem in problems)
         seconds = self.restarts * self.sweeps * cells * SECONDS_PER_ROW
         require_affordable(self.name, problems[0], seconds, "sweeps", "restarts")
+        seconds += sum(
+            _discretising_seconds([problems[position] for position in group])
+            for group in sharing_rows(problems)
+        )
+        if seconds > MAX_SECONDS:
+            raise InputError(
+                f"banjo would take about {seconds / 60:,.0f} minutes to discretise and search "
+                f"{len(problems):,} targets; its limit is {MAX_SECONDS // 60}. Name fewer "
+                "`targets`, or use another method."
+            )
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
         from tanglebank.solvers.annealing import best_networks
@@ -65,3 +78,9 @@ class Banjo(NetworkMethod):
             shares = counts[[number[name] for name in problem.regulators]] / len(networks)
             fits.append(Fit(shares, np.zeros(len(shares))))
         return fits
+
+
+def _discretising_seconds(problems: Sequence[Problem]) -> float:
+    """Each target adds two columns to the candidates: its response and a forced one."""
+    columns = len(set().union(*(problem.regulators for problem in problems))) + 2 * len(problems)
+    return columns**2 * (SECONDS_PER_PAIR + SECONDS_PER_PAIR_AND_ROW * len(problems[0].response))

@@ -1,7 +1,6 @@
 """Discrete data for a whole network, and the BDe score of a target's parents."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from tanglebank.arrays import Integers
 from tanglebank.jit import hot
 from tanglebank.problems import Problem
-from tanglebank.solvers.discretise import hartemink
+from tanglebank.solvers.discretise import hartemink, sharing_rows
 
 
 class DiscreteData(NamedTuple):
@@ -36,14 +35,11 @@ def discrete_data(
 ) -> DiscreteData:
     """Targets with the same rows are discretised together, and a column that several hold once:
     a species then has the same levels as a target and as a candidate."""
-    groups = defaultdict(list)
-    for target, problem in enumerate(problems):
-        groups[_row_identity(problem)].append(target)
     rows = np.array([len(problem.response) for problem in problems])
     columns = np.full((len(problems), len(number)), -1)
     families = np.full((len(problems), 1 + max(each.forced.shape[1] for each in problems)), -1)
     blocks: list[Integers] = []
-    for targets in groups.values():
+    for targets in sharing_rows(problems):
         distinct: dict[bytes, int] = {}
         first = sum(map(len, blocks))
         for target in targets:
@@ -60,12 +56,6 @@ def discrete_data(
     return DiscreteData(
         codes.astype(np.int8, order="C"), codes.max(axis=1) + 1, rows, columns, families, prior_size
     )
-
-
-def _row_identity(problem: Problem) -> bytes:
-    if problem.timing is not None:
-        return problem.timing.series.tobytes() + problem.timing.times.tobytes()
-    return b"" if problem.places is None else problem.places.tobytes()
 
 
 @hot

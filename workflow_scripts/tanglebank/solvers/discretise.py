@@ -1,8 +1,22 @@
 """Discretisation by quantiles, and Hartemink's merging of levels that keeps mutual information."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.problems import Problem
+
+
+def sharing_rows(problems: Sequence[Problem]) -> list[list[int]]:
+    """The problems' positions, in groups with the same rows, which are discretised together."""
+    groups = defaultdict(list)
+    for position, problem in enumerate(problems):
+        timing = problem.timing
+        rows = (timing.series, timing.times) if timing else problem.places
+        groups[np.asarray(rows, float).tobytes()].append(position)
+    return list(groups.values())
 
 
 def by_quantiles(table: Floats, levels: int) -> Integers:
