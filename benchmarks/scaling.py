@@ -39,6 +39,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "mbn": {"fan_in": 1},
     "ensemble": {"members": "hbr,ggm"},
 }
+# Samples and targets, where the usual size would be too slow, or too quick to show its growth.
+BASE_SIZES = {"gp": (30, 2), "ssm": (200, 2), "nhdbn": (200, 2), "nhdbn_coupled": (200, 2)}
+BASE_SIZES |= dict.fromkeys(["hbr", "hbr_light", "ard_sbr", "ggm", "aracne", "bge"], (2000, 20))
+BASE_SIZES["banjo"] = (200, 20)
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,8 @@ class Case:
     name: str
     prepare: Callable[[int, int], Work]
     """Makes the input, of so many samples and targets, which is not timed."""
-    samples: int = 200
-    targets: int = 3
+    samples: int
+    targets: int
 
 
 def table_of(kind: str, samples: int, targets: int) -> pd.DataFrame:
@@ -107,7 +111,7 @@ def cases(folder: Path) -> Iterator[Case]:
     for name in METHODS:
         if name != "plugin":
             prepare = partial(fitting, name, method_class(name).kinds[0])
-            yield Case(name, prepare, samples=30 if name == "gp" else 200)
+            yield Case(name, prepare, *BASE_SIZES.get(name, (500, 4)))
     for layout in ("samples_in_rows", "genes_in_rows", "long_table", "survey"):
         yield Case(f"read_{layout}", partial(reading, layout, folder / "data.csv"), 200, 200)
     for rates in RATE_KINDS:

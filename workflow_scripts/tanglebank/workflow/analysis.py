@@ -21,9 +21,10 @@ from tanglebank.workflow.storage import load
 from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint
 from tanglebank.workflow.variants import Named, make_variants
 
-# A job takes a second to start, which is a tenth of a costly target or many cheap ones.
+# A job takes a second to start, which is a tenth of a costly target or many cheap ones. Jobs of
+# cheap targets grow in both number and size: one for 50 targets, and seven for 2,000.
 MOST_JOBS = 32
-CHEAP_TARGETS_PER_JOB = 50
+CHEAP_TARGETS_IN_ONE_JOB = 50
 # Up to this many, `targets` picks from the full run's numbers. Beyond, it is what cuts a file down.
 WHOLE_TARGETS = 50
 
@@ -115,9 +116,8 @@ class Analysis(Unit):
             return 1
         if self.block_size:
             return math.ceil(targets / self.block_size)
-        return min(
-            targets if method.costly else math.ceil(targets / CHEAP_TARGETS_PER_JOB), MOST_JOBS
-        )
+        jobs = targets if method.costly else math.sqrt(targets / CHEAP_TARGETS_IN_ONE_JOB)
+        return min(math.ceil(jobs), MOST_JOBS)
 
     def jobs_of(self, target: str) -> list[FitJob]:
         """For each variant that can fit the target, the job that does."""

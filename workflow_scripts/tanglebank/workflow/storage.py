@@ -1,6 +1,7 @@
 """The texts, tables and intermediate values that jobs write."""
 
 import pickle
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,12 @@ def write_text(path: str | Path, text: str) -> None:
 
 def write_table(path: str | Path, table: pd.DataFrame) -> None:
     """Tab-separated, at full precision, with text that a spreadsheet will not run."""
-    texts = table.select_dtypes(["object", "str"]).replace(f"^(?={FORMULA})", "'", regex=True)
+    texts = {
+        name: column.replace(f"^(?={FORMULA})", "'", regex=True)
+        for name, column in table.select_dtypes(["object", "str"]).items()
+        # A few names fill many rows, and hardly any needs the slow replacement.
+        if any(re.match(FORMULA, str(text)) for text in column.unique())
+    }
     with replacing(path) as draft:
         table.assign(**texts).to_csv(draft, sep="\t", index=False, lineterminator="\n")
 
