@@ -27,6 +27,8 @@ class Table:
     caption: str = ""
     formats: Mapping[str, str] = field(default_factory=dict)
     """By column, such as '.1%'. Other floats get three decimals."""
+    prose: bool = False
+    """Whether the first column holds sentences, which need more room."""
 
     @property
     def numeric(self) -> list[bool]:

@@ -24,8 +24,8 @@ def claims_section(claims: pd.DataFrame) -> Section:
             "Values are differences in AUROC, unless the finding names another quantity. Only "
             "configs/paper.yaml has the sources' sizes and full-length fits."
         )
-        blocks.append(Table(table[~unmeasured], caption))
+        blocks.append(Table(table[~unmeasured], caption, prose=True))
     if unmeasured.any():
-        lacking = Table(table[unmeasured].drop(columns="interval"))
+        lacking = Table(table[unmeasured].drop(columns="interval"), prose=True)
         blocks.append(Section("Not measured in this run", [lacking], folded=True))
     return Section("Claims", blocks)
