@@ -2,7 +2,7 @@
 
     TANGLEBANK_DATA=FOLDER python benchmarks/bayesian_methods.py [PART ...]
 
-The parts are hbr, surveys, change_points and hebrides. None of the peers is in a package registry,
+The parts are hbr, surveys and change_points. None of the peers is in a package registry,
 so docs/performance.md sets these figures beside the peers' stated ones.
 """
 
@@ -107,19 +107,8 @@ def change_points() -> None:
         two_seeds("clock", clock(), method, published_data() / "clock/wildtype/truth.tsv", True)
 
 
-def hebrides() -> None:
-    table = pd.read_csv(published_data() / "hebrides/survey.tsv", sep="\t")
-    survey = tb.read_survey(table, environment=list(table.columns[2:14]))
-    for method in ("bramp", "bram"):
-        network, seconds = timed(warm(survey, method))
-        converged = network.convergence["converged"]
-        print(
-            f"{method}, Hebrides: {seconds:.0f} s, {converged.sum()} of {len(converged)} converged"
-        )
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (hbr, surveys, change_points, hebrides)}
+    parts = {part.__name__: part for part in (hbr, surveys, change_points)}
     for name in sys.argv[1:] or parts:
         parts[name]()
     print(f"peak memory: {peak_mb():.0f} MB")

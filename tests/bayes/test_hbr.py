@@ -167,5 +167,5 @@ def test_priors_beyond_the_fan_in_are_refused(table):
 
 
 def test_hbr_light_asks_for_a_light_column(table):
-    with pytest.raises(tb.InputError, match="needs a column 'light'"):
+    with pytest.raises(tb.InputError, match="needs a `light` column"):
         infer(table.drop(columns="light"), "hbr_light")

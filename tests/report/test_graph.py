@@ -8,9 +8,10 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
 from report.examples import AWKWARD_NAMES, DISAGREED, hbr, network_of, result_of, ring, series_of
 from tanglebank import InputError
+from tanglebank.data.edges import PAIR
 from tanglebank.report.exports import graphml, undirected_table
 from tanglebank.report.layout import arc, bends
-from tanglebank.report.ranking import PAIR, Ranking
+from tanglebank.report.ranking import Ranking
 from tanglebank.report.result import results_of
 from tanglebank.report.style import BLUE, RED
 

@@ -1,4 +1,4 @@
-"""The error that users can act on, and the wording that its messages share."""
+"""The error that users can act on, and the wording that messages and reports share."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -13,6 +13,11 @@ def listed(names: Iterable[object], most: int = 12) -> str:
     quoted = [repr(name) for name in names]
     rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest if quoted else "none"
+
+
+def counted(count: int, noun: str) -> str:
+    """A noun that ends in s, such as 'species', is its own plural."""
+    return f"{count:,} {noun}{'' if count == 1 or noun.endswith('s') else 's'}"
 
 
 def suggestion(name: str, known: Collection[str]) -> str:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tanglebank.data.edges import PAIR
 from tanglebank.evaluate.outcomes import AREAS
 from tanglebank.evaluate.paired import DECIMALS
 from tanglebank.network import Network
-from tanglebank.report.ranking import PAIR
 from tanglebank.report.studies.landscapes import mean_boundaries, shows_boundaries
 from tanglebank.report.studies.quantiles import percentiles, standardised_levels
 from tanglebank.report.studies.results import LeftOut, Results

@@ -11,9 +11,8 @@ import pandas as pd
 from tanglebank.arrays import Floats
 from tanglebank.claims.claim import Claim, Part
 from tanglebank.claims.measures import measured
-from tanglebank.errors import listed
+from tanglebank.errors import counted, listed
 from tanglebank.evaluate.paired import CONFIDENCE, DECIMALS, Interval, sum_interval
-from tanglebank.report.page import counted
 from tanglebank.report.studies.results import LeftOut, Results, described, matching
 from tanglebank.simulate.registry import simulator_class
 

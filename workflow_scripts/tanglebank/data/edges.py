@@ -16,7 +16,7 @@ from tanglebank.data.sources import frame_table, rows_table
 from tanglebank.data.table import Labels, Table, first_rows, group_codes
 from tanglebank.errors import InputError, listed
 
-COLUMNS = ["regulator", "target"]
+PAIR = ["regulator", "target"]
 # A spreadsheet runs a cell that starts like this, so the tables we write put an apostrophe first.
 FORMULA = r"'*[-=+@]"
 _ESCAPE = re.compile(f"^'(?={FORMULA})")
@@ -39,16 +39,16 @@ def read_edges(source: Edges) -> pd.DataFrame:
 
     Where a further column says whether each pair is an edge, the rows with 0 are left out.
     """
-    table, ends = _edge_table(source, COLUMNS, third="edge")
+    table, ends = _edge_table(source, PAIR, third="edge")
     if flag := _presence_column(table, ends):
         table = table.take(complete_numbers(table, flag, ANSWERS) != 0)
     pairs = sorted(set(zip(*(_names(table, end) for end in ends), strict=True)))
-    return pd.DataFrame(pairs, columns=COLUMNS, dtype=str)
+    return pd.DataFrame(pairs, columns=PAIR, dtype=str)
 
 
 def read_edge_priors(source: EdgePriors) -> pd.DataFrame:
     """Distinct (regulator, target, probability) rows, each probability above 0 and below 1."""
-    table, ends = _edge_table(source, [*COLUMNS, "probability"], third="probability")
+    table, ends = _edge_table(source, [*PAIR, "probability"], third="probability")
     rest = [name for name in table.headings if name not in (*ends, *table.row_names)]
     column = table.one(_PROBABILITY) or (rest[0] if len(rest) == 1 else None)
     if column is None:
@@ -68,21 +68,19 @@ def read_edge_priors(source: EdgePriors) -> pd.DataFrame:
         message = f"{table.place(firsts[pair[row]])} gives the same edge another probability."
         raise table.fault(message, row)
     priors = pd.DataFrame({"regulator": regulator, "target": target}, dtype=str)
-    return (
-        priors.assign(probability=probability).iloc[firsts].sort_values(COLUMNS, ignore_index=True)
-    )
+    return priors.assign(probability=probability).iloc[firsts].sort_values(PAIR, ignore_index=True)
 
 
 def read_scored_edges(source: Source) -> pd.DataFrame:
     """A method's `regulator`, `target`, `score` and `sign` (0 if not given), each pair once."""
-    table, ends = _edge_table(source, [*COLUMNS, "score"], third="score")
+    table, ends = _edge_table(source, [*PAIR, "score"], third="score")
     sign = table.one(_SIGN)
     rest = [name for name in table.headings if name not in (*ends, sign, *table.row_names)]
     scores = [name for name in rest if name.casefold() == "score"] or rest
     if len(scores) != 1:
         raise table.fault(f"no column is headed 'score', of {listed(table.headings)}.")
     edges = pd.DataFrame(
-        dict(zip(COLUMNS, (_names(table, end) for end in ends), strict=True)), dtype=str
+        dict(zip(PAIR, (_names(table, end) for end in ends), strict=True)), dtype=str
     )
     for row in np.flatnonzero(edges.duplicated())[:1]:
         raise table.fault("an earlier row scores the same edge. Keep one method's rows.", row)
@@ -109,7 +107,7 @@ def _edge_table(
         table = rows_table(str(source), *_header_and_body(str(source), rows, third), reading)
     elif isinstance(source, pd.DataFrame):
         if list(source.columns) in ([0, 1], [0, 1, 2]):
-            source = source.set_axis([*COLUMNS, third][: source.shape[1]], axis="columns")
+            source = source.set_axis([*PAIR, third][: source.shape[1]], axis="columns")
         table = frame_table(source, reading)
     else:
         edges = list(source)
@@ -155,9 +153,9 @@ def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[Sequence[s
         top and not is_number(top) and is_number(bottom)
         for top, bottom in zip(first[2:], last[2:], strict=False)
     )
-    if heads_numbers or {cell.casefold() for cell in first} & {*COLUMNS, "source"}:
+    if heads_numbers or {cell.casefold() for cell in first} & {*PAIR, "source"}:
         raise InputError(f"{name}, line {line}: {listed(first)} seem to be headings. {_RENAME}")
-    return [*COLUMNS, third, *(f"column {n + 1}" for n in range(3, width))][:width], body
+    return [*PAIR, third, *(f"column {n + 1}" for n in range(3, width))][:width], body
 
 
 def _without_remarks(rows: list[Row]) -> list[Row]:

@@ -10,14 +10,14 @@ import pandas as pd
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data.design import joined_labels
 from tanglebank.data.numbers import MISSING
-from tanglebank.data.reading import Reading, Source, counted
+from tanglebank.data.reading import Reading, Source
 from tanglebank.data.rows import split_sheet
 from tanglebank.data.series_layouts import Samples, read_samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
 from tanglebank.data.table import Labels, Table, first_rows, group_codes, occurrences
 from tanglebank.data.variables import MIN_VALUES, closing_notes, uninformative
-from tanglebank.errors import InputError, listed, require_known
+from tanglebank.errors import InputError, counted, listed, require_known
 
 RateKind = Literal["forward", "central", "gp", "next"]
 RATE_KINDS = get_args(RateKind)

@@ -17,7 +17,7 @@ from tanglebank.data.headings import CYCLES, LEVEL, REPLICATE, SAMPLE, SERIES, T
 from tanglebank.data.joins import column_of_names, keys, matching_columns, rows_named, unmatched
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import is_number, read_numbers, word_columns
-from tanglebank.data.reading import Layout, counted
+from tanglebank.data.reading import Layout
 from tanglebank.data.rows import HEAD_ROWS
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
@@ -40,7 +40,7 @@ from tanglebank.data.traces import (
     turned_matrix,
 )
 from tanglebank.data.variables import label_columns, note_unused, refuse_slips
-from tanglebank.errors import listed
+from tanglebank.errors import counted, listed
 
 _LAYOUTS = {
     "wide": "each row is a sample and each column a variable",

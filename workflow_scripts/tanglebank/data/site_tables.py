@@ -9,9 +9,8 @@ from tanglebank.arrays import Integers, Mask
 from tanglebank.data.headings import IDENTIFIER, SURVEYED, plain
 from tanglebank.data.joins import keys, matching_columns, rows_named, unmatched
 from tanglebank.data.numbers import ANSWERS, complete_numbers
-from tanglebank.data.reading import counted
 from tanglebank.data.table import Table
-from tanglebank.errors import listed
+from tanglebank.errors import counted, listed
 
 ADVICE = (
     "Set `site` to the columns that together name a site, such as site='plot,quadrat', with "

@@ -12,11 +12,11 @@ import pandas as pd
 from tanglebank.data.headings import ROW_NAMES, SPECIES, VARIABLE, is_known, role
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import is_number, starts_as_number
-from tanglebank.data.reading import Reading, Source, counted
+from tanglebank.data.reading import Reading, Source
 from tanglebank.data.rows import HEAD_ROWS, Row, Rows, is_remark, read_rows
 from tanglebank.data.table import Table, as_text
 from tanglebank.data.time_labels import mostly_times
-from tanglebank.errors import InputError, listed
+from tanglebank.errors import InputError, counted, listed
 
 _STRAY = "Look for a stray separator, or set `header` to the line that holds the headings."
 _SUMMARY = role("total", "totals|(grand|column)totals?|sum|mean|average")

@@ -10,13 +10,13 @@ from tanglebank.arrays import Floats
 from tanglebank.data.coordinates import axis_columns, read_places
 from tanglebank.data.environment import read_environment
 from tanglebank.data.numbers import read_numbers
-from tanglebank.data.reading import Reading, Source, counted
+from tanglebank.data.reading import Reading, Source
 from tanglebank.data.sources import read_table
 from tanglebank.data.survey_layouts import Community, read_community
 from tanglebank.data.survey_settings import SurveySettings
 from tanglebank.data.table import Table
 from tanglebank.data.variables import closing_notes, uninformative
-from tanglebank.errors import InputError, listed, require_known
+from tanglebank.errors import InputError, counted, listed, require_known
 
 MIN_SITES = 8
 MIN_OCCURRENCES = 5

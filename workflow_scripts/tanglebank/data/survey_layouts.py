@@ -11,13 +11,13 @@ from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, REPLICATE, SPECIES, 
 from tanglebank.data.joins import column_of_names, keys, naming_columns
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import counts_rows, read_numbers, word_columns
-from tanglebank.data.reading import Layout, counted
+from tanglebank.data.reading import Layout
 from tanglebank.data.site_tables import ADVICE, Link, link, site_columns, was_surveyed
 from tanglebank.data.sources import read_table
 from tanglebank.data.survey_settings import SurveySettings
 from tanglebank.data.table import Table, first_repeat, first_rows, group_codes
 from tanglebank.data.variables import label_columns, note_unused, refuse_slips
-from tanglebank.errors import listed
+from tanglebank.errors import counted, listed
 
 _LAYOUTS = {
     "wide": "each row is a site and each column a species",

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats, Mask
-from tanglebank.data.edges import COLUMNS, Edges, read_edges
+from tanglebank.data.edges import PAIR, Edges, read_edges
 from tanglebank.errors import InputError, require_known
 
 
@@ -45,11 +45,11 @@ def auc(edges: pd.DataFrame, truth: Edges, directed: bool = True) -> Curves:
     Only pairs with a row in `edges` are scored, and never self-loops. Undirected, a pair has the
     larger of its two scores, and is true if either direction is.
     """
-    require_known([*COLUMNS, "score"], list(edges.columns), "The edges have no column")
-    pairs, scores = edges[COLUMNS].astype(str).to_numpy(), edges["score"].to_numpy(float)
+    require_known([*PAIR, "score"], list(edges.columns), "The edges have no column")
+    pairs, scores = edges[PAIR].astype(str).to_numpy(), edges["score"].to_numpy(float)
     if np.isnan(scores).any():
         raise InputError(f"The edge {tuple(pairs[np.isnan(scores)][0])} has no score.")
-    if (repeats := edges.duplicated(COLUMNS).to_numpy()).any():
+    if (repeats := edges.duplicated(PAIR).to_numpy()).any():
         raise InputError(
             f"The edge {tuple(pairs[repeats][0])} has two rows. Score one method at a time."
         )

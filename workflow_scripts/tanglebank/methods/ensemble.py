@@ -8,14 +8,13 @@ import pandas as pd
 from pydantic import InstanceOf
 
 from tanglebank.data import Data
+from tanglebank.data.edges import PAIR
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.methods.method import NetworkMethod
 from tanglebank.network import Network
 from tanglebank.problems import Problem
 from tanglebank.settings import Names
-
-PAIR = ["target", "regulator"]
 
 
 class Ensemble(NetworkMethod):
@@ -38,12 +37,12 @@ class Ensemble(NetworkMethod):
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
         networks = [member for member in self.members if isinstance(member, Network)]
         pairs = pd.MultiIndex.from_tuples(
-            [(p.target, name) for p in problems for name in p.regulators], names=PAIR
+            [(name, p.target) for p in problems for name in p.regulators], names=PAIR
         )
         tables = [network.edges.set_index(PAIR).reindex(pairs) for network in networks]
         scores = pd.concat([table["score"] for table in tables], axis="columns", ignore_index=True)
         if scores.isna().all(axis="columns").any():
-            target, regulator = scores.index[scores.isna().all(axis="columns")][0]
+            regulator, target = scores.index[scores.isna().all(axis="columns")][0]
             raise InputError(
                 f"No member of the ensemble scored the edge {regulator!r} -> {target!r}."
             )

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from tanglebank.arrays import Mask
-from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.methods.lasso import Folds
 from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
+from tanglebank.problems.timeline import in_light
 
 PATH_STEPS = 30
 # λ2 / λ1, from phases that are all but tied to phases that are free. A tie goes to the first.
@@ -21,12 +20,12 @@ class Tesla(TargetMethod):
     folds: Folds = 10
 
     def check(self, problem: Problem) -> None:
-        _in_light(problem)
+        in_light(problem, self.name)
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
         from tanglebank.solvers.penalised import PenalisedRegression, draw_folds
 
-        light = _in_light(problem)
+        light = in_light(problem, self.name)
         phases = tuple(rows for rows in (light, ~light) if rows.any())
         regression = PenalisedRegression(problem, phases)
         paths = [regression.penalties(PATH_STEPS, fusion_ratio=ratio) for ratio in FUSION_RATIOS]
@@ -35,10 +34,3 @@ class Tesla(TargetMethod):
         path, step = divmod(int(errors.argmin()), PATH_STEPS)
         weights = regression.weights(paths[path][: step + 1])
         return Fit(np.abs(weights).mean(axis=0), np.mean(phases, axis=1) @ weights)
-
-
-def _in_light(problem: Problem) -> Mask:
-    if problem.timing is None or problem.timing.light is None:
-        raise InputError("tesla needs a `light` column to part the samples. Add one, or use lasso.")
-    light = problem.timing.light
-    return light > (light.min() + light.max()) / 2

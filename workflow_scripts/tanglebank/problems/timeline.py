@@ -1,10 +1,10 @@
-"""Places on the one timeline that the series make when they are joined in the file's order."""
+"""Where a series' rows lie: on the timeline of all series in the file's order, and in light."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from tanglebank.arrays import Floats, Integers
+from tanglebank.arrays import Floats, Integers, Mask
 from tanglebank.errors import InputError, require_known
 from tanglebank.problems.problem import Problem, Timing
 
@@ -15,6 +15,17 @@ Point = tuple[int, float]
 def timing_of(problem: Problem) -> Timing:
     assert problem.timing is not None
     return problem.timing
+
+
+def in_light(problem: Problem, method: str) -> Mask:
+    """The rows past halfway between the extremes of the `light` column."""
+    light = timing_of(problem).light
+    if light is None:
+        raise InputError(
+            f"{method} needs a `light` column, with 1 for light and 0 for darkness. "
+            "Add one to the table, or use another method."
+        )
+    return light > (light.min() + light.max()) / 2
 
 
 def joined_order(timing: Timing) -> Floats:

@@ -5,8 +5,8 @@ from itertools import combinations
 
 import pandas as pd
 
+from tanglebank.data.edges import PAIR
 from tanglebank.report.page import Section, Table
-from tanglebank.report.ranking import PAIR
 from tanglebank.report.result import Result
 
 MOST_SHARED_EDGES = 300

@@ -31,10 +31,11 @@ def courses_section(series: Series, result: Result) -> Section:
     targets = leading(result.edges, MOST_TARGETS, "target")
     rates = result.method.default_rates if series.rates is None else series.rates
     kind = rates if isinstance(rates, str) else "measured"
+    explained = f"what {result.name} had to explain, " * result.method.uses_rates
     caption = (
         f"Above: each target's level over time, with the series side by side"
         f"{' and a fitted Gaussian process' * (kind == 'gp')}. "
-        f"Below: what {result.name} had to explain, its {RESPONSES[kind]} (grey). The blue line "
+        f"Below: {explained}its {RESPONSES[kind]} (grey). The blue line "
         "is one least-squares fit of that to the target's own level and the regulators named, "
         "which are those in the network. It leaves out samples in which the target is knocked out."
     )

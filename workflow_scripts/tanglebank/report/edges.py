@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tanglebank.errors import counted
 from tanglebank.report.graph import MOST_DRAWN, SIGNS, draw_network
-from tanglebank.report.page import Block, Notice, Section, Table, counted
+from tanglebank.report.page import Block, Notice, Section, Table
 from tanglebank.report.ranking import LIKELY, expected_false, leading
 from tanglebank.report.result import Result
 from tanglebank.report.style import (

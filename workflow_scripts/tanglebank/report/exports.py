@@ -6,10 +6,10 @@ from io import BytesIO
 import networkx as nx
 import pandas as pd
 
+from tanglebank.data.edges import PAIR
 from tanglebank.network import Network
 from tanglebank.report.graph import participants
 from tanglebank.report.pictures import valid_xml
-from tanglebank.report.ranking import PAIR
 from tanglebank.report.result import Result
 
 SPECIES = ["species_a", "species_b"]

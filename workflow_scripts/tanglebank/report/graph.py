@@ -11,12 +11,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch
 
 from tanglebank.arrays import Floats
+from tanglebank.data.edges import PAIR
 from tanglebank.errors import InputError
 from tanglebank.methods import method_class
 from tanglebank.network import Network
 from tanglebank.report.layout import MOST_ON_A_CIRCLE, arc, bends, number_places, positions
 from tanglebank.report.pictures import svg_text
-from tanglebank.report.ranking import PAIR, Ranking
+from tanglebank.report.ranking import Ranking
 from tanglebank.report.style import BLUE, GREY, RED, label, label_width, styled
 
 MOST_DRAWN = 100

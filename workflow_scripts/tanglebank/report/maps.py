@@ -8,12 +8,14 @@ from matplotlib.figure import Figure
 
 from tanglebank.arrays import Floats
 from tanglebank.data import Survey
+from tanglebank.data.edges import PAIR
+from tanglebank.errors import counted
 from tanglebank.fit import Maps
 from tanglebank.report.atlas import Atlas, Tiles
 from tanglebank.report.graph import MOST_DRAWN
-from tanglebank.report.page import Block, Section, counted
+from tanglebank.report.page import Block, Section
 from tanglebank.report.pictures import Picture
-from tanglebank.report.ranking import PAIR, leading
+from tanglebank.report.ranking import leading
 from tanglebank.report.result import Result
 from tanglebank.report.style import INK, ORANGE, PALE, RED, SIGNED, label, styled
 

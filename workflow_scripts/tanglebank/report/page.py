@@ -87,7 +87,3 @@ def _pictures(blocks: Iterable[Block]) -> Iterator[Picture]:
             yield block
         elif isinstance(block, Section):
             yield from _pictures(block.blocks)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

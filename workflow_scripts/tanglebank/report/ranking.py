@@ -9,7 +9,6 @@ import pandas as pd
 from tanglebank.network import Network
 
 LIKELY = 0.5
-PAIR = ["regulator", "target"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tanglebank.data import Data, Series, Survey
-from tanglebank.errors import listed
-from tanglebank.report.page import Block, Section, Table, counted
+from tanglebank.errors import counted, listed
+from tanglebank.report.page import Block, Section, Table
 from tanglebank.report.result import Result
 
 MOST_SET_ASIDE = 1000
@@ -15,7 +15,7 @@ MOST_SET_ASIDE = 1000
 
 def extent(data: Data) -> str:
     if isinstance(data, Survey):
-        species = counted(len(data.targets), "species", "species")
+        species = counted(len(data.targets), "species")
         return f"A survey of {species} at {counted(len(data.sites), 'site')}."
     return (
         f"A time course of {counted(len(data.variables), 'variable')}, with "

@@ -10,11 +10,12 @@ from matplotlib.figure import Figure
 
 from tanglebank.arrays import Mask
 from tanglebank.data import Data
+from tanglebank.data.edges import PAIR
 from tanglebank.inference import Inference
 from tanglebank.methods import Method
 from tanglebank.network import Network
 from tanglebank.report.pictures import Picture
-from tanglebank.report.ranking import PAIR, Ranking
+from tanglebank.report.ranking import Ranking
 from tanglebank.report.style import label
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.bayes.convergence import MAX_PSRF
-from tanglebank.report.page import counted
+from tanglebank.errors import counted
 from tanglebank.report.pictures import Picture
 from tanglebank.report.studies.kinds import Agreement, Convergence
 from tanglebank.report.studies.pairs import paired_fits

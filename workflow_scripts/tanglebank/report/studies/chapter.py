@@ -7,8 +7,8 @@ from typing import get_args
 
 import pandas as pd
 
-from tanglebank.errors import InputError
-from tanglebank.report.page import Block, Notice, Page, Section, Table, counted
+from tanglebank.errors import InputError, counted
+from tanglebank.report.page import Block, Notice, Page, Section, Table
 from tanglebank.report.pictures import Picture
 from tanglebank.report.studies.kinds import DetailName, FigureKind
 from tanglebank.report.studies.results import Findings, LeftOut, Results, TableName

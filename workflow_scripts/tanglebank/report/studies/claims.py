@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from tanglebank.errors import counted
 from tanglebank.evaluate.paired import CONFIDENCE
-from tanglebank.report.page import Block, Section, Table, counted
+from tanglebank.report.page import Block, Section, Table
 
 
 def claims_section(claims: pd.DataFrame) -> Section:

@@ -3,13 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from tanglebank.data.edges import PAIR
+from tanglebank.errors import counted
 from tanglebank.fit import Fit
 from tanglebank.methods import method_class
 from tanglebank.network import Network, TargetResult
 from tanglebank.report.graph import MOST_DRAWN, draw_network, participants
-from tanglebank.report.page import Block, Notice, Table, counted
+from tanglebank.report.page import Block, Notice, Table
 from tanglebank.report.pictures import Picture
-from tanglebank.report.ranking import PAIR, Ranking
+from tanglebank.report.ranking import Ranking
 from tanglebank.report.studies.kinds import Networks
 from tanglebank.report.studies.results import Findings, Results
 

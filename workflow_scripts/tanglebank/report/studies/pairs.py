@@ -6,8 +6,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from tanglebank.errors import counted
 from tanglebank.evaluate.paired import CONFIDENCE, holm, paired_test
-from tanglebank.report.page import Block, Section, Table, counted
+from tanglebank.report.page import Block, Section, Table
 from tanglebank.report.studies.kinds import Comparison
 from tanglebank.report.studies.results import LeftOut, Results, described, groups
 
