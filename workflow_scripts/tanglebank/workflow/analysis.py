@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
@@ -58,7 +58,7 @@ class Analysis(Unit):
         entry: Mapping[str, Any],
         block_size: int | None,
         memory_gb: float | None,
-    ) -> Self:
+    ) -> "Analysis":
         """Read the file and pose every problem, so that any fault shows before a job starts."""
         own = {key: value for key, value in entry.items() if key in AnalysisSettings.model_fields}
         reading = {key: value for key, value in entry.items() if key in READER_SETTINGS}
@@ -68,7 +68,7 @@ class Analysis(Unit):
         checksums = _checksums(settings.data, reading)
         reading["kind"] = data.kind
 
-        def planned(entries: Named) -> Self:
+        def planned(entries: Named) -> "Analysis":
             variants = _variants(entries, options, data)
             # Before the problems are posed, which for a run that is too large takes minutes.
             sizes = {variant: _size(data, method) for variant, method in variants.items()}
