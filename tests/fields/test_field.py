@@ -9,7 +9,7 @@ import pytest
 
 import tanglebank as tb
 from tanglebank.errors import InputError
-from tanglebank.fields.modes import MAX_TILE
+from tanglebank.fields.modes import MAX_TILE, spatial_modes
 from tanglebank.methods.field import MAX_SPECIES
 from tanglebank.simulate.food_web.simulator import FoodWeb
 
@@ -48,19 +48,19 @@ def planted(layout="grid", links=LINKS):
 
 def infer(table, environment=(), **options):
     survey = tb.read_survey(table, environment=environment)
-    return tb.infer(survey, "field", **{"max_iterations": 600} | options)
+    return tb.infer(survey, "field", **{"max_iterations": 2000} | options)
 
 
-def pair_scores(network):
+def pair_scores(network, combine="max"):
     edges = network.edges
     pairs = [tuple(sorted(pair)) for pair in zip(edges.regulator, edges.target, strict=True)]
-    return edges.score.groupby(pd.MultiIndex.from_tuples(pairs)).max()
+    return edges.score.groupby(pd.MultiIndex.from_tuples(pairs)).agg(combine)
 
 
 def assert_finds_the_links(network):
-    scores = pair_scores(network)
-    assert scores[list(LINKS)].min() > 0.75
-    assert scores.drop(list(LINKS)).max() < 0.6
+    """A certain link may be split between its two directions, so their scores are summed."""
+    assert pair_scores(network, "sum")[list(LINKS)].min() > 0.99
+    assert pair_scores(network).drop(list(LINKS)).max() < 0.6
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -74,9 +74,49 @@ def test_without_autocorrelation_landscapes_pass_for_links():
     assert pair_scores(infer(table, autocorrelation=False)).max() > 0.9
 
 
+def test_the_choice_among_equally_broad_modes_does_not_matter():
+    """Repeats leave most eigenvectors arbitrary, and another order of the sites picks others."""
+    table, found = planted("repeats"), []
+    for each in (table, table.sample(frac=1, random_state=1)):
+        modes = spatial_modes(each[["x", "y"]].to_numpy(), np.empty((len(each), 0)))
+        [coordinates] = modes.coordinates(each[SPECIES].to_numpy())
+        bands = np.hsplit(coordinates, modes.band_starts[0])[1:-1]
+        found.append(np.array([band @ band.T for band in bands]))
+    assert found[0] == pytest.approx(found[1], abs=1e-6)
+
+
 def test_signs():
     edges = infer(planted()).edges.set_index(["regulator", "target"])
     assert edges.sign[list(LINKS)].tolist() == list(LINKS.values())
+
+
+@pytest.mark.parametrize("layout", ["grid", "tiles"])
+@pytest.mark.parametrize("factor", [100, 0])
+def test_wrong_values_do_not_hide_the_links(layout, factor):
+    table = planted(layout)
+    wrong = np.random.default_rng(2).random((len(table), 5)) < 0.02
+    table[SPECIES] = table[SPECIES].mask(wrong, factor * table[SPECIES])
+    assert_finds_the_links(infer(table))
+
+
+@pytest.mark.parametrize("sites", [[40], [40, 130, 201]])
+def test_species_that_spike_together_are_not_linked(sites):
+    table = planted()
+    table.loc[sites, ["A", "E"]] *= 100
+    assert_finds_the_links(infer(table))
+
+
+def test_a_wild_value_among_those_that_are_not_abundances():
+    table = planted()
+    table[SPECIES] = np.log(table[SPECIES])
+    table.loc[40, ["A", "E"]] = -9999
+    assert_finds_the_links(infer(table))
+
+
+def test_a_copy_of_a_species_is_linked_to_it():
+    scores = pair_scores(infer(planted().assign(F=lambda table: table.E)))
+    assert scores.between(0, 1).all()
+    assert scores["E", "F"] > 0.75
 
 
 def test_gaps():
@@ -173,7 +213,9 @@ def test_it_beats_a_plain_regression_on_simulated_food_webs():
 
 
 def test_the_authors_food_web(published):
-    network = tb.infer(tb.read_survey(published / "food_web/survey.tsv"), "field")
+    network = tb.infer(
+        tb.read_survey(published / "food_web/survey.tsv"), "field", max_iterations=10_000
+    )
     assert tb.auc(network.edges, published / "food_web/truth.tsv", directed=False).auroc > 0.92
 
 

@@ -2,52 +2,74 @@
 
 import numpy as np
 
-from tanglebank.fields.community import Community
-from tanglebank.fields.links import Tally, move_pair
-from tanglebank.fields.pasts import draw_pasts
-from tanglebank.fields.priors import FADING, FORBIDDEN
+from tanglebank.fields.carrying import move_together, refresh
+from tanglebank.fields.community import Community, Records
+from tanglebank.fields.jumps import Tally, move_pairs
+from tanglebank.fields.outliers import make_outliers, move_outliers
+from tanglebank.fields.priors import MEAN_TILT, TWO_WAY_LOG_ODDS
 from tanglebank.fields.sharing import move_shared, move_sociability
-from tanglebank.fields.spectra import move_spectra, weigh_bands
-from tanglebank.fields.state import State, log_effects_evidence, rebuild_inverses, rebuild_residuals
+from tanglebank.fields.spectra import move_spectra, tune_steps
+from tanglebank.fields.state import State, make_state
 from tanglebank.jit import hot
 
-# The other moves cost more than a visit to every pair, so they are made less often.
-SWEEPS_PER_CYCLE = 3
+SETTLING_ROUNDS = 10
+SETTLING_MOVES = 20
+SWEEPS_PER_CYCLE = 2
+# The spectra and the priors on links sway the edges less, and a wary sweep is seldom needed.
+SWEEPS_PER_SLOW_CYCLE = 4
+LEAST_STRETCH = 20
+
+
+class Chain:
+    def __init__(self, community: Community, records: Records, rng: np.random.Generator) -> None:
+        """Settle the spectra and outliers without links, so that links do not stand in for them."""
+        self.community, self.records, self.rng = community, records, rng
+        self.state = make_state(community)
+        self.outliers = make_outliers(records, self.state)
+        for _ in range(SETTLING_ROUNDS):
+            tune_steps(community, self.state)
+            _settle(community, self.state, rng)
+            move_outliers(community, records, self.state, self.outliers, rng)
+
+    def warm_up(self, sweeps: int) -> None:
+        self.run(sweeps)
+        tune_steps(self.community, self.state)
+
+    def run(self, sweeps: int) -> Tally:
+        """Advance, and return the means over those sweeps."""
+        roles = self.state.roles
+        sums = Tally(np.zeros(roles.shape), np.zeros(roles.shape), np.zeros(2))
+        sites, species = self.outliers.errors.shape
+        # A visit to the sites costs as much as many sweeps, and the more so the fewer the species.
+        stretch = max(2 * sites // species, LEAST_STRETCH)
+        for done in range(0, sweeps, stretch):
+            _advance(self.community, self.state, sums, min(stretch, sweeps - done), self.rng)
+            move_outliers(self.community, self.records, self.state, self.outliers, self.rng)
+        return Tally(*(total / sweeps for total in sums))
 
 
 @hot
-def advance(
-    community: Community,
-    state: State,
-    tally: Tally,
-    sweeps: int,
-    settling: int,
-    rng: np.random.Generator,
-) -> None:
-    """Visit every pair `sweeps` times, adding to the tally.
-
-    First the spectra alone get `settling` moves, so that links do not stand in for them.
-    """
-    species = len(state.effects)
-    rebuild_inverses(community, state)
-    rebuild_residuals(community, state)
-    for i in range(species):
-        weigh_bands(community, state, i)
-    for _ in range(settling):
+def _settle(community: Community, state: State, rng: np.random.Generator) -> None:
+    refresh(community, state)
+    for _ in range(SETTLING_MOVES):
         move_spectra(community, state, rng)
+
+
+@hot
+def _advance(
+    community: Community, state: State, tally: Tally, sweeps: int, rng: np.random.Generator
+) -> None:
+    """Visit every pair `sweeps` times, adding to the tally."""
+    evidence = 0.0
     for sweep in range(sweeps):
-        cycle, phase = divmod(sweep, SWEEPS_PER_CYCLE)
-        if phase == 0:
-            draw_pasts(community, state, rng)
+        if sweep % SWEEPS_PER_CYCLE == 0:
+            evidence = move_together(community, state, rng)
+        slow = sweep % SWEEPS_PER_SLOW_CYCLE == 0
+        if slow:
             move_spectra(community, state, rng)
             move_sociability(community, state, rng)
-            move_shared(community, state, FADING + cycle % (len(state.shared) - FADING), rng)
-        for i in range(species):
-            for j in range(i):
-                if max(community.rules[i, j], community.rules[j, i]) != FORBIDDEN:
-                    move_pair(community, state, tally, i, j, rng)
-        for position in range(FADING):
+        for position in range(MEAN_TILT if slow else TWO_WAY_LOG_ODDS):
             move_shared(community, state, position, rng)
-        evidence = log_effects_evidence(community, state)
+        move_pairs(community, state, tally, slow, rng)
         tally.evidence[0] += evidence
         tally.evidence[1] += evidence**2

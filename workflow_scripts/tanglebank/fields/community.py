@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tanglebank.arrays import Floats, Integers
-from tanglebank.fields.modes import spatial_bands
-from tanglebank.fields.priors import FORBIDDEN, FREE, REQUIRED, shared_prior
+from tanglebank.arrays import Floats, Integers, Mask
+from tanglebank.fields.modes import Modes, spatial_modes
+from tanglebank.fields.priors import FORBIDDEN, FREE, OUTLIER_SHARE, REQUIRED, shared_prior
 from tanglebank.problems import Problem
 from tanglebank.problems.problem import standardised
 
@@ -16,17 +16,19 @@ OFFSET = 0.1
 # An absence stands for any level too low to be seen. A species that is nearly always absent gets
 # this much more variance, or two rare ones would be linked by meeting once.
 ABSENCE_VARIANCE = 0.25
+# So that outliers do not set a species' level and scale, this share at each end is drawn in.
+EXTREME_SHARE = 0.025
+# A species that is absent from more sites than this is patchy: to be absent or present is ordinary,
+PATCHY_SHARE = 0.2
+# and only a swarm, of this many times its mean abundance where present, may be an outlier.
+SWARM = 10.0
+# Below this leverage, the environment explains a site whatever its values.
+LEAST_LEVERAGE = 0.01
 
 
 class Community(NamedTuple):
     """For S species in G bands of spatial modes. Matrices are indexed (target, regulator)."""
 
-    coordinates: Floats
-    """(S, modes): log abundances, scaled to a typical variance of 1."""
-    starts: Integers
-    """(G + 1,): the first mode of each band."""
-    scatter: Floats
-    """(S, S, G): the coordinates' sums of products, with the variance of absences."""
     counts: Floats
     """(G,): the modes in each band."""
     breadths: Floats
@@ -40,44 +42,84 @@ class Community(NamedTuple):
     """(2, shared parameters): means and s.d.s."""
 
 
+class Records(NamedTuple):
+    """What was seen at the sites: log abundances, scaled to a typical variance of 1.
+
+    Sites are in the order of `modes.sites`.
+    """
+
+    modes: Modes
+    coordinates: Floats
+    """(tiles, S, modes): of the values less `gross_errors`."""
+    gross_errors: Floats
+    """(sites, S): where chains start. A wild value would otherwise put its neighbours in doubt."""
+    absence_variances: Floats
+    """(S,)"""
+    doubtful: Mask
+    """(sites, S): the values that may be outliers."""
+    outlier_share: tuple[float, float]
+    """The parameters of its beta prior."""
+
+
 def species_in(problems: Sequence[Problem]) -> list[str]:
     return sorted({name for problem in problems for name in (problem.target, *problem.regulators)})
 
 
-def make_community(problems: Sequence[Problem], *, spatial: bool) -> Community:
+def make_community(problems: Sequence[Problem], *, spatial: bool) -> tuple[Community, Records]:
     """Species are in the order of `species_in`. Unless `spatial`, all sites count as one place."""
     census, names = problems[0].census, species_in(problems)
     assert census is not None
     values = np.column_stack([census.levels[name] for name in names])
     are_abundances = bool(values.min() >= 0)
-    absent = np.zeros(len(names))
+    absent, doubtful = np.zeros(len(names)), np.ones(values.shape, dtype=bool)
     if are_abundances:
         absent = (values == 0).mean(axis=0)
-        values = np.log(values + OFFSET * values.mean(axis=0) / (1 - absent))
-    levels = values.mean(axis=0)
+        usual = np.array([_tamed(column[column > 0]).mean() for column in values.T])
+        doubtful = (absent <= PATCHY_SHARE) | (values > SWARM * usual)
+        values = np.log(values + OFFSET * usual)
+    tamed = _tamed(values)
+    levels, absence_variances = tamed.mean(axis=0), ABSENCE_VARIANCE * absent**2
 
-    coordinates, starts, breadths = spatial_bands(
-        census.places * spatial, values - levels, standardised(census.environment)
-    )
-    counts = np.diff(starts).astype(float)
-    scatter = np.stack([band @ band.T for band in np.hsplit(coordinates, starts[1:-1])], axis=-1)
-    scatter += np.diag(ABSENCE_VARIANCE * absent**2)[..., None] * counts
-    # The floor is for a species that the environment explains entirely.
-    variances = np.maximum(scatter.diagonal().T / counts, 1e-12 * values.var(axis=0)[:, None])
-    log_sds = np.average(np.log(variances), axis=1, weights=counts) / 2
+    modes = spatial_modes(census.places * spatial, standardised(census.environment))
+    log_sds = _log_sds(modes, tamed - levels, absence_variances)
     # Log abundances share a scale. Other values need not.
     sds = np.exp(np.full_like(log_sds, log_sds.mean()) if are_abundances else log_sds)
-    return Community(
-        coordinates=coordinates / sds[:, None],
-        starts=starts,
-        scatter=scatter / np.outer(sds, sds)[..., None],
-        counts=counts,
-        breadths=breadths,
+    community = Community(
+        counts=modes.counts,
+        breadths=modes.breadths,
         levels=(levels - levels.mean()) * are_abundances,
         are_abundances=are_abundances,
         rules=_rules(problems, names),
         prior=shared_prior(float(np.mean([len(problem.regulators) for problem in problems]))),
     )
+    doubtful[modes.sites[modes.leverages.sum(axis=1) < LEAST_LEVERAGE]] = False
+    gross = (values - tamed) * (doubtful & (np.abs(values - tamed) > np.ptp(tamed, axis=0)))
+    return community, Records(
+        modes=modes,
+        coordinates=modes.coordinates((values - gross - levels) / sds),
+        gross_errors=gross[modes.sites] / sds,
+        absence_variances=absence_variances / sds**2,
+        doubtful=doubtful[modes.sites],
+        outlier_share=OUTLIER_SHARE,
+    )
+
+
+def _tamed(values: Floats) -> Floats:
+    """Each column with its extremes drawn in, unless that would leave it constant."""
+    low, high = np.quantile(values, [EXTREME_SHARE, 1 - EXTREME_SHARE], axis=0, method="nearest")
+    return np.where(low < high, values.clip(low, high), values)
+
+
+def _log_sds(modes: Modes, values: Floats, absence_variances: Floats) -> Floats:
+    """(S,): the mean, over the modes, of the log s.d. in their band."""
+    squares = sum(
+        np.array([band.sum(axis=1) for band in np.hsplit(tile**2, starts)[1:-1]])
+        for tile, starts in zip(modes.coordinates(values), modes.band_starts, strict=True)
+    )
+    variances = squares / modes.counts.clip(min=1)[:, None] + absence_variances
+    # The floor is for a species that the environment explains entirely.
+    variances = variances.clip(min=1e-12 * values.var(axis=0))
+    return np.average(np.log(variances), axis=0, weights=modes.counts) / 2
 
 
 def _rules(problems: Sequence[Problem], names: list[str]) -> Integers:

@@ -9,30 +9,35 @@ from tanglebank.arrays import Floats
 # What is known beforehand of an edge.
 FORBIDDEN, FREE, REQUIRED = range(3)
 
-# Positions in the vector of shared parameters, each of which has a normal prior. sharing.py relies
-# on their order: those of effects, growth, noise and links, then those that enter the residuals.
+# Positions in the vector of shared parameters, each of which has a normal prior. The moves rely on
+# their order: those of effects, growth, links, spectra and gains.
 FIRST_MEAN = 0  # The means of a two-way link's effects, such as a predator's gain
 SECOND_MEAN = 1  # and its prey's loss.
 LOG_TWO_WAY_SD = 2
 LOG_ONE_WAY_SD = 3
 ABUNDANCE_POWER = 4  # Effects grow with this power of the regulator's mean abundance.
-TWO_WAY_LOG_ODDS = 5
-GROWTH_MEAN = 6
-LOG_GROWTH_SD = 7
-LOG_NOISE_SHAPE = 8
-LOG_NOISE_SCALE = 9
-LINK_LOG_ODDS = 10
-FADING = 11  # The log odds by which an effect fades at the median scale,
-FADING_SLOPE = 12  # and how they fall with breadth.
-LOG_PAST_SD = 13  # Of the part of a regulator's recent past that its present level does not show.
+GROWTH_MEAN = 5
+LOG_GROWTH_SD = 6
+TWO_WAY_LOG_ODDS = 7
+LINK_LOG_ODDS = 8
+LOG_NOISE_SHAPE = 9
+LOG_NOISE_SCALE = 10  # This and the next three are the centres of a spectrum's four parts.
+MEAN_TILT = 11
+MEAN_HEIGHT = 12
+MEAN_SLOPE = 13
+FADING = 14  # The log odds by which an effect fades at the median scale,
+FADING_SLOPE = 15  # and how they fall with breadth.
+LOG_PAST_SD = 16  # Of the part of a regulator's recent past that its present level does not show.
 
 PARTNERS = 2.0
 SOCIABILITY_SD = 0.5
-# A spectrum's tilt of the noise, log height of the landscape, and slope of the landscape.
-SPECTRUM_MEANS = (0.0, 0.0, 1.0)
-SPECTRUM_SDS = (0.3, 5.0, 0.7)
-# The variance of each between species is IG(1, this share of its prior variance).
+SPECTRUM_PARTS = 4
+# The variance between species of a tilt, height or slope is IG(1, this share of its mean's).
 SPECTRUM_LIKENESS = 0.003
+# The share of values that are outliers has this beta distribution.
+OUTLIER_SHARE = (1.0, 199.0)
+# An outlier's error is Cauchy with this scale, where a typical species has a variance of 1.
+OUTLIER_SCALE = 10.0
 
 
 def shared_prior(candidates: float) -> Floats:
@@ -49,6 +54,9 @@ def shared_prior(candidates: float) -> Floats:
         LOG_NOISE_SHAPE: (3.0, 2.0),
         LOG_NOISE_SCALE: (0.0, 1.0),
         LINK_LOG_ODDS: (math.log(PARTNERS / (candidates + 1)), 0.7),
+        MEAN_TILT: (0.0, 0.3),
+        MEAN_HEIGHT: (0.0, 5.0),
+        MEAN_SLOPE: (1.0, 0.7),
         FADING: (1.0, 0.8),
         FADING_SLOPE: (0.4, 0.1),
         LOG_PAST_SD: (-0.2, 0.4),

@@ -5,18 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from tanglebank.bayes.convergence import diagnose
-from tanglebank.fields.chain import advance
-from tanglebank.fields.community import Community, make_community, species_in
-from tanglebank.fields.links import Tally
+from tanglebank.fields.chain import Chain
+from tanglebank.fields.community import make_community, species_in
+from tanglebank.fields.jumps import Tally
 from tanglebank.fields.priors import REQUIRED
-from tanglebank.fields.state import State, make_state
 from tanglebank.fit import Diagnostics, Fit
 from tanglebank.problems import Problem
 
-ROUNDS = 20  # In a run that reaches its cap.
-WARM_UP_ROUNDS = 2
+ROUNDS = 50  # In a run that reaches its cap.
+WARM_UP_ROUNDS = 5
 LEAST_ROUNDS = 3
-SETTLING_MOVES = 300
 
 
 def fit_network(
@@ -27,19 +25,20 @@ def fit_network(
     chains: int,
     most_sweeps: int,
 ) -> list[Fit]:
-    community, names = make_community(problems, spatial=spatial), species_in(problems)
+    (community, records), names = make_community(problems, spatial=spatial), species_in(problems)
     rows = [
         (names.index(problem.target), np.searchsorted(names, problem.regulators))
         for problem in problems
     ]
-    length, states = most_sweeps // ROUNDS, [make_state(community) for _ in range(chains)]
-    for state in states:
-        run_chain(community, state, WARM_UP_ROUNDS * length, rng, SETTLING_MOVES)
+    length, runs = most_sweeps // ROUNDS, [Chain(community, records, rng) for _ in range(chains)]
+    for chain in runs:
+        for _ in range(WARM_UP_ROUNDS):
+            chain.warm_up(length)
 
     rounds: list[list[Tally]] = []
     histories: list[list[Diagnostics]] = [[] for _ in problems]
     for done in range(WARM_UP_ROUNDS + 1, ROUNDS + 1):
-        rounds.append([run_chain(community, state, length, rng) for state in states])
+        rounds.append([chain.run(length) for chain in runs])
         if len(rounds) < LEAST_ROUNDS:
             continue
         edges = np.array([[tally.edges for tally in tallies] for tallies in rounds])
@@ -56,12 +55,3 @@ def fit_network(
         Fit(scores[row], effects[row], tuple(history))
         for history, row in zip(histories, rows, strict=True)
     ]
-
-
-def run_chain(
-    community: Community, state: State, sweeps: int, rng: np.random.Generator, settling: int = 0
-) -> Tally:
-    """Advance the state, and return the means over those sweeps."""
-    sums = Tally(np.zeros_like(state.effects), np.zeros_like(state.effects), np.zeros(2))
-    advance(community, state, sums, sweeps, settling, rng)
-    return Tally(*(total / sweeps for total in sums))

@@ -1,91 +1,128 @@
 """Each species' spatial spectrum, and the moves that learn it.
 
-At breadth h, a spectrum (tilt, height, slope) gives the variance
+At breadth h, a spectrum (log σ², tilt, height, slope) gives the variance
 
-    1 / w = exp(tilt · min(h, LOCAL)) + exp(height + slope · h):
+    1 / p = σ² [exp(tilt · min(h, LOCAL)) + exp(height + slope · h)]:
 
-local noise, which dispersal smooths a little, and a landscape with a power law.
+local noise, which dispersal smooths a little, and a landscape with a power law. Between species,
+σ² is inverse gamma and the other parts are normal.
 """
 
 import math
 
 import numpy as np
 
+from tanglebank.arrays import Floats
 from tanglebank.fields.community import Community
-from tanglebank.fields.priors import SPECTRUM_LIKENESS, SPECTRUM_MEANS, SPECTRUM_SDS
-from tanglebank.fields.state import State, accepts, log_normal, noise_posterior
-from tanglebank.jit import inner
+from tanglebank.fields.likelihood import log_fit, measure, moments_of_residuals
+from tanglebank.fields.priors import (
+    LOG_NOISE_SCALE,
+    LOG_NOISE_SHAPE,
+    SPECTRUM_LIKENESS,
+    SPECTRUM_PARTS,
+)
+from tanglebank.fields.state import State, accepts, log_normal
+from tanglebank.jit import inlined, inner
+from tanglebank.lanes import Number, packed
+from tanglebank.vector_math import exp
 
 LOCAL = 2.0
-STEPS = (0.1, 1.0, 0.2)
-# A step in the slope turns the landscape's line about a breadth up to this.
-FARTHEST_PIVOT = 6.0
-
-Step = tuple[float, float, float]
-
-
-@inner
-def weigh_bands(community: Community, state: State, species: int) -> float:
-    """Set a species' weights from its spectrum. Return the terms of log L that depend on them."""
-    spectrum, total = state.spectra[species], 0.0
-    for band in range(len(community.counts)):
-        breadth = community.breadths[band]
-        variance = math.exp(spectrum[0] * min(breadth, LOCAL))
-        variance += math.exp(spectrum[1] + spectrum[2] * breadth)
-        state.weights[species, band] = 1 / variance
-        total -= community.counts[band] * math.log(variance) / 2
-    shape, scale = noise_posterior(community, state, species)
-    return total - shape * math.log(scale)
+# Added to each variance, since rounding would spoil taking out an equation that is nearly exact.
+LEAST_VARIANCE = 1e-6
+STEPS = 3  # In each visit to a species.
+ONE, ALL = range(2)
 
 
-@inner
-def _draw_step(rng: np.random.Generator) -> Step:
-    size = math.exp(-2 * rng.random())
-    turn = size * STEPS[2] * rng.standard_normal()
-    lift = size * STEPS[1] * rng.standard_normal() - turn * FARTHEST_PIVOT * rng.random()
-    return size * STEPS[0] * rng.standard_normal(), lift, turn
+@inlined
+def own_variances(community: Community, spectrum: Floats) -> Number:
+    breadths = packed(community.breadths)[0]
+    noise = exp(spectrum[0] + spectrum[1] * min(breadths, LOCAL))
+    return noise + exp(spectrum[0] + spectrum[2] + spectrum[3] * breadths) + LEAST_VARIANCE
 
 
-@inner
-def _shift(
-    community: Community, state: State, first: int, last: int, step: Step, times: float
-) -> float:
-    """Add a multiple of the step to the spectra from `first` up to `last`, and if that is all of
-    them, to their mean. Return the log posterior's terms that this can change."""
-    total, means = 0.0, state.spectrum_means
-    for part in range(len(step)):
-        if last - first == len(state.spectra):
-            means[part] += times * step[part]
-        total += log_normal(means[part], SPECTRUM_MEANS[part], math.log(SPECTRUM_SDS[part]))
-        for species in range(first, last):
-            state.spectra[species, part] += times * step[part]
-            total -= (
-                (state.spectra[species, part] - means[part]) / state.spectrum_sds[part]
-            ) ** 2 / 2
-    for species in range(first, last):
-        total += weigh_bands(community, state, species)
+def tune_steps(community: Community, state: State) -> None:
+    """Shape the steps by Fisher's information at the mean spectrum. Only for the warm-up."""
+    centres = slice(LOG_NOISE_SCALE, LOG_NOISE_SCALE + SPECTRUM_PARTS)
+    _, tilt, height, slope = state.shared[centres]
+    breadths, local = community.breadths, community.breadths.clip(max=LOCAL)
+    landscape = (1 + np.tanh((height + slope * breadths - tilt * local) / 2)) / 2
+    gradients = np.array(
+        [np.ones_like(local), (1 - landscape) * local, landscape, landscape * breadths]
+    )
+    information = gradients * community.counts / 2 @ gradients.T
+    between = [math.exp(-state.shared[LOG_NOISE_SHAPE] / 2), *state.spectrum_sds[1:]]
+    for steps, species, sds in zip(
+        state.spectrum_steps,
+        (1, len(state.spectra)),
+        (between, community.prior[1, centres]),
+        strict=True,
+    ):
+        precision = species * information + np.diag(np.power(sds, -2.0))
+        steps[:] = np.linalg.inv(np.linalg.cholesky(precision)).T
+
+
+@inlined
+def add_step(spectrum: Floats, steps: Floats, rng: np.random.Generator) -> None:
+    size = 1.8 * math.exp(-1.5 * rng.random())
+    for column in range(SPECTRUM_PARTS):
+        deviate = size * rng.standard_normal()
+        for part in range(column + 1):
+            spectrum[part] += steps[part, column] * deviate
+
+
+@inlined
+def log_noise_prior(shared: Floats, log_noise: float) -> float:
+    """Of log σ², less the terms in the shape alone."""
+    excess = log_noise - shared[LOG_NOISE_SCALE]
+    return float(-math.exp(shared[LOG_NOISE_SHAPE]) * (excess + math.exp(-excess)))
+
+
+@inlined
+def _log_prior(state: State, spectrum: Floats) -> float:
+    total = log_noise_prior(state.shared, spectrum[0])
+    for part in range(1, SPECTRUM_PARTS):
+        mean = state.shared[LOG_NOISE_SCALE + part]
+        total += log_normal(spectrum[part], mean, state.spectrum_sds[part])
     return total
 
 
 @inner
 def move_spectra(community: Community, state: State, rng: np.random.Generator) -> None:
-    """Move each spectrum, then all at once, since alike ones hold each other back."""
-    count = len(state.spectra)
-    for species in range(count + 1):
-        first, last = (species, species + 1) if species < count else (0, count)
-        step = _draw_step(rng)
-        before = _shift(community, state, first, last, step, 0.0)
-        if not accepts(_shift(community, state, first, last, step, 1.0) - before, rng):
-            _shift(community, state, first, last, step, -1.0)
-    for part in range(len(STEPS)):
-        _draw_mean_and_sd(state, part, rng)
+    """Walk each spectrum, against its residuals given the other species' equations."""
+    precisions, trial = packed(state.tables.precisions), state.spare
+    for i in range(len(state.spectra)):
+        spectrum, own = state.spectra[i], 1 / precisions[i]
+        variance, square = moments_of_residuals(state.tables, i, i)
+        inflation = 1 / (1 - precisions[i] * variance)
+        variance, square = variance * inflation, square * inflation * inflation
+        density = log_fit(community.counts, own + variance, square) + _log_prior(state, spectrum)
+        moved = False
+        for _ in range(STEPS):
+            for part in range(SPECTRUM_PARTS):
+                trial[part] = spectrum[part]
+            add_step(trial, state.spectrum_steps[ONE], rng)
+            new_own = own_variances(community, trial)
+            new_density = log_fit(community.counts, new_own + variance, square)
+            new_density += _log_prior(state, trial)
+            if accepts(new_density - density, rng):
+                own, density, moved = new_own, new_density, True
+                for part in range(SPECTRUM_PARTS):
+                    spectrum[part] = trial[part]
+        if moved:
+            measure(state.tables, i, 1 / own - precisions[i])
+            precisions[i] = 1 / own
+    for part in range(1, SPECTRUM_PARTS):
+        _draw_mean_and_sd(community, state, part, rng)
 
 
-@inner
-def _draw_mean_and_sd(state: State, part: int, rng: np.random.Generator) -> None:
+@inlined
+def _draw_mean_and_sd(
+    community: Community, state: State, part: int, rng: np.random.Generator
+) -> None:
     """Gibbs steps for the normal distribution of one part of the spectra."""
-    values, prior_variance = state.spectra[:, part], SPECTRUM_SDS[part] ** 2
-    precision, weighted = 1 / prior_variance, SPECTRUM_MEANS[part] / prior_variance
+    values, position = state.spectra[:, part], LOG_NOISE_SCALE + part
+    prior_variance = community.prior[1, position] ** 2
+    precision, weighted = 1 / prior_variance, community.prior[0, position] / prior_variance
     for value in values:
         precision += 1 / state.spectrum_sds[part] ** 2
         weighted += value / state.spectrum_sds[part] ** 2
@@ -93,5 +130,5 @@ def _draw_mean_and_sd(state: State, part: int, rng: np.random.Generator) -> None
     scale = SPECTRUM_LIKENESS * prior_variance
     for value in values:
         scale += (value - mean) ** 2 / 2
-    state.spectrum_means[part] = mean
+    state.shared[position] = mean
     state.spectrum_sds[part] = math.sqrt(scale / rng.standard_gamma(1 + len(values) / 2))

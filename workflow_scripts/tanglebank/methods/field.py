@@ -21,9 +21,9 @@ MAX_SITES = 100_000
 MAX_SIZE = 100_000_000
 # Beyond the environment and the mean, in the survey or in each of its tiles.
 LEAST_SPARE_SITES = 5
-# A chain's default cap is this many sweeps over the number of species, but no fewer than the least.
-SPECIES_SWEEPS = 120_000
-LEAST_CAP = 1000
+# A chain's default cap is this many sweeps over the square of the species, within these bounds.
+PAIR_SWEEPS = 5_000_000
+LEAST_CAP, GREATEST_CAP = 500, 50_000
 
 
 class Field(NetworkMethod):
@@ -66,9 +66,10 @@ class Field(NetworkMethod):
 
         from tanglebank.fields.sampler import fit_network
 
-        # A grid has equal eigenvalues, and which eigenvectors they get depends on the BLAS threads.
+        usual_cap = PAIR_SWEEPS // len(species_in(problems)) ** 2
+        cap = self.max_iterations or min(max(usual_cap, LEAST_CAP), GREATEST_CAP)
+        # The rounding of the modes, and so a seed's result, would depend on the BLAS threads.
         with threadpool_limits(1):
-            cap = self.max_iterations or max(SPECIES_SWEEPS // len(species_in(problems)), LEAST_CAP)
             return fit_network(
                 problems, rng, spatial=self.autocorrelation, chains=self.chains, most_sweeps=cap
             )

@@ -1,0 +1,136 @@
+"""Heavy tails at the sites: a mistyped value, a local extinction or a swarm.
+
+A value is the field's, plus an error that is 0 but for a small, learnt share of them, and Cauchy
+for those. Given all else, the field at one site is normal, since a change there moves its tile's
+coordinates along that site's loadings.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tanglebank.arrays import Floats, Integers
+from tanglebank.fields.community import Community, Records
+from tanglebank.fields.priors import FADING, FADING_SLOPE, LOG_PAST_SD, OUTLIER_SCALE
+from tanglebank.fields.state import State, accepts
+from tanglebank.jit import inlined, kernel
+from tanglebank.lanes import LANES
+from tanglebank.vector_math import dot
+
+
+class Outliers(NamedTuple):
+    errors: Floats
+    """(sites, S), in the order of `Modes.sites`."""
+    coordinates: Floats
+    """(tiles, S, modes): x, which is free of them."""
+
+
+def make_outliers(records: Records, state: State) -> Outliers:
+    """Only the gross ones yet. This also fills the state's scatter."""
+    outliers = Outliers(records.gross_errors.copy(), records.coordinates.copy())
+    _fill_scatter(records, outliers.coordinates, state.tables.scatter)
+    return outliers
+
+
+def move_outliers(
+    community: Community,
+    records: Records,
+    state: State,
+    outliers: Outliers,
+    rng: np.random.Generator,
+) -> None:
+    """Draw their share, visit every doubtful value, and fill the state's scatter again."""
+    count, (some, others) = np.count_nonzero(outliers.errors), records.outlier_share
+    share = rng.beta(some + count, others + np.count_nonzero(records.doubtful) - count)
+    _visit_sites(records, outliers, _precisions(community, state), share / (1 - share), rng)
+    _fill_scatter(records, outliers.coordinates, state.tables.scatter)
+
+
+def _precisions(community: Community, state: State) -> Floats:
+    """(G, S, S): of x in a mode of each band."""
+    shared, identity = state.shared, np.eye(len(state.spectra))
+    gains = 1 / (1 + np.exp(shared[FADING] - shared[FADING_SLOPE] * community.breadths))
+    acting = gains[:, None, None] * state.tables.effects
+    own = identity / state.tables.precisions.reshape(-1, LANES).T[:, None]
+    covariances = own + math.exp(2 * shared[LOG_PAST_SD]) * acting @ acting.mT
+    return (identity - acting).mT @ np.linalg.solve(covariances, identity - acting)
+
+
+@inlined
+def _add_multiple(total: Floats, term: Floats, factor: float) -> None:
+    for mode in range(len(total)):
+        total[mode] += factor * term[mode]
+
+
+@inlined
+def _add_pulls(
+    pulls: Floats, precisions: Floats, starts: Integers, i: int, shift: Floats, size: float
+) -> None:
+    """Keep `pulls` (S, modes) equal to precisions · x, as x_i moves by size · shift."""
+    for band in range(LANES):
+        modes = slice(starts[band], starts[band + 1])
+        for j in range(len(pulls)):
+            if precisions[band, i, j]:
+                _add_multiple(pulls[j][modes], shift[modes], size * precisions[band, i, j])
+
+
+@inlined
+def _cauchy(error: float) -> float:
+    return OUTLIER_SCALE / (math.pi * (OUTLIER_SCALE**2 + error**2))
+
+
+@inlined
+def _draw_error(
+    error: float, mean: float, precision: float, odds: float, rng: np.random.Generator
+) -> float:
+    """A step for an error whose likelihood is normal, with this mean and precision.
+
+    It proposes as if the Cauchy density were everywhere what it is at the mean.
+    """
+    odds *= _cauchy(mean) * math.sqrt(2 * math.pi / precision)
+    new = 0.0
+    if rng.random() * (odds + math.exp(-precision * mean**2 / 2)) < odds:
+        new = mean + rng.standard_normal() / math.sqrt(precision)
+    if new == error or accepts(math.log(_cauchy(new or mean) / _cauchy(error or mean)), rng):
+        return new
+    return error
+
+
+@kernel
+def _visit_sites(
+    records: Records, outliers: Outliers, precisions: Floats, odds: float, rng: np.random.Generator
+) -> None:
+    modes, errors = records.modes, outliers.errors
+    for tile in range(len(outliers.coordinates)):
+        coordinates, starts = outliers.coordinates[tile], modes.band_starts[tile]
+        pulls = np.zeros_like(coordinates)
+        for i in range(len(pulls)):
+            _add_pulls(pulls, precisions, starts, i, coordinates[i], 1.0)
+        for site in range(modes.tile_starts[tile], modes.tile_starts[tile + 1]):
+            loadings = modes.loadings[site]
+            for i in range(len(pulls)):
+                if records.doubtful[site, i]:
+                    precision = dot(modes.leverages[site], precisions[:, i, i])
+                    mean = errors[site, i] + dot(loadings, pulls[i]) / precision
+                    error = _draw_error(errors[site, i], mean, precision, odds, rng)
+                    shift = errors[site, i] - error
+                    if shift:
+                        errors[site, i] = error
+                        _add_multiple(coordinates[i], loadings, shift)
+                        _add_pulls(pulls, precisions, starts, i, loadings, shift)
+
+
+@kernel
+def _fill_scatter(records: Records, coordinates: Floats, scatter: Floats) -> None:
+    scatter[:] = 0
+    for tile in range(len(coordinates)):
+        starts = records.modes.band_starts[tile]
+        for band in range(LANES):
+            modes = slice(starts[band], starts[band + 1])
+            for i in range(len(scatter)):
+                count = starts[band + 1] - starts[band]
+                scatter[i, i * LANES + band] += count * records.absence_variances[i]
+                for j in range(len(scatter)):
+                    product = dot(coordinates[tile, i][modes], coordinates[tile, j][modes])
+                    scatter[i, j * LANES + band] += product
