@@ -46,8 +46,9 @@ def refresh(community: Community, state: State) -> float:
     shared, breadths = state.shared, packed(community.breadths)[0]
     for i in range(len(state.spectra)):
         packed(state.tables.precisions)[i] = 1 / own_variances(community, state.spectra[i])
-    gains = 1 / (1 + exp(shared[FADING] - shared[FADING_SLOPE] * breadths))
-    return rebuild(state.tables, community.counts, gains, math.exp(shared[LOG_PAST_SD]))
+    fading = shared[FADING] - shared[FADING_SLOPE] * breadths
+    packed(state.tables.gains)[0] = 1 / (1 + exp(fading))
+    return rebuild(state.tables, community.counts, math.exp(shared[LOG_PAST_SD]))
 
 
 @inlined

@@ -29,7 +29,7 @@ class Chain:
         for _ in range(SETTLING_ROUNDS):
             tune_steps(community, self.state)
             _settle(community, self.state, rng)
-            move_outliers(community, records, self.state, self.outliers, rng)
+            move_outliers(records, self.state, self.outliers, rng)
 
     def warm_up(self, sweeps: int) -> None:
         self.run(sweeps)
@@ -44,7 +44,7 @@ class Chain:
         stretch = max(2 * sites // species, LEAST_STRETCH)
         for done in range(0, sweeps, stretch):
             _advance(self.community, self.state, sums, min(stretch, sweeps - done), self.rng)
-            move_outliers(self.community, self.records, self.state, self.outliers, self.rng)
+            move_outliers(self.records, self.state, self.outliers, self.rng)
         return Tally(*(total / sweeps for total in sums))
 
 

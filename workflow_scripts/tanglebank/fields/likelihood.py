@@ -153,9 +153,10 @@ def set_effect(tables: Tables, i: int, j: int, effect: float) -> None:
 
 
 @inner
-def rebuild(tables: Tables, counts: Floats, gains: Number, past_sd: float) -> float:
+def rebuild(tables: Tables, counts: Floats, past_sd: float) -> float:
     """Fill the tables afresh and return log L. An unstable B, of negative determinant, has none."""
     species, inverses, row = len(tables.effects), packed(tables.inverses), packed(tables.scratch)
+    gains = packed(tables.gains)[0]
     for i in range(species):
         for j in range(species):
             crossed = gains * packed(tables.scatter)[i, j]

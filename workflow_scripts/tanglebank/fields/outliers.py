@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.fields.community import Community, Records
-from tanglebank.fields.priors import FADING, FADING_SLOPE, LOG_PAST_SD, OUTLIER_SCALE
+from tanglebank.fields.community import Records
+from tanglebank.fields.priors import LOG_PAST_SD, OUTLIER_SCALE
 from tanglebank.fields.state import State, accepts
 from tanglebank.jit import inlined, kernel
 from tanglebank.lanes import LANES
@@ -34,7 +34,6 @@ def make_outliers(records: Records, state: State) -> Outliers:
 
 
 def move_outliers(
-    community: Community,
     records: Records,
     state: State,
     outliers: Outliers,
@@ -43,15 +42,14 @@ def move_outliers(
     """Draw their share, visit every doubtful value, and fill the state's scatter again."""
     count, (some, others) = np.count_nonzero(outliers.errors), records.outlier_share
     share = rng.beta(some + count, others + np.count_nonzero(records.doubtful) - count)
-    _visit_sites(records, outliers, _precisions(community, state), share / (1 - share), rng)
+    _visit_sites(records, outliers, _precisions(state), share / (1 - share), rng)
     _fill_scatter(records, outliers.coordinates, state.tables.scatter)
 
 
-def _precisions(community: Community, state: State) -> Floats:
+def _precisions(state: State) -> Floats:
     """(G, S, S): of x in a mode of each band."""
     shared, identity = state.shared, np.eye(len(state.spectra))
-    gains = 1 / (1 + np.exp(shared[FADING] - shared[FADING_SLOPE] * community.breadths))
-    acting = gains[:, None, None] * state.tables.effects
+    acting = state.tables.gains[:, None, None] * state.tables.effects
     own = identity / state.tables.precisions.reshape(-1, LANES).T[:, None]
     covariances = own + math.exp(2 * shared[LOG_PAST_SD]) * acting @ acting.mT
     return (identity - acting).mT @ np.linalg.solve(covariances, identity - acting)

@@ -27,6 +27,8 @@ class Tables(NamedTuple):
     """(S, S): in each row, the columns of B that are not 0 come first."""
     degrees: Integers
     """(S,): how many those are."""
+    gains: Floats
+    """(G,): c"""
     precisions: Floats
     """(S · G,): p"""
     scatter: Floats
@@ -75,6 +77,7 @@ def make_state(community: Community) -> State:
         np.zeros((species, species)),
         np.zeros((species, species), dtype=int),
         np.zeros(species, dtype=int),
+        aligned_zeros(LANES),
         aligned_zeros(species * LANES),
         *(aligned_zeros(species, species * LANES) for _ in range(5)),
         scratch=aligned_zeros(2, max(species, 4) * LANES),
