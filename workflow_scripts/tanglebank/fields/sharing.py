@@ -22,7 +22,8 @@ from tanglebank.fields.spectra import log_noise_prior
 from tanglebank.fields.state import State, accepts, log_normal, step_size
 from tanglebank.jit import inlined, inner
 
-STEPS = 3
+# A visit to every pair costs far more than these steps, and the more so the more species there are.
+LEAST_STEPS, SPECIES_PER_STEP = 3, 5
 
 
 @inlined
@@ -53,7 +54,7 @@ def move_shared(
 ) -> None:
     """Random-walk steps in a parameter up to LOG_NOISE_SCALE."""
     density = _log_conditional(community, state, position)
-    for _ in range(STEPS):
+    for _ in range(max(LEAST_STEPS, len(state.spectra) // SPECIES_PER_STEP)):
         old = state.shared[position]
         state.shared[position] += (
             community.prior[1, position] * step_size(rng) * rng.standard_normal()

@@ -50,15 +50,13 @@ def tune_steps(community: Community, state: State) -> None:
         [np.ones_like(local), (1 - landscape) * local, landscape, landscape * breadths]
     )
     information = gradients * community.counts / 2 @ gradients.T
-    between = [math.exp(-state.shared[LOG_NOISE_SHAPE] / 2), *state.spectrum_sds[1:]]
-    for steps, species, sds in zip(
-        state.spectrum_steps,
-        (1, len(state.spectra)),
-        (between, community.prior[1, centres]),
-        strict=True,
+    between = np.array([math.exp(-state.shared[LOG_NOISE_SHAPE] / 2), *state.spectrum_sds[1:]])
+    for who, species, sds in (
+        (ONE, 1, between),
+        (ALL, len(state.spectra), community.prior[1, centres]),
     ):
-        precision = species * information + np.diag(np.power(sds, -2.0))
-        steps[:] = np.linalg.inv(np.linalg.cholesky(precision)).T
+        precision = species * information + np.diag(sds**-2)
+        state.spectrum_steps[who] = np.linalg.inv(np.linalg.cholesky(precision)).T
 
 
 @inlined

@@ -73,13 +73,18 @@ def make_state(community: Community) -> State:
     """No edges, and the priors' means. The tables are not yet filled."""
     species, (means, sds) = len(community.levels), community.prior
     spectrum = slice(LOG_NOISE_SCALE, LOG_NOISE_SCALE + SPECTRUM_PARTS)
+    square = (species, species * LANES)
     tables = Tables(
-        np.zeros((species, species)),
-        np.zeros((species, species), dtype=int),
-        np.zeros(species, dtype=int),
-        aligned_zeros(LANES),
-        aligned_zeros(species * LANES),
-        *(aligned_zeros(species, species * LANES) for _ in range(5)),
+        effects=np.zeros((species, species)),
+        regulators=np.zeros((species, species), dtype=int),
+        degrees=np.zeros(species, dtype=int),
+        gains=aligned_zeros(LANES),
+        precisions=aligned_zeros(species * LANES),
+        scatter=aligned_zeros(*square),
+        crossed=aligned_zeros(*square),
+        products=aligned_zeros(*square),
+        covariances=aligned_zeros(*square),
+        inverses=aligned_zeros(*square),
         scratch=aligned_zeros(2, max(species, 4) * LANES),
     )
     return State(

@@ -23,7 +23,7 @@ MAX_SIZE = 100_000_000
 LEAST_SPARE_SITES = 5
 # A chain's default cap is this many sweeps over the square of the species, within these bounds.
 PAIR_SWEEPS = 5_000_000
-LEAST_CAP, GREATEST_CAP = 500, 50_000
+LEAST_CAP, GREATEST_CAP = 750, 45_000
 
 
 class Field(NetworkMethod):
