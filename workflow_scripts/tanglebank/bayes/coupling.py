@@ -28,25 +28,24 @@ def fit_with_means(
     fits: Sweeping,
     precisions: Floats,
     count: int,
-    boxes: Integers,
+    segments: int,
 ) -> Number:
     """From the Gram matrices, fill `misfits` and `coefficients`, and return -complexity / 2.
 
     Under the GLOBAL form the variances are known, and the result is all of log L that depends on
-    the parents and δ.
+    the parents and δ. Under the SEQUENTIAL form the segments are in order.
     """
     mean, ridge, evidence = fits.mean, shrinkage.ridge, 0.0
-    for segment in range(len(boxes)):
+    for segment in range(segments):
         log_pivots = _sweep(fits.swept[segment], fits.edge, count, ridge)
         evidence -= (count * shrinkage.column_cost + log_pivots) / 2
     if form == GLOBAL:
-        evidence += _integrate_mean(fits, precisions[: len(boxes)], count, ridge)
+        evidence += _integrate_mean(fits, precisions[:segments], count, ridge)
     else:
         for i in range(count):
             mean[i] = 0.0
 
-    segment = 0
-    for _ in range(len(boxes)):
+    for segment in range(segments):
         swept, coefficients = fits.swept[segment], fits.coefficients[segment]
         misfit = swept[count, count]
         for i in range(count):
@@ -59,17 +58,7 @@ def fit_with_means(
         if form == SEQUENTIAL:
             for i in range(count):
                 mean[i] = coefficients[i]
-        segment = _following(boxes, segment) if form == SEQUENTIAL else segment + 1
     return evidence
-
-
-@inlined
-def _following(boxes: Integers, segment: int) -> int:
-    """The segment that starts where this one ends. The first box is always the leftmost."""
-    for other in range(len(boxes)):
-        if boxes[other, 0] == boxes[segment, 2]:
-            return other
-    return 0
 
 
 @inlined

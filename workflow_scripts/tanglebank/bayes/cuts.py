@@ -33,52 +33,84 @@ class CutPrior(NamedTuple):
     budget: float
     by_counts: Floats
     by_span: Floats
+    borders: Integers
+    """(2, most cells + 2): room to sort global cuts."""
 
 
 @inlined
 def lay_out(prior: CutPrior, cuts: Records, boxes: Integers) -> tuple[int, float]:
     """Write the boxes (x from, y from, x to, y to). Returns their number and the log prior density.
 
-    Under the Mondrian prior a gap of length g is cut at the rate g · budget. A cut at time t across
-    a box of breadth h leaves h - g more length in which no cut may fall for the time 1 - t, and its
-    anchor is uniform over the box. A list with a cut that splits nothing has density 0.
+    A list with a cut that splits nothing has density 0, as has one with more boxes than fit.
     """
+    if prior.budget > 0:
+        return _lay_out_local(prior, cuts, boxes)
+    return _lay_out_global(prior, cuts, boxes)
+
+
+@inlined
+def _lay_out_local(prior: CutPrior, cuts: Records, boxes: Integers) -> tuple[int, float]:
+    """Under the Mondrian prior a gap of length g is cut at the rate g · budget. A cut at time t
+    across a box of breadth h leaves h - g more length in which no cut may fall for the time 1 - t,
+    and its anchor is uniform over the box."""
     boxes[0, 0], boxes[0, 1], boxes[0, 2], boxes[0, 3] = 0, 0, prior.cells[0], prior.cells[1]
-    count, y_cuts, density = 1, 0, 0.0
-    local = prior.budget > 0
+    count, density = 1, 0.0
     for cut in cuts:
         along, gap, anchor = cut["axis"] & 1, cut["gap"], cut["anchor"]
-        across, before = 1 - along, count
-        for index in range(before):
-            box = boxes[index]
-            low, high = box[across], box[2 + across]
-            spans = (box[along] < gap) & (gap < box[2 + along])
-            if spans & ((not local) | ((low <= anchor) & (anchor < high))):
-                if count == len(boxes):
-                    return 0, -np.inf
-                for side in range(4):
-                    boxes[count, side] = box[side]
-                box[2 + along] = boxes[count, along] = gap
-                count += 1
-                if local:
-                    breadth = prior.positions[across, high - 1] - prior.positions[across, low]
-                    length = prior.positions[along, gap] - prior.positions[along, gap - 1]
-                    density += prior.log_rates[along, gap] - prior.log_integers[high - low]
-                    density -= prior.budget * (1 - cut["time"]) * (breadth - length)
-                    break
-        if count == before:
-            return 0, -np.inf
-        if not local:
-            y_cuts += along
-            density -= prior.log_integers[prior.cells[across]]
-    if local:
-        return count, density
-    if len(cuts) - y_cuts >= prior.by_counts.shape[0] or y_cuts >= prior.by_counts.shape[1]:
-        return 0, -np.inf
-    if len(prior.by_span) > 1:
+        across, split = 1 - along, -1
         for index in range(count):
-            density += prior.by_span[boxes[index, 0], boxes[index, 2]]
-    return count, density + prior.by_counts[len(cuts) - y_cuts, y_cuts]
+            box = boxes[index]
+            spans = (box[along] < gap) & (gap < box[2 + along])
+            split = index if spans & (box[across] <= anchor) & (anchor < box[2 + across]) else split
+        if split < 0 or count == len(boxes):
+            return 0, -np.inf
+        box = boxes[split]
+        for side in range(4):
+            boxes[count, side] = box[side]
+        box[2 + along] = boxes[count, along] = gap
+        count += 1
+        low, high = box[across], box[2 + across]
+        breadth = prior.positions[across, high - 1] - prior.positions[across, low]
+        length = prior.positions[along, gap] - prior.positions[along, gap - 1]
+        density += prior.log_rates[along, gap] - prior.log_integers[high - low]
+        density -= prior.budget * (1 - cut["time"]) * (breadth - length)
+    return count, density
+
+
+@inlined
+def _lay_out_global(prior: CutPrior, cuts: Records, boxes: Integers) -> tuple[int, float]:
+    """The boxes are those of a grid, in order along x. Anchors are uniform."""
+    borders, y_cuts = prior.borders, 0
+    for cut in cuts:
+        along, gap, place, alike = cut["axis"] & 1, cut["gap"], 1, 0
+        # Counting sorts these few without a branch to mispredict.
+        for other in cuts:
+            place += (other["axis"] == along) & (other["gap"] < gap)
+            alike += (other["axis"] == along) & (other["gap"] == gap)
+        if alike > 1 or not 0 < gap < prior.cells[along]:
+            return 0, -np.inf
+        borders[along, place] = gap
+        y_cuts += along
+    x_cuts, count = len(cuts) - y_cuts, 0
+    if x_cuts >= prior.by_counts.shape[0] or y_cuts >= prior.by_counts.shape[1]:
+        return 0, -np.inf
+    if (x_cuts + 1) * (y_cuts + 1) > len(boxes):
+        return 0, -np.inf
+
+    borders[0, x_cuts + 1], borders[1, y_cuts + 1] = prior.cells[0], prior.cells[1]
+    density = prior.by_counts[x_cuts, y_cuts]
+    density -= (
+        x_cuts * prior.log_integers[prior.cells[1]] + y_cuts * prior.log_integers[prior.cells[0]]
+    )
+    for x in range(x_cuts + 1):
+        left, right = borders[0, x], borders[0, x + 1]
+        if len(prior.by_span) > 1:
+            density += prior.by_span[left, right]
+        for y in range(y_cuts + 1):
+            box = boxes[count]
+            box[0], box[1], box[2], box[3] = left, borders[1, y], right, borders[1, y + 1]
+            count += 1
+    return count, density
 
 
 @inlined

@@ -36,7 +36,9 @@ def log_evidence(
         for segment in range(len(boxes)):
             gather_gram(regression, fitter, count, boxes[segment], fits.swept[segment])
             fitter.rows[segment] = round(fits.swept[segment, 0, 0])
-        evidence = fit_with_means(regression.form, shrinkage, fits, fitter.precisions, count, boxes)
+        evidence = fit_with_means(
+            regression.form, shrinkage, fits, fitter.precisions, count, len(boxes)
+        )
     return evidence + noise_evidence(regression, fitter.rows, fitter.fits.misfits, boxes)
 
 
@@ -46,12 +48,16 @@ def noise_evidence(
 ) -> Number:
     """What integrating out each σ² adds to log L. Under the GLOBAL form they are known."""
     evidence, rows, misfit = 0.0, 0, 0.0
-    for segment in range(len(boxes) if regression.form != GLOBAL else 0):
-        rows += sizes[segment]
-        misfit += misfits[segment]
-        if not regression.shared_noise or segment == len(boxes) - 1:
-            evidence += noise_term(noise_terms(regression, rows, boxes[segment, 0]), misfit)
-            rows, misfit = 0, 0.0
+    if regression.form == GLOBAL:
+        return evidence
+    if regression.shared_noise:
+        for segment in range(len(boxes)):
+            rows += sizes[segment]
+            misfit += misfits[segment]
+        return noise_term(noise_terms(regression, rows, 0), misfit)
+    for segment in range(len(boxes)):
+        terms = noise_terms(regression, sizes[segment], boxes[segment, 0])
+        evidence += noise_term(terms, misfits[segment])
     return evidence
 
 
@@ -65,12 +71,12 @@ def _fit_plain(
 ) -> float:
     """Fill the fitter's `rows` and `misfits`, and return -complexity / 2."""
     count, columns_key = selection
-    columns_key ^= np.float64(shrinkage.ridge).view(np.uint64)
+    columns_key ^= scrambled(np.float64(shrinkage.ridge).view(np.uint64))
     complexity = 0.0
     for segment in range(len(boxes)):
         box = boxes[segment]
         place = np.uint64(box[0] | box[1] << 16 | box[2] << 32 | box[3] << 48)
-        key = scrambled(columns_key + scrambled(place))
+        key = scrambled(columns_key + place)
         fit = fitter.memo[key & np.uint64(len(fitter.memo) - 1)]
         if fit["key"] != key:
             _eliminate(regression, shrinkage, fitter, count, box, fit)

@@ -202,7 +202,9 @@ def _fit_lanes(
                 for lane in range(LANES):
                     row, column = np.uint64(columns[i, lane]), np.uint64(columns[j, lane])
                     gram[i, j * LANES + lane] = box_sum(corners, row, column)
-    evidence = fit_with_means(regression.form, shrinkage, fits, fitter.precisions, count, boxes)
+    evidence = fit_with_means(
+        regression.form, shrinkage, fits, fitter.precisions, count, len(boxes)
+    )
     evidence += noise_evidence(regression, fitter.rows, fits.misfits, boxes)
     for lane in range(LANES):
         column = columns[position, lane]
