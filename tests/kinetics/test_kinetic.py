@@ -9,6 +9,10 @@ import pytest
 
 import tanglebank as tb
 from tanglebank.errors import InputError
+from tanglebank.kinetics.chains import LEAST_POWER, Chains
+from tanglebank.kinetics.levels import scaled_levels
+from tanglebank.kinetics.model import make_model
+from tanglebank.problems import SeriesProblems
 from tanglebank.simulate.registry import simulator_class
 
 TRUE_SIGNS = {("on", "target"): 1, ("off", "target"): -1}
@@ -105,8 +109,59 @@ def test_stops_when_chains_agree_or_at_the_cap(table):
     assert agreed.converged
     assert agreed.iterations < 6000
     capped = infer(table, targets=None, max_iterations=120)
-    assert capped.history.iterations.max() == 120
+    spent = capped.history.groupby("target").iterations.max()
+    assert 110 < spent.mean() <= 120
     assert not capped.convergence.converged.all()
+
+
+def test_sweeps_go_to_the_targets_that_need_them(table):
+    results = infer(table, targets=None, max_iterations=1000).results.values()
+    checks = sorted((own.fit.history[1].error, own.fit.history[-1].iterations) for own in results)
+    assert checks[-1][1] > 1.5 * checks[0][1]
+
+
+@pytest.mark.parametrize("factor", [0, 10, -1e6])
+def test_wild_values_change_little(table, factor):
+    """In 3% of the values of the target and of every regulator."""
+    wild = np.random.default_rng(4).random(table.shape) < 0.03
+    spoilt = table.mask(wild & ~table.columns.isin(["series", "time"]), table * factor)
+    assert_recovered(edges(spoilt, max_iterations=1000))
+
+
+def test_wild_values_that_coincide_make_no_edge(table):
+    spoilt = table.copy()
+    spoilt.loc[[7, 40], "idle"] = spoilt.loc[[8, 41], "target"] = 30
+    assert_recovered(edges(spoilt))
+
+
+@pytest.mark.parametrize(
+    ("values", "spikes"),
+    [
+        ([1, 2, 3, 4, 90, 4, 3, 2, 1, 2], [4]),
+        ([90, 2, 3, 4, 5, 4, 3, 2, 1, 2], [0]),
+        ([1, 2, 3, np.nan, -90, 4, 3, 2, 1, 2], [4]),
+        ([1, 2, 3, 2] * 6 + [80, 90] + [1, 2, 3, 2] * 6, [24, 25]),
+        ([0, 0, 0, 0, 9, 0, 0, 0, 0, 0], []),
+        ([0, 9, 1, 0.1, 0.2, 0.1] * 4, []),
+        ([0.5**step for step in range(12)], []),
+        ([0.1, 0, 0.1, 0, 5, 9, 6, 2, 0.1, 0, 0.1, 0], []),
+    ],
+    ids=["spike", "first", "by a gap", "pair", "pulse", "recurring", "decay", "transient"],
+)
+def test_spikes_and_nothing_else_are_left_out_of_the_scale(values, spikes):
+    table = pd.DataFrame({"time": range(len(values)), "a": values, "b": np.arange(len(values)) % 3})
+    courses = SeriesProblems(tb.read_series(table), "forward").problem("b", ["a"]).courses
+    kept = table.a.drop(spikes).dropna()
+    expected = np.interp(table.time, kept.index, (kept - kept.min()) / np.ptp(kept))
+    np.testing.assert_allclose(scaled_levels(courses, "a").course, expected)
+
+
+def test_only_a_target_that_is_explained_well_has_its_likelihood_tempered(table):
+    rng = np.random.default_rng(5)
+    posed = SeriesProblems(tb.read_series(table.assign(noise=rng.random(len(table)))), "forward")
+    problems = [posed.problem(target, ["on", "off"]) for target in ("target", "noise")]
+    model = make_model(problems, 6, light=False)
+    assert Chains(model, 4, rng).warm_up(200, None, lambda wild: model).tolist() == [LEAST_POWER, 1]
 
 
 def test_a_course_without_noise_gives_probabilities():
@@ -116,12 +171,16 @@ def test_a_course_without_noise_gives_probabilities():
 
 
 @pytest.mark.parametrize(
-    ("shape", "targets", "message"), [((700, 550), None, "minutes"), ((2000, 700), ["0"], "MB")]
+    ("shape", "options", "message"),
+    [
+        ((200, 100), {"targets": None, "max_iterations": 10**6}, "minutes"),
+        ((2000, 700), {"targets": ["0"]}, "MB"),
+    ],
 )
-def test_refuses_what_is_too_large(shape, targets, message):
+def test_refuses_what_is_too_large(shape, options, message):
     table = pd.DataFrame(np.random.default_rng(0).random(shape)).rename(columns=str)
     with pytest.raises(InputError, match=message):
-        infer(table.assign(time=range(shape[0])), targets=targets, max_iterations=None)
+        infer(table.assign(time=range(shape[0])), **options)
 
 
 def test_refuses_rates_without_a_course(table):
@@ -138,7 +197,7 @@ def test_light_explains_what_follows_it_or_is_a_regulator(table):
     target = np.convolve(light, [0, *0.5 ** np.arange(1, 9)])[: len(light)]
     noise = rng.standard_normal((2, len(light)))
     table = table.assign(light=light, idle=light + 0.2 * noise[0], target=target + 0.03 * noise[1])
-    assert edges(table).score["idle", "target"] < 0.3
+    assert edges(table, chains=12, max_iterations=20_000).score["idle", "target"] < 0.3
     assert edges(table, light=False).score["idle", "target"] > 0.9
     listed = tb.read_series(table, inputs=["light"])
     found = tb.infer(listed, "kinetic", targets=["target"], max_iterations=120).edges
@@ -155,7 +214,7 @@ def test_beats_hbr_on_simulated_clocks_with_probabilities_that_hold():
     for seed, name in enumerate(["wildtype", "TOC1", "PRR7_PRR9"]):
         clock = simulator_class("clock").parse({"network": name, "rates": "forward"}, "clock")
         simulation = clock.simulate(np.random.SeedSequence(seed))
-        ours = tb.infer(simulation.data, "kinetic", chains=3, max_iterations=120).edges
+        ours = tb.infer(simulation.data, "kinetic", chains=3, max_iterations=400).edges
         linear = tb.infer(simulation.data, "hbr").edges
         gains.append(tb.auc(ours, simulation.truth).auroc - tb.auc(linear, simulation.truth).auroc)
         marked = ours[ours.score > 0.9].merge(
@@ -174,7 +233,7 @@ def test_beats_the_published_baselines_on_dream4(published):
     }.items():
         folder = published / "dream4" / name
         network = tb.infer(
-            tb.read_series(folder / "series.tsv"), "kinetic", chains=3, max_iterations=180
+            tb.read_series(folder / "series.tsv"), "kinetic", chains=3, max_iterations=600
         )
         curves = tb.auc(network.edges, folder / "truth.tsv")
         assert curves.auroc > auroc

@@ -1,62 +1,170 @@
 """One chain over the whole network: each target in turn, then what they share."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from tanglebank.arrays import Floats
-from tanglebank.kinetics.evidence import make_filter, refit
-from tanglebank.kinetics.model import EMPTY, SOURCE, Shared, Target, initial_state
-from tanglebank.kinetics.moves import make_offers, sweep
+from tanglebank.arrays import Floats, Integers
+from tanglebank.jit import hot, inlined, inner
+from tanglebank.kinetics.draws import below, draw_weighted
+from tanglebank.kinetics.gating import load_gate, multiply_gates
+from tanglebank.kinetics.kalman import copy_to_variants, filter_variants
+from tanglebank.kinetics.model import EMPTY, OPEN, SOURCE, UNUSED, Model, Shared, State, Target
+from tanglebank.kinetics.noise import move_noise
+from tanglebank.kinetics.slots import move_slot
 from tanglebank.kinetics.sparsity import POPULARITY_SHAPE
+from tanglebank.kinetics.tuning import Tuning
+from tanglebank.kinetics.work import Work
+from tanglebank.lanes import LANES, packed
+from tanglebank.vector_math import dot
+
+# What the targets share is drawn again after this many sweeps of an average target.
+SWEEPS_PER_TURN = 1.5
+TURNS_PER_RELEASE = 3
 
 
-class Chain:
-    def __init__(self, targets: Sequence[Target], rng: np.random.Generator) -> None:
-        steps, sources = targets[0].steps, len(targets[0].gates)
-        self._rng = rng
-        self._work, self._offers = make_filter(len(steps.first)), make_offers(sources)
-        # Perturbations end at the start of any step but the first, or never.
-        self._releases = np.r_[np.unique(steps.elapsed)[1:], np.inf]
-        self._allowed = np.array(
-            [np.bincount(own.candidates, minlength=sources) for own in targets], float
-        )
-        self._open = np.concatenate([target.reserved == EMPTY for target in targets])
-        self._owners = np.repeat(range(len(targets)), [len(target.reserved) for target in targets])
-        self.members = [(target, initial_state(target)) for target in targets]
-        self.shared = Shared(popularity=np.ones(sources), release=np.array([self._any_release()]))
+class Plan(NamedTuple):
+    sweeps: Integers
+    """(targets,)"""
+    powers: Floats
+    """(targets,): the exponents of the likelihoods."""
+    learning: float
+    """How fast the strides adapt. Only at 0 is the posterior kept."""
 
-    def advance(self, tallies: Floats, power: float) -> Floats:
-        """One iteration, which adds to `tallies` (targets, 3, sources). Returns log evidences."""
-        evidence = np.array(
-            [
-                sweep(*member, self.shared, self._work, self._offers, tally, power, self._rng)
-                for member, tally in zip(self.members, tallies, strict=True)
-            ]
-        )
-        self._draw_popularity()
-        self._move_release(evidence.sum(), power)
-        return evidence
 
-    def _draw_popularity(self) -> None:
-        """A target with n filled slots divides by its candidates' total popularity, n times over.
+@hot
+def advance(
+    model: Model,
+    states: State,
+    shared: Shared,
+    tunings: Tuning,
+    work: Work,
+    plan: Plan,
+    tallies: Floats,
+    moments: Floats,
+    rng: np.random.Generator,
+) -> None:
+    """Make each target's sweeps, spread evenly between draws of what the targets share.
 
-        A gamma(n, total) variable for each target takes that factor's place, and is conjugate.
-        """
-        popularity = self.shared.popularity
-        sources = np.concatenate([state.slots[:, SOURCE] for _, state in self.members])
-        filled = self._open & (sources != EMPTY)
-        by_target = np.bincount(self._owners[filled], minlength=len(self.members))
-        by_source = np.bincount(sources[filled], minlength=len(popularity))
-        totals = np.where(by_target > 0, self._allowed @ popularity, 1)
-        rates = 1 + self._rng.standard_gamma(by_target) / totals @ self._allowed
-        popularity[:] = self._rng.standard_gamma(POPULARITY_SHAPE + by_source) / rates
+    A sweep updates the noise and every slot. It adds to `tallies` (targets, 3, sources), and its
+    log evidence and the square of that to `moments` (targets, 2).
+    """
+    steps, sources, total = model.steps, model.sources, 0
+    for sweeps in plan.sweeps:
+        total += sweeps
+    turns = 1 + int(total / len(plan.sweeps) / SWEEPS_PER_TURN)
+    for turn in range(turns):
+        for index, sweeps in enumerate(plan.sweeps):
+            due = (turn + 1) * sweeps // turns - turn * sweeps // turns
+            if not due:
+                continue
+            (target, state), power = _member(model.targets, states, index), plan.powers[index]
+            tuning = Tuning(tunings.proposal[index], tunings.usage[index], tunings.strides[index])
+            _load(sources.gates, state, shared.release[0], work)
+            for _ in range(due):
+                terms = multiply_gates(state.slots, work.columns.gates, work.columns.inputs)
+                evidence = move_noise(
+                    steps, target, state, tuning.strides, work, terms, power, plan.learning, rng
+                )
+                moments[index, 0] += evidence
+                moments[index, 1] += evidence**2
+                for slot, reserved in enumerate(target.reserved):
+                    if reserved != UNUSED:
+                        move_slot(
+                            steps,
+                            sources,
+                            target,
+                            state,
+                            shared,
+                            tuning,
+                            work,
+                            slot,
+                            tallies[index],
+                            power,
+                            rng,
+                        )
+        _draw_popularity(model.targets, states, shared.popularity, work.gammas, rng)
+        if turn % TURNS_PER_RELEASE == 0:
+            _draw_release(model, states, shared, work, plan.powers, rng)
 
-    def _any_release(self) -> float:
-        return self._releases[self._rng.integers(len(self._releases))]
 
-    def _move_release(self, evidence: float, power: float) -> None:
-        release = self._any_release()
-        proposed = sum(refit(*member, self._work, release, power) for member in self.members)
-        if -self._rng.exponential() < proposed - evidence:
-            self.shared.release[0] = release
+@hot
+def evaluate(
+    model: Model, states: State, index: int, releases: Floats, power: float, work: Work
+) -> None:
+    """Add a target's log evidence under each of LANES `releases` to the first of `work.weights`."""
+    target, state = _member(model.targets, states, index)
+    _load(model.sources.gates, state, releases[0], work)
+    packed(work.variants.release)[0] = packed(releases)[0]
+    terms = multiply_gates(state.slots, work.columns.gates, work.columns.inputs)
+    packed(work.weights)[0] += filter_variants(
+        model.steps, target, work.variants, work.columns.inputs, terms, work.matrix, power
+    )
+
+
+@inlined
+def _member(targets: Target, states: State, index: int) -> tuple[Target, State]:
+    target = Target(
+        targets.levels[index],
+        targets.observed[index],
+        targets.suspicion[index],
+        targets.candidates[index],
+        targets.reserved[index],
+        targets.vacancy[index],
+    )
+    return target, State(
+        states.slots[index], states.parameters[index], states.perturbed[index], states.wild[index]
+    )
+
+
+@inlined
+def _load(gates: Floats, state: State, release: float, work: Work) -> None:
+    for index, slot in enumerate(state.slots):
+        if slot[SOURCE] != EMPTY:
+            load_gate(gates, slot, work.columns.gates[index])
+    copy_to_variants(state, release, work.variants)
+
+
+@inner
+def _draw_popularity(
+    targets: Target, states: State, popularity: Floats, gammas: Floats, rng: np.random.Generator
+) -> None:
+    """A target with n filled slots divides by its candidates' total popularity, n times over.
+
+    An exponential variable with that rate takes the place of each such factor, and is conjugate.
+    """
+    shapes, rates = gammas[0], gammas[1]
+    shapes[:], rates[:] = POPULARITY_SHAPE, 1
+    for index, candidates in enumerate(targets.candidates):
+        waited = 0.0
+        for slot, reserved in enumerate(targets.reserved[index]):
+            source = states.slots[index, slot, SOURCE]
+            if reserved == OPEN and source != EMPTY:
+                shapes[source] += 1
+                waited += rng.standard_exponential()
+        if waited:
+            waited /= dot(candidates, popularity)
+            for source in range(len(rates)):
+                rates[source] += candidates[source] * waited
+    for source in range(len(popularity)):
+        popularity[source] = rng.standard_gamma(shapes[source]) / rates[source]
+
+
+@inner
+def _draw_release(
+    model: Model,
+    states: State,
+    shared: Shared,
+    work: Work,
+    powers: Floats,
+    rng: np.random.Generator,
+) -> None:
+    """A Gibbs step among the present release and others from the prior."""
+    releases, weights = work.releases, work.weights[:LANES]
+    releases[0], weights[:] = shared.release[0], 0
+    for lane in range(1, LANES):
+        releases[lane] = model.releases[below(rng, len(model.releases))]
+    for index, perturbed in enumerate(states.perturbed):
+        if dot(perturbed, perturbed):
+            evaluate(model, states, index, releases, powers[index], work)
+    shared.release[0] = releases[draw_weighted(rng, weights)]

@@ -4,10 +4,10 @@ A gate is a number from 0 to 1 for each step. All are tabulated once, and shared
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
 from tanglebank.kinetics.steps import Steps
+from tanglebank.lanes import LANES, aligned_zeros
 
 # A protein's mean lifetime, in median steps.
 LIFETIMES = (0.35, 0.75, 1.5, 3.0)
@@ -15,23 +15,23 @@ LIFETIMES = (0.35, 0.75, 1.5, 3.0)
 HELD, INTERPOLATED = range(2)
 LAGS = 2 + 2 * len(LIFETIMES)
 # Each Hill curve's threshold, as a share of the protein's peak, and its exponent.
-HILL_CURVES = ((0.1, 2), (0.25, 2), (0.6, 2), (0.2, 4), (0.4, 4), (0.7, 4))
-# A linear response and one for each curve. Activations come first, then as many repressions.
-RESPONSES = 2 * (1 + len(HILL_CURVES))
+HILL_CURVES = ((0.1, 2), (0.25, 2), (0.6, 2), (0.2, 4), (0.4, 4), (0.7, 4), (0.85, 4))
+# A linear activation and one for each curve fill the lanes. The repressions are 1 less each.
+RESPONSES = 2 * LANES
 # Where in a step a gate is evaluated, to be averaged.
 NODES = np.array([1, 3, 5])[:, None] / 6
 
 
-def gate_table(levels: Floats, steps: Steps) -> NDArray[np.float32]:
-    """(sources, LAGS, RESPONSES, steps), from `levels` (sources, samples) between 0 and 1."""
-    table = np.empty((len(levels), LAGS, RESPONSES, len(steps.first)), np.float32)
+def gate_table(levels: Floats, steps: Steps) -> Floats:
+    """Activations (sources, LAGS, steps · LANES), from `levels` (sources, samples) from 0 to 1."""
+    table = aligned_zeros(len(levels), LAGS, len(steps.first) * LANES)
     before, after = levels[:, None, steps.first], levels[:, None, steps.first + 1]
-    table[:, HELD] = _responses(before)
-    table[:, INTERPOLATED] = _responses(before + (after - before) * NODES)
+    table[:, HELD] = _activations(before)
+    table[:, INTERPOLATED] = _activations(before + (after - before) * NODES)
     for index, lifetime in enumerate(LIFETIMES):
         for past, cyclic in enumerate((False, True)):
             protein = proteins(before, after, steps, lifetime, cyclic=cyclic)
-            table[:, 2 + 2 * index + past] = _responses(protein)
+            table[:, 2 + 2 * index + past] = _activations(protein)
     return table
 
 
@@ -55,9 +55,8 @@ def proteins(
     return before + (after - before) * NODES - lag + (starts - before + lag) * kept**NODES
 
 
-def _responses(protein: Floats) -> Floats:
-    """(sources, RESPONSES, steps): means over the nodes."""
+def _activations(protein: Floats) -> Floats:
+    """(sources, steps · LANES): means over the nodes."""
     share = protein.clip(0) / protein.max(axis=(1, 2), keepdims=True).clip(1e-12)
     curves = [share, *(1 - 1 / (1 + (share / half) ** power) for half, power in HILL_CURVES)]
-    activations = np.stack([curve.mean(axis=1) for curve in curves], axis=1)
-    return np.concatenate([activations, 1 - activations], axis=1)
+    return np.stack([curve.mean(axis=1) for curve in curves], axis=2).reshape(len(protein), -1)

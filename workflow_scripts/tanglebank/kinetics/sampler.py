@@ -1,23 +1,26 @@
-"""Runs several chains until they agree, and turns their tallies into a Fit for each target."""
+"""Runs chains in rounds until they agree, and turns their tallies into a Fit for each target."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from tanglebank.arrays import Floats
+from tanglebank.arrays import Floats, Integers, Mask
 from tanglebank.bayes.convergence import diagnose
 from tanglebank.fit import Diagnostics, Fit
-from tanglebank.kinetics.chain import Chain
-from tanglebank.kinetics.model import Target, make_targets
-from tanglebank.kinetics.moves import EFFECT, PRESENCE, SHARE
+from tanglebank.kinetics.chain import Plan
+from tanglebank.kinetics.chains import Chains
+from tanglebank.kinetics.model import Model, make_model, source_names
+from tanglebank.kinetics.slots import EFFECT, PRESENCE, SHARE
 from tanglebank.problems import Problem
 from tanglebank.progress import Progress
 
-# A run is at most this many batches, of which the first few are burn-in.
-BATCHES, BURN_IN = 12, 3
-LEAST_BATCHES = 3
-# Burn-in raises the likelihood's power from a low start, so that chains do not settle too early.
-FIRST_SHARE, ANNEALED_SHARE = 0.1, 0.75
+# In the first rounds every target gets the same number of sweeps.
+ROUNDS, EQUAL_ROUNDS = 10, 2
+# Inside the verdict's limit, since stopping as soon as that is met favours an underestimated error.
+GOAL = 0.018
+# A target that has reached the goal still moves what the others share, at this share of their pace.
+IDLE_PACE = 0.25
 
 
 def sample_network(
@@ -26,54 +29,71 @@ def sample_network(
     *,
     fan_in: int,
     light: bool,
-    power: float,
+    power: float | None,
     chains: int,
     max_iterations: int,
 ) -> list[Fit]:
-    names, targets = make_targets(problems, fan_in, light=light)
-    columns = [np.searchsorted(names, problem.regulators) for problem in problems]
-    runs = [Chain(targets, stream) for stream in rng.spawn(chains)]
-    length = max_iterations // BATCHES
-    tallies = np.zeros((BATCHES - BURN_IN, chains, len(targets), 3, len(names) + 1))
-    evidence = np.zeros((BATCHES - BURN_IN, chains, len(targets), 2))
-    progress = Progress("kinetic iterations", chains * BATCHES * length)
-    for chain in runs:
-        discarded = np.zeros(tallies.shape[2:])
-        for done in np.linspace(0, 1, BURN_IN * length):
-            chain.advance(discarded, power * np.interp(done, (0, ANNEALED_SHARE), (FIRST_SHARE, 1)))
-            progress.step()
+    """An iteration is as many sweeps as there are targets, which go where they are needed."""
 
-    histories: list[list[Diagnostics]] = [[] for _ in targets]
-    for batch in range(len(tallies)):
-        for index, chain in enumerate(runs):
-            trace = np.array([chain.advance(tallies[batch, index], power) for _ in range(length)])
-            evidence[batch, index] = np.column_stack([trace.mean(axis=0), (trace**2).mean(axis=0)])
-            progress.step(length)
-        done = batch + 1
-        edges = [
-            _edge_probabilities(tallies[:done, :, index] / length, target)[..., columns[index]]
-            for index, target in enumerate(targets)
-        ]
-        for index, history in enumerate(histories):
-            lengths, iterations = np.full(done, float(length)), (BURN_IN + done) * length
-            history.append(diagnose(edges[index], evidence[:done, :, index], lengths, iterations))
-        if done >= LEAST_BATCHES and all(history[-1].converged for history in histories):
-            break
-    effects = tallies[..., EFFECT, :].sum(axis=(0, 1))
+    def bridge(wild: Mask | None) -> Model:
+        return make_model(problems, fan_in, light=light, wild=wild)
+
+    names, count = source_names(problems), len(problems)
+    columns = [np.searchsorted(names, problem.regulators) for problem in problems]
+    progress = Progress("kinetic iterations", max_iterations)
+    runs = Chains(bridge(None), chains, rng)
+    warm_up = 10 * int(min(max_iterations / 4, 5 * math.sqrt(max_iterations)) / 10)
+    powers = runs.warm_up(warm_up, power, bridge)
+    progress.step(warm_up)
+
+    estimates = np.zeros((ROUNDS, chains, count, 2, len(names) + 1))
+    moments, lengths = np.zeros((ROUNDS, chains, count, 2)), np.zeros((ROUNDS, count))
+    effects, wanted = np.zeros((count, len(names) + 1)), np.full(count, warm_up / 2)
+    histories: list[list[Diagnostics]] = [[] for _ in problems]
+    for index in range(ROUNDS):
+        allowance = (max_iterations - warm_up - lengths.sum() / count) / (ROUNDS - index)
+        lengths[index] = sweeps = _within(wanted, allowance)
+        tallies, moments[index] = runs.advance(Plan(sweeps, powers, 0.0))
+        estimates[index] = tallies[..., [PRESENCE, SHARE], :]
+        effects += sweeps[:, None] * tallies[..., EFFECT, :].sum(axis=0)
+        progress.step(int(sweeps.mean()))
+
+        done, scores = slice(index + 1), []
+        for target, history in enumerate(histories):
+            own = lengths[done, target]
+            edges = _edge_probabilities(estimates[done, :, target], own, runs.model, target)
+            edges = edges[..., columns[target]]
+            history.append(diagnose(edges, moments[done, :, target], own, warm_up + int(own.sum())))
+            scores.append(np.average(edges.mean(axis=1), axis=0, weights=own).clip(0, 1))
+        if index + 1 >= EQUAL_ROUNDS:
+            wanted = lengths.sum(axis=0) * [_growth(history[-1]) for history in histories]
+            if not wanted.any():
+                break
     return [
-        Fit(
-            edges[index].mean(axis=(0, 1)).clip(0, 1),
-            effects[index, columns[index]],
-            tuple(history),
-        )
-        for index, history in enumerate(histories)
+        Fit(scores[target], effects[target, columns[target]], tuple(history))
+        for target, history in enumerate(histories)
     ]
 
 
-def _edge_probabilities(tallies: Floats, target: Target) -> Floats:
-    """(batches, chains, sources): the two estimates, each weighted where it is the steadier."""
-    presence, share = tallies[..., PRESENCE, :], tallies[..., SHARE, :]
-    weight = presence.mean(axis=(0, 1))
+def _growth(check: Diagnostics) -> float:
+    """The share by which a target's run should grow to pass the goal, within bounds."""
+    if check.converged and check.error <= GOAL:
+        return 0.0
+    return float(np.clip((check.error / GOAL) ** 2 - 0.8, 0.2, 1.5))
+
+
+def _within(wanted: Floats, allowance: float) -> Integers:
+    """Each target's sweeps, cut off at the level that keeps their mean within the allowance."""
+    wanted = np.maximum(wanted, IDLE_PACE * min(wanted.mean(), allowance))
+    levels = np.r_[0, np.sort(wanted)]
+    means = np.minimum(wanted, levels[:, None]).mean(axis=1)
+    return 1 + np.minimum(wanted, np.interp(allowance - 1, means, levels)).astype(np.int64)
+
+
+def _edge_probabilities(estimates: Floats, lengths: Floats, model: Model, target: int) -> Floats:
+    """(rounds, chains, sources): the two estimates, each weighted where it is the steadier."""
+    presence, share = np.moveaxis(estimates, 2, 0)
+    weight = np.average(presence.mean(axis=1), axis=0, weights=lengths)
     edges = weight * presence + (1 - weight) * share
-    edges[..., target.reserved[np.isinf(target.vacancy)]] = 1
+    edges[..., model.targets.reserved[target, np.isinf(model.targets.vacancy[target])]] = 1
     return edges

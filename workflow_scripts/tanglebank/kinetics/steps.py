@@ -37,16 +37,3 @@ def make_steps(courses: Courses, *, light: bool) -> Steps:
 def unit_range(values: Floats) -> Floats:
     """From 0 to 1, or all 0 if constant."""
     return (values - values.min()) / (np.ptp(values) or 1.0)
-
-
-def scaled_levels(courses: Courses, name: str) -> tuple[Floats, Floats]:
-    """A variable's levels from 0 to 1, and those that count as observations of its kinetics.
-
-    Both are (samples,). Where it is knocked out the first is 0, since what was measured has no
-    function, and the second is NaN, as it is where the level is missing.
-    """
-    column = courses.variables.index(name)
-    knocked_out = np.array([name in genes for genes in courses.knockouts])
-    filled = courses.filled[:, column]
-    levels = unit_range(np.where(knocked_out, filled.min(), filled))
-    return levels, np.where(knocked_out | np.isnan(courses.levels[:, column]), np.nan, levels)

@@ -14,12 +14,12 @@ from tanglebank.problems import Problem
 from tanglebank.problems.problem import Courses
 
 # The default cap on iterations is what fits into about this many seconds, within these bounds.
-USUAL_SECONDS = 100
-FEWEST_ITERATIONS, MOST_ITERATIONS = 240, 720
+USUAL_SECONDS = 140
+FEWEST_ITERATIONS, MOST_ITERATIONS = 1000, 3200
 MAX_SECONDS = 3600
 MAX_TABLE_BYTES = 500_000_000
-# A regulator's gates at one sample, and one chain's tallies of one pair.
-GATE_BYTES, TALLY_BYTES = 560, 216
+# A regulator's gates at one sample; and for one pair, each chain's tallies and the proposals.
+GATE_BYTES, TALLY_BYTES, PROPOSAL_BYTES = 640, 200, 160
 
 
 class Kinetic(NetworkMethod):
@@ -32,7 +32,7 @@ class Kinetic(NetworkMethod):
 
     fan_in: Annotated[int, Field(ge=1, le=20)] = 6
     light: bool = True
-    power: Annotated[float, Field(ge=0, le=1)] = 1.0
+    power: Annotated[float, Field(ge=0, le=1)] | None = None
     chains: Annotated[int, Field(ge=2, le=16)] = 6
     max_iterations: Annotated[int, Field(ge=100)] | None = None
 
@@ -50,10 +50,8 @@ class Kinetic(NetworkMethod):
         regulators = len(self.regulators or courses.variables)
         iterations = self._iterations(problem)
         seconds = iterations * self._iteration_seconds(problem)
-        if (
-            regulators * (GATE_BYTES * samples + TALLY_BYTES * self.chains * targets)
-            > MAX_TABLE_BYTES
-        ):
+        pair_bytes = TALLY_BYTES * self.chains + PROPOSAL_BYTES
+        if regulators * (GATE_BYTES * samples + pair_bytes * targets) > MAX_TABLE_BYTES:
             excess = f"more than {MAX_TABLE_BYTES // 10**6} MB"
         elif seconds > MAX_SECONDS:
             excess = (
@@ -87,7 +85,7 @@ class Kinetic(NetworkMethod):
     def _iteration_seconds(self, problem: Problem) -> float:
         """For all chains, from the size alone, so that every machine runs and refuses alike."""
         targets, candidates, samples = self._size(problem)
-        return 3e-9 * self.chains * targets * self.fan_in * (candidates + 25) * (samples + 30)
+        return 2e-8 * self.chains * targets * self.fan_in * (samples + 75 + candidates / 10)
 
     def _size(self, problem: Problem) -> tuple[int, int, int]:
         """Targets, candidates of each, and samples."""
