@@ -85,7 +85,7 @@ class Kinetic(NetworkMethod):
     def _iteration_seconds(self, problem: Problem) -> float:
         """For all chains, from the size alone, so that every machine runs and refuses alike."""
         targets, candidates, samples = self._size(problem)
-        return 2e-8 * self.chains * targets * self.fan_in * (samples + 75 + candidates / 10)
+        return 2.4e-8 * self.chains * targets * self.fan_in * (samples + 75 + candidates / 10)
 
     def _size(self, problem: Problem) -> tuple[int, int, int]:
         """Targets, candidates of each, and samples."""
