@@ -56,7 +56,7 @@ studies:
       bge:
       banjo: {restarts: 5}
       forest: {trees: 20}
-      kinetic: {max_iterations: 100}
+      kinetic: {max_iterations: 400}
       ensemble: {members: [hbr, bge, ggm, forest]}
     figures:
       trajectories: {title: The data}

@@ -2,7 +2,7 @@
 
 numba notices an edit to a function's own file but not to a callee's, so each subpackage gets a
 cache folder named after a digest of all its source. Kernels call only those of their own
-subpackage, lanes.py and vector_math.py.
+subpackage, draws.py, lanes.py and vector_math.py.
 
 Each kind of CPU gets its own folder too, and each kernel a lock. Of the jobs that start together,
 one compiles a kernel and the others wait and load it.
@@ -32,7 +32,7 @@ _FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
 @cache
 def _cache_folder(subpackage: str) -> Path | None:
     root = Path(os.environ.get("TANGLEBANK_CACHE") or user_cache_path("tanglebank"))
-    source = source_digest(subpackage, "jit.py", "lanes.py", "vector_math.py")
+    source = source_digest(subpackage, "jit.py", "draws.py", "lanes.py", "vector_math.py")
     cpu = cpu_target.target_context.codegen().magic_tuple()
     folder = root / f"{subpackage}-{source}-{value_digest(cpu, numba.__version__)}"
     with suppress(OSError):

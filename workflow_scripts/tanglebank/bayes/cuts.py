@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers, Records
+from tanglebank.draws import below
 from tanglebank.jit import inlined
 
 CUT = np.dtype([("axis", np.int64), ("gap", np.int64), ("anchor", np.int64), ("time", np.float64)])
@@ -114,11 +115,6 @@ def _lay_out_global(prior: CutPrior, cuts: Records, boxes: Integers) -> tuple[in
 
 
 @inlined
-def _below(bound: int, rng: np.random.Generator) -> int:
-    return int(rng.random() * bound)
-
-
-@inlined
 def _birth_log_density(prior: CutPrior, along: int) -> float:
     axes = (prior.cells[0] > 1) + (prior.cells[1] > 1)
     logs = prior.log_integers
@@ -151,15 +147,15 @@ def edit_cuts(
         if count == len(cuts) or prior.cells[0] * prior.cells[1] == 1:
             return count, -np.inf
         along = (
-            _below(2, rng) if min(prior.cells[0], prior.cells[1]) > 1 else int(prior.cells[1] > 1)
+            below(2, rng) if min(prior.cells[0], prior.cells[1]) > 1 else int(prior.cells[1] > 1)
         )
-        gap, anchor = 1 + _below(prior.cells[along] - 1, rng), _below(prior.cells[1 - along], rng)
+        gap, anchor = 1 + below(prior.cells[along] - 1, rng), below(prior.cells[1 - along], rng)
         insert_cut(cuts, count, along, gap, anchor, rng.random())
         return count + 1, -prior.log_integers[count + 1] - _birth_log_density(prior, along)
     if count == 0:
         return count, -np.inf
 
-    index = _below(count, rng)
+    index = below(count, rng)
     cut = cuts[index]
     along, gap, anchor = cut["axis"], cut["gap"], cut["anchor"]
     if choice < 0.5:
@@ -170,7 +166,7 @@ def edit_cuts(
         step = int(math.exp(rng.random() ** 2 * prior.log_integers[prior.cells[along]]))
         cut["gap"] = gap + step if rng.random() < 0.5 else gap - step
     elif choice < 0.9:
-        cut["anchor"] = _below(prior.cells[1 - along], rng)
+        cut["anchor"] = below(prior.cells[1 - along], rng)
     else:
         _remove(cuts, count, index)
         insert_cut(cuts, count - 1, along, gap, anchor, rng.random())

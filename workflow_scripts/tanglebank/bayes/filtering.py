@@ -15,10 +15,10 @@ import numpy as np
 from tanglebank.arrays import Floats, Integers, Records
 from tanglebank.bayes.cuts import CutPrior, insert_cut
 from tanglebank.bayes.fitter import Fitter, gather_gram
-from tanglebank.bayes.parents import draw, exponentiate
 from tanglebank.bayes.regression import Regression, noise_term, noise_terms
+from tanglebank.draws import draw, normalise
 from tanglebank.jit import inlined, inner
-from tanglebank.lanes import LANES, aligned_zeros, packed, whole_lanes
+from tanglebank.lanes import LANES, aligned_zeros, whole_lanes
 from tanglebank.vector_math import log
 
 
@@ -54,7 +54,7 @@ def draw_change_points(chances: Floats, cells: int, cuts: Records, rng: np.rando
     """Draw the segments from the last to the first. Returns the number of cuts."""
     count, end = 0, cells
     while end > 0:
-        end = min(draw(chances[end], rng.random()), end - 1)
+        end = draw(chances[end], 1.0, rng)
         if end > 0:
             insert_cut(cuts, count, 0, end, 0, rng.random())
             count += 1
@@ -97,7 +97,9 @@ def sum_over_segmentations(
             for start in range(end):
                 terms = noise_terms(regression, round(sieve.grams[0, 0, start]), 0)
                 weights[start] += noise_term(terms, max(misfits[start], 0.0))
-        sieve.forward[end] = _normalise(weights, end)
+        used = weights[: end + -end % LANES]
+        used[end:] = -np.inf
+        sieve.forward[end] = normalise(used)
 
     if not regression.shared_noise:
         return sieve.forward[cells]
@@ -136,15 +138,3 @@ def _eliminate_all(sieve: Filter, count: int, end: int, ridge: float) -> None:
                 entries, others = grams[i, j], grams[j, k]
                 for start in range(end):
                     entries[start] -= factors[start] * others[start]
-
-
-@inlined
-def _normalise(weights: Floats, count: int) -> float:
-    """Turn the first `count` log weights into probabilities, and return the log of their sum."""
-    used = weights[: count + -count % LANES]
-    used[count:] = -np.inf
-    log_unit, total = exponentiate(used)
-    lanes = packed(used)
-    for block in range(len(lanes)):
-        lanes[block] *= 1 / total
-    return log_unit + math.log(total)

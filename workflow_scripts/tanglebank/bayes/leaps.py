@@ -22,8 +22,9 @@ from tanglebank.bayes.filtering import (
 )
 from tanglebank.bayes.model import Model
 from tanglebank.bayes.regression import Regression, log_delta_density
-from tanglebank.bayes.replica import Replica, Workspace, accept, refit, select_replica
+from tanglebank.bayes.replica import Replica, Workspace, refit, select_replica
 from tanglebank.bayes.set_prior import SetPrior
+from tanglebank.draws import accept, below
 from tanglebank.jit import inlined, inner
 
 PROPOSALS = 8
@@ -131,7 +132,7 @@ def move_over_segmentations(
     _remember(leaps, regression.target, slots, log_delta, log_precision, rng)
     # All the ways to write a set in slots are equally probable.
     for slot in range(1, len(slots)):
-        other = int(rng.random() * (slot + 1))
+        other = below(slot + 1, rng)
         slots[slot], slots[other] = slots[other], slots[slot]
 
 
@@ -150,8 +151,8 @@ def _flip(
     regression: Regression, slots: Integers, rng: np.random.Generator
 ) -> tuple[float, float, float]:
     """Refill a random slot. Returns shifts of log δ and log(1/σ²), and the log proposal ratio."""
-    empty, slot = regression.response, int(rng.random() * len(slots))
-    column = regression.forced + int(rng.random() * (regression.idle + 1 - regression.forced))
+    empty, slot = regression.response, below(len(slots), rng)
+    column = regression.forced + below(regression.idle + 1 - regression.forced, rng)
     column = empty if column == regression.idle else column
     free, ratio = 0, 0.0
     for held in slots:
@@ -181,7 +182,7 @@ def _leap(
     origins, origin = _pick_among(past, slots, rng)
     if origins == 0:
         return 0.0, 0.0, -np.inf
-    goal = int(rng.random() * count)
+    goal = below(count, rng)
     _copy(slots, past[goal])
     ratio = math.log(origins / _pick_among(past, slots, rng)[0])
     return scales[goal, 0] - scales[origin, 0], scales[goal, 1] - scales[origin, 1], ratio
@@ -213,7 +214,7 @@ def _remember(
     """Keep a uniform sample of the states so far."""
     seen = leaps.seen[PRESENT, target]
     leaps.seen[PRESENT, target] += 1
-    place = seen if seen < REMEMBERED else int(rng.random() * (seen + 1))
+    place = seen if seen < REMEMBERED else below(seen + 1, rng)
     if place < REMEMBERED:
         _sort(slots)
         _copy(leaps.slots[PRESENT, target, place], slots)

@@ -14,9 +14,9 @@ from tanglebank.bayes.fitter import Fitter
 from tanglebank.bayes.regression import Regression, Shrinkage
 from tanglebank.bayes.scan import Scan, push, score_additions, start_scan
 from tanglebank.bayes.set_prior import SetPrior
+from tanglebank.draws import draw, exponentiate
 from tanglebank.jit import inlined, inner
-from tanglebank.lanes import LANES, aligned_zeros, lane_max, lane_sum, packed
-from tanglebank.vector_math import exp
+from tanglebank.lanes import aligned_zeros, packed
 
 
 class Sweep(NamedTuple):
@@ -61,20 +61,6 @@ def weigh_additions(
     for column in others:
         weights[column] = -np.inf
     return exponentiate(weights)
-
-
-@inlined
-def exponentiate(weights: Floats) -> tuple[float, float]:
-    """Turn whole Lanes of log weights into weights of at most 1. Returns the log of their unit,
-    and their sum."""
-    lanes, largest, total = packed(weights), -np.inf, 0.0
-    for block in range(len(lanes)):
-        largest = max(largest, lanes[block])
-    log_unit = lane_max(largest)
-    for block in range(len(lanes)):
-        lanes[block] = exp(lanes[block] - log_unit)
-        total += lanes[block]
-    return log_unit, lane_sum(total)
 
 
 @inlined
@@ -130,20 +116,4 @@ def sweep_parents(
 
         if tallied:
             add_weights(sweep, scan, len(boxes), 1 / total)
-        slots[slot] = draw(weights, total * rng.random())
-
-
-@inlined
-def draw(weights: Floats, remaining: float) -> int:
-    """The position at which whole Lanes of weights pass `remaining`; the last if they never do."""
-    lanes = packed(weights)
-    for block in range(len(lanes)):
-        passed = lane_sum(lanes[block])
-        if remaining >= passed:
-            remaining -= passed
-            continue
-        for column in range(block * LANES, (block + 1) * LANES):
-            remaining -= weights[column]
-            if remaining < 0:
-                return column
-    return len(weights) - 1
+        slots[slot] = draw(weights, total, rng)

@@ -16,6 +16,7 @@ from tanglebank.bayes.regression import Regression, log_delta_density, shrinkage
 from tanglebank.bayes.scan import Scan, make_scan
 from tanglebank.bayes.set_prior import SetPrior
 from tanglebank.bayes.specification import GLOBAL, KNOWN_MEAN
+from tanglebank.draws import accept
 from tanglebank.jit import inlined, inner
 
 SCALARS = np.dtype([("log_delta", np.float64), ("evidence", np.float64), ("cut_count", np.int64)])
@@ -48,11 +49,6 @@ def make_workspace(model: Model) -> Workspace:
         boxes=np.empty((model.most_segments, 4), np.int64),
         trial_cuts=np.empty(model.most_segments - 1, CUT),
     )
-
-
-@inlined
-def accept(log_ratio: float, rng: np.random.Generator) -> bool:
-    return log_ratio >= 0 or (log_ratio > -40 and rng.random() < math.exp(log_ratio))
 
 
 @inlined

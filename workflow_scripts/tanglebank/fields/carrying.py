@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from tanglebank.arrays import Floats
+from tanglebank.draws import accept, below
 from tanglebank.fields.community import Community
 from tanglebank.fields.likelihood import rebuild
 from tanglebank.fields.links import effect_prior, log_growth_prior
@@ -26,7 +27,7 @@ from tanglebank.fields.priors import (
     SPECTRUM_PARTS,
 )
 from tanglebank.fields.spectra import ALL, add_step, own_variances
-from tanglebank.fields.state import State, accepts, log_normal, step_size
+from tanglebank.fields.state import State, log_normal, step_size
 from tanglebank.jit import inlined, inner
 from tanglebank.lanes import packed
 from tanglebank.vector_math import exp
@@ -110,12 +111,12 @@ def _propose(
 def move_together(community: Community, state: State, rng: np.random.Generator) -> float:
     """Make some of the MOVES in turn, and return the log likelihood."""
     fit, trial, accepted = refresh(community, state), state.spare, True
-    priors, first = _log_priors(community, state), int(rng.random() * len(MOVES))
+    priors, first = _log_priors(community, state), below(len(MOVES), rng)
     for turn in range(first, first + MOVES_AT_ONCE):
         log_jacobian = _propose(community, state, MOVES[turn % len(MOVES)], trial, rng)
         _exchange(community, state, trial)
         new_fit, new_priors = refresh(community, state), _log_priors(community, state)
-        accepted = accepts(new_fit + new_priors + log_jacobian - fit - priors, rng)
+        accepted = accept(new_fit + new_priors + log_jacobian - fit - priors, rng)
         if accepted:
             fit, priors = new_fit, new_priors
         else:

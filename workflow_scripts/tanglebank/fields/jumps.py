@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats
+from tanglebank.draws import accept
 from tanglebank.fields.community import Community
 from tanglebank.fields.kinds import (
     FIRST_FORWARD,
@@ -31,7 +32,7 @@ from tanglebank.fields.priors import (
     FORBIDDEN,
     LOG_GROWTH_SD,
 )
-from tanglebank.fields.state import State, accepts
+from tanglebank.fields.state import State
 from tanglebank.jit import inlined, inner
 from tanglebank.lanes import Number, lane_sum
 
@@ -128,7 +129,7 @@ def _move_pair(
         log_ratio = new_fit + height(growth, new_forward, new_backward)
         log_ratio += log_density(prior, new_kind, new_forward, new_backward)
         log_ratio -= fit + height(growth, forward, backward)
-        if accepts(log_ratio - log_density(prior, kind, forward, backward), rng):
+        if accept(log_ratio - log_density(prior, kind, forward, backward), rng):
             kind, forward, backward, fit = new_kind, new_forward, new_backward, new_fit
 
     state.roles[i, j], state.roles[j, i] = ROLES[kind]

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.draws import accept
 from tanglebank.fields.community import Records
 from tanglebank.fields.priors import LOG_PAST_SD, OUTLIER_SCALE
-from tanglebank.fields.state import State, accepts
+from tanglebank.fields.state import State
 from tanglebank.jit import inlined, kernel
 from tanglebank.lanes import LANES
 from tanglebank.vector_math import dot
@@ -90,7 +91,7 @@ def _draw_error(
     new = 0.0
     if rng.random() * (odds + math.exp(-precision * mean**2 / 2)) < odds:
         new = mean + rng.standard_normal() / math.sqrt(precision)
-    if new == error or accepts(math.log(_cauchy(new or mean) / _cauchy(error or mean)), rng):
+    if new == error or accept(math.log(_cauchy(new or mean) / _cauchy(error or mean)), rng):
         return new
     return error
 

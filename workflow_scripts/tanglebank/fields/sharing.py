@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tanglebank.draws import accept
 from tanglebank.fields.community import Community
 from tanglebank.fields.links import (
     log_effects_prior,
@@ -19,7 +20,7 @@ from tanglebank.fields.priors import (
     TWO_WAY_LOG_ODDS,
 )
 from tanglebank.fields.spectra import log_noise_prior
-from tanglebank.fields.state import State, accepts, log_normal, step_size
+from tanglebank.fields.state import State, log_normal, step_size
 from tanglebank.jit import inlined, inner
 
 # A visit to every pair costs far more than these steps, and the more so the more species there are.
@@ -60,7 +61,7 @@ def move_shared(
             community.prior[1, position] * step_size(rng) * rng.standard_normal()
         )
         new_density = _log_conditional(community, state, position)
-        if accepts(new_density - density, rng):
+        if accept(new_density - density, rng):
             density = new_density
         else:
             state.shared[position] = old
@@ -72,5 +73,5 @@ def move_sociability(community: Community, state: State, rng: np.random.Generato
     for species in range(len(state.sociability)):
         old, before = state.sociability[species], log_partners_prior(community, state, species)
         state.sociability[species] = SOCIABILITY_SD * rng.standard_normal()
-        if not accepts(log_partners_prior(community, state, species) - before, rng):
+        if not accept(log_partners_prior(community, state, species) - before, rng):
             state.sociability[species] = old

@@ -13,6 +13,7 @@ import math
 import numpy as np
 
 from tanglebank.arrays import Floats
+from tanglebank.draws import accept
 from tanglebank.fields.community import Community
 from tanglebank.fields.likelihood import log_fit, measure, moments_of_residuals
 from tanglebank.fields.priors import (
@@ -21,7 +22,7 @@ from tanglebank.fields.priors import (
     SPECTRUM_LIKENESS,
     SPECTRUM_PARTS,
 )
-from tanglebank.fields.state import State, accepts, log_normal
+from tanglebank.fields.state import State, log_normal
 from tanglebank.jit import inlined, inner
 from tanglebank.lanes import Number, packed
 from tanglebank.vector_math import exp
@@ -102,7 +103,7 @@ def move_spectra(community: Community, state: State, rng: np.random.Generator) -
             new_own = own_variances(community, trial)
             new_density = log_fit(community.counts, new_own + variance, square)
             new_density += _log_prior(state, trial)
-            if accepts(new_density - density, rng):
+            if accept(new_density - density, rng):
                 own, density, moved = new_own, new_density, True
                 for part in range(SPECTRUM_PARTS):
                     spectrum[part] = trial[part]

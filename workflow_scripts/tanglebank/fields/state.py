@@ -108,12 +108,6 @@ def log_normal(value: float, mean: float, sd: float) -> float:
 
 
 @inlined
-def accepts(log_ratio: float, rng: np.random.Generator) -> bool:
-    """Metropolis's rule, which rejects a NaN."""
-    return log_ratio > -rng.standard_exponential()
-
-
-@inlined
 def step_size(rng: np.random.Generator) -> float:
     """A random share of a prior's s.d., since the posterior's width varies so much."""
     return math.exp(0.5 - 3 * rng.random())

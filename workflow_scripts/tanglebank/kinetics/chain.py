@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.draws import below, draw_by_logs
 from tanglebank.jit import hot, inlined, inner
-from tanglebank.kinetics.draws import below, draw_weighted
 from tanglebank.kinetics.gating import load_gate, multiply_gates
 from tanglebank.kinetics.kalman import copy_to_variants, filter_variants
 from tanglebank.kinetics.model import EMPTY, OPEN, SOURCE, UNUSED, Model, Shared, State, Target
@@ -163,8 +163,8 @@ def _draw_release(
     releases, weights = work.releases, work.weights[:LANES]
     releases[0], weights[:] = shared.release[0], 0
     for lane in range(1, LANES):
-        releases[lane] = model.releases[below(rng, len(model.releases))]
+        releases[lane] = model.releases[below(len(model.releases), rng)]
     for index, perturbed in enumerate(states.perturbed):
         if dot(perturbed, perturbed):
             evaluate(model, states, index, releases, powers[index], work)
-    shared.release[0] = releases[draw_weighted(rng, weights)]
+    shared.release[0] = releases[draw_by_logs(weights, rng)]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tanglebank.arrays import Floats
+from tanglebank.draws import below, draw_by_logs, draw_cumulative
 from tanglebank.jit import inlined, inner
-from tanglebank.kinetics.draws import below, draw_cumulative, draw_weighted
 from tanglebank.kinetics.kalman import adopt_filter, filter_variants
 from tanglebank.kinetics.model import (
     PARAMETER_MEANS,
@@ -44,7 +44,7 @@ def move_noise(
     """
     variants = work.variants
     for _ in range(PARAMETERS_PER_SWEEP):
-        index, origin = below(rng, len(strides)), below(rng, LANES)
+        index, origin = below(len(strides), rng), below(LANES, rng)
         offsets = strides[index] * (0.5 + rng.random()) * (packed(LANE_NUMBERS)[0] - origin)
         packed(variants.parameters)[index] = values = state.parameters[index] + offsets
         deviations = (values - PARAMETER_MEANS[index]) / PARAMETER_SDS[index]
@@ -56,11 +56,11 @@ def move_noise(
 
     if rng.random() < 0.5:
         flags, lanes, prior = state.perturbed, packed(variants.perturbed), PERTURBED_PRIOR
-        picks = (below(rng, len(flags)), below(rng, len(flags)), below(rng, len(flags)))
+        picks = (below(len(flags), rng), below(len(flags), rng), below(len(flags), rng))
     else:
         flags, lanes, prior = state.wild, packed(variants.wild), WILD_PRIOR
         odds = target.suspicion
-        picks = (draw_cumulative(rng, odds), draw_cumulative(rng, odds), draw_cumulative(rng, odds))
+        picks = (draw_cumulative(odds, rng), draw_cumulative(odds, rng), draw_cumulative(odds, rng))
     log_prior = _flip(lanes, dot(flags, flags), picks, prior)
     lane, evidence = _draw_variant(steps, target, work, terms, power, log_prior, rng)
     for pick in picks:
@@ -100,5 +100,5 @@ def _draw_variant(
         steps, target, work.variants, work.columns.inputs, terms, work.matrix, power
     )
     packed(work.weights)[0] = evidence + log_prior
-    lane = draw_weighted(rng, work.weights[:LANES])
+    lane = draw_by_logs(work.weights[:LANES], rng)
     return lane, evidence[lane]

@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.draws import below, draw_by_logs, draw_cumulative
 from tanglebank.jit import inlined, inner
-from tanglebank.kinetics.draws import below, draw_cumulative, draw_weighted
 from tanglebank.kinetics.gates import LAGS, RESPONSES
 from tanglebank.kinetics.gating import (
     filter_columns,
@@ -70,7 +70,7 @@ def move_slot(
     slot, reserved, columns = state.slots[index], target.reserved[index], work.columns
     count = _make_offers(sources.lags, target, slot, reserved, shared, tuning, work, rng)
     if slot[SOURCE] == EMPTY:
-        slot[MASK] = MASKS[below(rng, len(MASKS))]
+        slot[MASK] = MASKS[below(len(MASKS), rng)]
     slot[SOURCE] = EMPTY
     terms = multiply_gates(state.slots, columns.gates, columns.inputs)
     filter_columns(steps, shared.release[0], columns)
@@ -90,7 +90,7 @@ def move_slot(
     if_empty = gated_evidence(columns, work.gated, work.matrix, *others, 0, 0)[0]
     weights[2 * count] = if_empty + (target.vacancy[index] - math.log(LANES))
     offer, response = divmod(
-        draw_weighted(rng, work.weights[: count * RESPONSES + LANES]), RESPONSES
+        draw_by_logs(work.weights[: count * RESPONSES + LANES], rng), RESPONSES
     )
     _count_offers(target, state.slots, reserved == OPEN, tuning, work, count, tally)
     if offer == count:
@@ -121,9 +121,9 @@ def _make_offers(
         if offer == 0 and slot[SOURCE] != EMPTY:
             protein = slot[SOURCE] * LAGS + slot[LAG]
         elif reserved == OPEN:
-            protein = draw_cumulative(rng, tuning.proposal)
+            protein = draw_cumulative(tuning.proposal, rng)
         else:
-            protein = reserved * LAGS + below(rng, LAGS)
+            protein = reserved * LAGS + below(LAGS, rng)
         source, lag = divmod(protein, LAGS)
         prior, proposed = lags[source, lag] / RESPONSES, 1 / LAGS
         if reserved == OPEN:
@@ -152,7 +152,7 @@ def _draw_mask(
             work.columns, work.gated, work.matrix, *others, 1 + row // 2, row % 2
         )[0]
         packed(work.weights)[row] = evidence + LOG_MASK_PRIOR[row // 2]
-    chosen = draw_weighted(rng, work.weights[: ALL_TERMS * RESPONSES])
+    chosen = draw_by_logs(work.weights[: ALL_TERMS * RESPONSES], rng)
     slot[MASK], slot[RESPONSE] = 1 + chosen // RESPONSES, chosen % RESPONSES
 
 
