@@ -97,3 +97,13 @@ def test_importances_match_scikit_learns_forest(r_input):
     peer = RandomForestRegressor(500, max_features="sqrt", random_state=0).fit(features, response)
     found = forest_importances(features, response, 500, np.random.default_rng(0))
     assert found == pytest.approx(peer.feature_importances_, abs=0.02)
+
+
+def test_a_forest_splits_tied_values_together_and_passes_over_constant_features():
+    rng = np.random.default_rng(3)
+    features = np.column_stack([np.ones(300), rng.integers(2, size=300), rng.normal(size=300)])
+    response = features[:, 1] + 0.5 * features[:, 2] + 0.5 * rng.normal(size=300)
+    peer = RandomForestRegressor(200, max_features="sqrt", random_state=0).fit(features, response)
+    found = forest_importances(features, response, 200, rng)
+    assert found[0] == 0
+    assert found == pytest.approx(peer.feature_importances_, abs=0.02)
