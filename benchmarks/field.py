@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 import tanglebank as tb
+from large_surveys import large_surveys
 from tanglebank.data import Survey
 from tanglebank.methods.field import Field
-from tanglebank.simulate.food_web.simulator import FoodWeb
 from tanglebank.workflow.warming import warm_up
 from timing import peak_mb, published_data, timed
 
@@ -38,15 +38,9 @@ def published() -> None:
 
 
 def scaling() -> None:
-    web = FoodWeb(species=50, size=100, connectance=0.02, predation="weak", gain=2, steps=300)
-    large = web.simulate(np.random.SeedSequence(1))
-    assert isinstance(large.data, Survey)
-    scattered = pd.concat([large.data.sites, large.data.levels], axis=1).sample(
-        2000, random_state=1
-    )
-    scattered[["x", "y"]] += np.random.default_rng(1).uniform(-0.5, 0.5, (len(scattered), 2))
-    report("2,000 irregular sites", tb.read_survey(scattered), large.truth)
-    report("100 x 100 cells", large.data, large.truth)
+    tables, truth = large_surveys()
+    for label, table in tables.items():
+        report(label, tb.read_survey(table), truth)
     print(f"peak memory: {peak_mb():.0f} MB")
 
 

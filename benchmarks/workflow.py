@@ -2,8 +2,8 @@
 
     python benchmarks/workflow.py [PART ...]
 
-The parts are planning, jobs, large_files, memory, ten_genes and many_genes; the default is all.
-It fails if the paper's plan is over budget.
+The parts are planning, jobs, large_files, memory, ten_genes, many_genes and many_sites; the default
+is all. It fails if the paper's plan is over budget.
 """
 
 import os
@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from large_surveys import large_surveys
 from tanglebank.workflow.config import make_plan
 
 ROOT = Path(__file__).parents[1]
@@ -108,15 +109,25 @@ def ten_genes() -> None:
 
 
 def many_genes(genes: int = 2000) -> None:
-    """All but the fits, which one parent for each target makes next to free."""
     regulators = "regulators=" + ",".join(f"g{gene}" for gene in range(200))
     data = f"data={series_file(genes, samples=200)}"
-    run = snakemake("--config", data, regulators, "methods=hbr", "fan_in=1", "outdir=many")
+    run = snakemake("--config", data, regulators, "methods=hbr", "outdir=many")
     print(f"{genes:,} genes × 200 regulators × 200 samples: {run}, {run.peak_mb:,.0f} MB")
 
 
+def many_sites() -> None:
+    for number, (label, table) in enumerate(large_surveys()[0].items()):
+        table.to_csv(path := f"sites_{number}.csv", index=False)
+        for method in ("bramp", "field"):
+            run = snakemake(
+                "--config", f"data={path}", f"methods={method}", f"outdir={method}{number}"
+            )
+            print(f"{label} × 50 species, {method}: {run}, {run.peak_mb:,.0f} MB")
+
+
 PARTS = {
-    part.__name__: part for part in (planning, jobs, large_files, memory, ten_genes, many_genes)
+    part.__name__: part
+    for part in (planning, jobs, large_files, memory, ten_genes, many_genes, many_sites)
 }
 
 if __name__ == "__main__":
