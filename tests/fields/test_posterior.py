@@ -10,7 +10,7 @@ from scipy.stats import cauchy, norm
 
 from tanglebank.fields import priors
 from tanglebank.fields.chain import Chain
-from tanglebank.fields.community import Community, Records
+from tanglebank.fields.community import Community, Observations
 from tanglebank.fields.modes import Modes
 from tanglebank.fields.priors import FORBIDDEN, FREE, REQUIRED
 from tanglebank.fields.spectra import LOCAL
@@ -24,7 +24,7 @@ RULES = {
 }
 
 
-def tiny_records():
+def tiny_observations():
     """Two tiles, of five modes in two bands. Three values are doubtful, and two share a site."""
     rng = np.random.default_rng(1)
     coordinates = rng.standard_normal((3, 5))
@@ -44,7 +44,9 @@ def tiny_records():
     band_starts = np.array([[0, 2, *[3] * 7], [0, 1, *[2] * 7]])
     breadths = np.array([-1.0, *[2.2] * 7])
     modes = Modes(np.arange(7), np.array([0, 4, 7]), loadings, band_starts, leverages, breadths)
-    return Records(modes, tiles, np.zeros((7, 3)), np.zeros(3), doubtful, outlier_share=(3.0, 3.0))
+    return Observations(
+        modes, tiles, np.zeros((7, 3)), np.zeros(3), doubtful, outlier_share=(3.0, 3.0)
+    )
 
 
 def tiny_community(rules):
@@ -59,7 +61,7 @@ def tiny_community(rules):
     prior[:, priors.MEAN_HEIGHT] = -1, 2
     prior[:, priors.FADING] = -0.5, 0.8
     prior[:, priors.LOG_PAST_SD] = 0.3, 0.4
-    modes = tiny_records().modes
+    modes = tiny_observations().modes
     return Community(modes.counts, modes.breadths, np.array([-0.5, 0.6, -0.1]), True, rules, prior)
 
 
@@ -82,26 +84,26 @@ def prior_effects(community, shared, rng):
     return effects * np.exp(shared[priors.ABUNDANCE_POWER, :, None, None] * community.levels)
 
 
-def drawn_errors(records, rng):
+def drawn_errors(observations, rng):
     """Errors (draws, doubtful values), their log weights, and each of the two bands' scatter.
 
     Draws from the prior itself would seldom fit, so these are rarer and narrower.
     """
-    sites, species = np.nonzero(records.doubtful)
+    sites, species = np.nonzero(observations.doubtful)
     wrong = rng.random((DRAWS, len(sites))) < 0.15
     errors = wrong * cauchy.rvs(scale=2, size=wrong.shape, random_state=rng)
     ratios = cauchy.logpdf(errors, scale=priors.OUTLIER_SCALE) - cauchy.logpdf(errors, scale=2)
     log_weights = np.where(wrong, ratios - np.log(0.15), -np.log(0.85)).sum(axis=1)
-    some, others = records.outlier_share
+    some, others = observations.outlier_share
     log_weights += betaln(some + wrong.sum(axis=1), others + (~wrong).sum(axis=1))
-    field = np.tile(records.coordinates, (DRAWS, 1, 1, 1))
+    field = np.tile(observations.coordinates, (DRAWS, 1, 1, 1))
     for error, site, one in zip(errors.T, sites, species, strict=True):
-        field[:, site // 4, one] -= np.outer(error, records.modes.loadings[site])
+        field[:, site // 4, one] -= np.outer(error, observations.modes.loadings[site])
     bands = (field[:, [0, 0, 1], :, [0, 1, 0]], field[:, [0, 1], :, [2, 1]])
     return errors, log_weights, [np.einsum("mdi,mdj->dij", band, band) for band in bands]
 
 
-def weighted_prior(community, records, rng):
+def weighted_prior(community, observations, rng):
     """Draws of the effects, shared parameters, spectra and errors, and their posterior weights."""
     shared = rng.normal(*community.prior, (DRAWS, community.prior.shape[1])).T
     effects = prior_effects(community, shared, rng)
@@ -114,7 +116,7 @@ def weighted_prior(community, records, rng):
 
     growth = community.levels - effects.sum(axis=2)
     growth_sd = np.exp(shared[priors.LOG_GROWTH_SD])
-    errors, log_weights, scatters = drawn_errors(records, rng)
+    errors, log_weights, scatters = drawn_errors(observations, rng)
     log_weights += norm.logpdf(growth.T, shared[priors.GROWTH_MEAN], growth_sd).sum(axis=0)
     for band, breadth in enumerate(community.breadths[:2]):
         gain = expit(shared[priors.FADING_SLOPE] * breadth - shared[priors.FADING])
@@ -138,15 +140,15 @@ def weighted_prior(community, records, rng):
 @pytest.mark.parametrize("rules", RULES)
 def test_the_chain_matches_the_posterior(rules):
     community, rng = tiny_community(RULES[rules]), np.random.default_rng(2)
-    records = tiny_records()
-    effects, shared, spectra, errors, weights = weighted_prior(community, records, rng)
+    observations = tiny_observations()
+    effects, shared, spectra, errors, weights = weighted_prior(community, observations, rng)
     assert 1 / (weights**2).sum() > 2000
 
-    chain, draws = Chain(community, records, rng), []
+    chain, draws = Chain(community, observations, rng), []
     chain.run(1000)
     for _ in range(8000):
         tally, state = chain.run(20), chain.state
-        found = chain.outliers.errors[records.doubtful]
+        found = chain.outliers.errors[observations.doubtful]
         draws.append((tally.edges, tally.effects, state.shared.copy(), state.spectra.copy(), found))
     edges, mean_effects, shared_draws, spectra_draws, error_draws = map(
         np.array, zip(*draws, strict=True)

@@ -32,6 +32,8 @@ from numba.extending import (
 from tanglebank.arrays import Floats
 
 LANES = 8
+# `packed(ONLY)[i]` has 1 in lane i and 0 in the others.
+ONLY = np.eye(LANES).ravel()
 
 # For annotations: a float or Lanes, and an array of either.
 Number: TypeAlias = Any

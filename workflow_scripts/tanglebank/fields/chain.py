@@ -3,7 +3,7 @@
 import numpy as np
 
 from tanglebank.fields.carrying import move_together, refresh
-from tanglebank.fields.community import Community, Records
+from tanglebank.fields.community import Community, Observations
 from tanglebank.fields.jumps import Tally, move_pairs
 from tanglebank.fields.outliers import make_outliers, move_outliers
 from tanglebank.fields.priors import MEAN_TILT, TWO_WAY_LOG_ODDS
@@ -21,15 +21,17 @@ LEAST_STRETCH = 20
 
 
 class Chain:
-    def __init__(self, community: Community, records: Records, rng: np.random.Generator) -> None:
+    def __init__(
+        self, community: Community, observations: Observations, rng: np.random.Generator
+    ) -> None:
         """Settle the spectra and outliers without links, so that links do not stand in for them."""
-        self.community, self.records, self.rng = community, records, rng
+        self.community, self.observations, self.rng = community, observations, rng
         self.state = make_state(community)
-        self.outliers = make_outliers(records, self.state)
+        self.outliers = make_outliers(observations, self.state)
         for _ in range(SETTLING_ROUNDS):
             tune_steps(community, self.state)
             _settle(community, self.state, rng)
-            move_outliers(records, self.state, self.outliers, rng)
+            move_outliers(observations, self.state, self.outliers, rng)
 
     def warm_up(self, sweeps: int) -> None:
         self.run(sweeps)
@@ -44,7 +46,7 @@ class Chain:
         stretch = max(2 * sites // species, LEAST_STRETCH)
         for done in range(0, sweeps, stretch):
             _advance(self.community, self.state, sums, min(stretch, sweeps - done), self.rng)
-            move_outliers(self.records, self.state, self.outliers, self.rng)
+            move_outliers(self.observations, self.state, self.outliers, self.rng)
         return Tally(*(total / sweeps for total in sums))
 
 

@@ -42,7 +42,7 @@ class Community(NamedTuple):
     """(2, shared parameters): means and s.d.s."""
 
 
-class Records(NamedTuple):
+class Observations(NamedTuple):
     """What was seen at the sites: log abundances, scaled to a typical variance of 1.
 
     Sites are in the order of `modes.sites`.
@@ -65,7 +65,7 @@ def species_in(problems: Sequence[Problem]) -> list[str]:
     return sorted({name for problem in problems for name in (problem.target, *problem.regulators)})
 
 
-def make_community(problems: Sequence[Problem], *, spatial: bool) -> tuple[Community, Records]:
+def make_community(problems: Sequence[Problem], *, spatial: bool) -> tuple[Community, Observations]:
     """Species are in the order of `species_in`. Unless `spatial`, all sites count as one place."""
     census, names = problems[0].census, species_in(problems)
     assert census is not None
@@ -94,7 +94,7 @@ def make_community(problems: Sequence[Problem], *, spatial: bool) -> tuple[Commu
     )
     doubtful[modes.sites[modes.leverages.sum(axis=1) < LEAST_LEVERAGE]] = False
     gross = (values - tamed) * (doubtful & (np.abs(values - tamed) > np.ptp(tamed, axis=0)))
-    return community, Records(
+    return community, Observations(
         modes=modes,
         coordinates=modes.coordinates((values - gross - levels) / sds),
         gross_errors=gross[modes.sites] / sds,

@@ -24,14 +24,12 @@ from tanglebank.fields.priors import (
 )
 from tanglebank.fields.state import ABSENT, ALONE, FIRST, SECOND, State
 from tanglebank.jit import inlined
-from tanglebank.lanes import LANES, Number, choose, lane_sum, packed
+from tanglebank.lanes import ONLY, Number, choose, lane_max, lane_sum, packed
 from tanglebank.vector_math import exp
 
 UNLINKED, FORWARD, BACKWARD, FIRST_FORWARD, FIRST_BACKWARD = range(5)
 # The roles of the forward and the backward effect, for each kind.
 ROLES = ((ABSENT, ABSENT), (ALONE, ABSENT), (ABSENT, ALONE), (FIRST, SECOND), (SECOND, FIRST))
-# For each kind, Lanes with 1 in its own lane.
-ONLY = np.eye(LANES).ravel()
 
 
 class Mixture(NamedTuple):
@@ -103,10 +101,7 @@ def posterior(prior: Mixture, fit: Quadratic) -> Mixture:
     backward_shift = backward_variance * backward_pull + covariance * forward_pull
     peaks = (forward_pull * forward_shift + backward_pull * backward_shift) / 2
     peaks = choose(prior.weights > 0, peaks + height(fit, forward, backward), -math.inf)
-    highest = -math.inf
-    for kind in range(len(ROLES)):
-        highest = max(highest, peaks[kind])
-    weights = prior.weights * math.sqrt(shrinkage) * exp(peaks - highest)
+    weights = prior.weights * math.sqrt(shrinkage) * exp(peaks - lane_max(peaks))
     return Mixture(
         weights / lane_sum(weights),
         forward + forward_shift,

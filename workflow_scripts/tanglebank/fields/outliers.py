@@ -12,7 +12,7 @@ import numpy as np
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.draws import accept
-from tanglebank.fields.community import Records
+from tanglebank.fields.community import Observations
 from tanglebank.fields.priors import LOG_PAST_SD, OUTLIER_SCALE
 from tanglebank.fields.state import State
 from tanglebank.jit import inlined, kernel
@@ -27,24 +27,24 @@ class Outliers(NamedTuple):
     """(tiles, S, modes): x, which is free of them."""
 
 
-def make_outliers(records: Records, state: State) -> Outliers:
+def make_outliers(observations: Observations, state: State) -> Outliers:
     """Only the gross ones yet. This also fills the state's scatter."""
-    outliers = Outliers(records.gross_errors.copy(), records.coordinates.copy())
-    _fill_scatter(records, outliers.coordinates, state.tables.scatter)
+    outliers = Outliers(observations.gross_errors.copy(), observations.coordinates.copy())
+    _fill_scatter(observations, outliers.coordinates, state.tables.scatter)
     return outliers
 
 
 def move_outliers(
-    records: Records,
+    observations: Observations,
     state: State,
     outliers: Outliers,
     rng: np.random.Generator,
 ) -> None:
     """Draw their share, visit every doubtful value, and fill the state's scatter again."""
-    count, (some, others) = np.count_nonzero(outliers.errors), records.outlier_share
-    share = rng.beta(some + count, others + np.count_nonzero(records.doubtful) - count)
-    _visit_sites(records, outliers, _precisions(state), share / (1 - share), rng)
-    _fill_scatter(records, outliers.coordinates, state.tables.scatter)
+    count, (some, others) = np.count_nonzero(outliers.errors), observations.outlier_share
+    share = rng.beta(some + count, others + np.count_nonzero(observations.doubtful) - count)
+    _visit_sites(observations, outliers, _precisions(state), share / (1 - share), rng)
+    _fill_scatter(observations, outliers.coordinates, state.tables.scatter)
 
 
 def _precisions(state: State) -> Floats:
@@ -98,9 +98,13 @@ def _draw_error(
 
 @kernel
 def _visit_sites(
-    records: Records, outliers: Outliers, precisions: Floats, odds: float, rng: np.random.Generator
+    observations: Observations,
+    outliers: Outliers,
+    precisions: Floats,
+    odds: float,
+    rng: np.random.Generator,
 ) -> None:
-    modes, errors = records.modes, outliers.errors
+    modes, errors = observations.modes, outliers.errors
     for tile in range(len(outliers.coordinates)):
         coordinates, starts = outliers.coordinates[tile], modes.band_starts[tile]
         pulls = np.zeros_like(coordinates)
@@ -109,7 +113,7 @@ def _visit_sites(
         for site in range(modes.tile_starts[tile], modes.tile_starts[tile + 1]):
             loadings = modes.loadings[site]
             for i in range(len(pulls)):
-                if records.doubtful[site, i]:
+                if observations.doubtful[site, i]:
                     precision = dot(modes.leverages[site], precisions[:, i, i])
                     mean = errors[site, i] + dot(loadings, pulls[i]) / precision
                     error = _draw_error(errors[site, i], mean, precision, odds, rng)
@@ -121,15 +125,15 @@ def _visit_sites(
 
 
 @kernel
-def _fill_scatter(records: Records, coordinates: Floats, scatter: Floats) -> None:
+def _fill_scatter(observations: Observations, coordinates: Floats, scatter: Floats) -> None:
     scatter[:] = 0
     for tile in range(len(coordinates)):
-        starts = records.modes.band_starts[tile]
+        starts = observations.modes.band_starts[tile]
         for band in range(LANES):
             modes = slice(starts[band], starts[band + 1])
             for i in range(len(scatter)):
                 count = starts[band + 1] - starts[band]
-                scatter[i, i * LANES + band] += count * records.absence_variances[i]
+                scatter[i, i * LANES + band] += count * observations.absence_variances[i]
                 for j in range(len(scatter)):
                     product = dot(coordinates[tile, i][modes], coordinates[tile, j][modes])
                     scatter[i, j * LANES + band] += product

@@ -25,12 +25,18 @@ def fit_network(
     chains: int,
     most_sweeps: int,
 ) -> list[Fit]:
-    (community, records), names = make_community(problems, spatial=spatial), species_in(problems)
+    (community, observations), names = (
+        make_community(problems, spatial=spatial),
+        species_in(problems),
+    )
     rows = [
         (names.index(problem.target), np.searchsorted(names, problem.regulators))
         for problem in problems
     ]
-    length, runs = most_sweeps // ROUNDS, [Chain(community, records, rng) for _ in range(chains)]
+    length, runs = (
+        most_sweeps // ROUNDS,
+        [Chain(community, observations, rng) for _ in range(chains)],
+    )
     for chain in runs:
         for _ in range(WARM_UP_ROUNDS):
             chain.warm_up(length)

@@ -21,10 +21,9 @@ from tanglebank.kinetics.evidence import (
 from tanglebank.kinetics.model import ALL_TERMS, EMPTY, LAG, MASK, RESPONSE, SOURCE, TERMS
 from tanglebank.kinetics.steps import Steps
 from tanglebank.kinetics.work import CARRY, GAIN, PRECISION, RISE, Columns, Gated
-from tanglebank.lanes import LANES, Number, packed
+from tanglebank.lanes import LANES, ONLY, Number, packed
 
-# Lanes that are 1 in one column, and in those of each mask's terms.
-ONLY = np.eye(LANES).ravel()
+# Lanes that are 1 in the columns of each mask's terms.
 IN_MASK = (np.arange(1 << TERMS)[:, None] >> np.arange(LANES) & 1).astype(float).ravel()
 
 

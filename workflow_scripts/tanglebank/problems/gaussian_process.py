@@ -11,7 +11,7 @@ from tanglebank.errors import InputError
 MAX_TIMES = 1000
 LENGTH_SCALES = 32
 NOISE_RATIOS = np.geomspace(1e-6, 1e2, 49)
-# Eigenvalues of K below this count as 0. They are the most, and nothing beside the least noise.
+# Most eigenvalues of K are below this, a millionth of the least noise, and count as 0.
 LEAST_EIGENVALUE = 1e-12
 # The spectra of a series this short take 2 MB, and those of the longest 150 MB.
 SHORT_TIMES = 100

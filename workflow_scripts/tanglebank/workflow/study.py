@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -197,12 +197,13 @@ class Study(Unit):
     def fit(self, job: FitJob) -> tuple[dict[tuple[Level, ...], Network], pd.DataFrame]:
         # Loading the kernels would otherwise count as the first data set's CPU time.
         warm_up([self.variants[job.variant]])
-        networks, tables, fitted = {}, [], dict[tuple[str, str], Network]()
+        networks, tables, fitted = {}, [], dict[Hashable, Network]()
         members = [[load(self.fit_file(part)) for part in jobs] for jobs in self.member_jobs(job)]
         for case, simulation in self.simulations(job.shard):
             method = _with_levels(self.variants[job.variant], case.levels, case.simulator)
-            fit = case.name_for(method), repr(method)
-            if fit not in fitted or members:
+            # Cases that look alike to a method share a fit. An ensemble's members may still differ.
+            fit = case.key if members else (case.name_for(method), repr(method))
+            if fit not in fitted:
                 barred = (*method.forbidden, *simulation.forbidden)
                 inference = Inference(
                     simulation.data,
