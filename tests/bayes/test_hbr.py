@@ -6,6 +6,8 @@ import pytest
 
 import tanglebank as tb
 from brute_force import DELTA_WEIGHTS, hbr_likelihood, inclusion, poisson_mixture, scaled, subsets
+from tanglebank.bayes.specification import Leaping
+from tanglebank.methods.hbr_cps import HbrCps
 
 SAMPLERS = ["exact", "mcmc"]
 CANDIDATES = list("BCDE")
@@ -120,14 +122,36 @@ class TestAgainstEnumeration:
         assert_matches(infer(table, "hbr", prior_only=True, **options), stated)
 
 
+def response_partitions(table, most):
+    ranks = table.rate.rank().to_numpy() - 1
+    return [
+        (np.searchsorted(cuts, ranks, side="right"), 0.25 ** len(cuts))
+        for cuts in subsets(range(1, ROWS), most)
+    ]
+
+
 @pytest.mark.parametrize(("method", "sequential"), [("hbr_cps", False), ("hbr_cps_coupled", True)])
 def test_response_change_points_match_enumeration(table, method, sequential):
-    ranks = table.rate.rank().to_numpy() - 1
-    partitions = [
-        (np.searchsorted(cuts, ranks, side="right"), 0.25 ** len(cuts))
-        for cuts in subsets(range(1, ROWS), 2)
+    expected = exact(table, partitions=response_partitions(table, 2), sequential=sequential)
+    assert_matches(infer(table, method), expected)
+
+
+@pytest.mark.parametrize("most", [1, 3])
+def test_limited_change_points_match_enumeration_when_every_iteration_leaps(
+    monkeypatch, table, most
+):
+    monkeypatch.setattr(HbrCps, "leaping", Leaping(rate=1.0, proposals=2))
+    network = infer(table, "hbr_cps", max_change_points=most, min_iterations=5000)
+    partitions, response = response_partitions(table, most), scaled(table.rate)
+    assert_matches(network, exact(table, partitions=partitions))
+
+    designs = [np.column_stack([np.ones(ROWS), linear(table, s)]) for s in subsets(CANDIDATES, 3)]
+    weights = [
+        weight * sum(hbr_likelihood(response, design, labels) for design in designs) @ DELTA_WEIGHTS
+        for labels, weight in partitions
     ]
-    assert_matches(infer(table, method), exact(table, partitions=partitions, sequential=sequential))
+    cut = np.average([np.diff(np.sort(labels)) for labels, _ in partitions], 0, weights)
+    np.testing.assert_allclose(network.results["A"].fit.timeline.change_points, cut, atol=0.015)
 
 
 @pytest.mark.parametrize("method", ["hbr_cps", "hbr_cps_coupled"])

@@ -35,15 +35,6 @@ def exponentiate(weights: Floats) -> tuple[float, float]:
 
 
 @inlined
-def normalise(weights: Floats) -> float:
-    """Turn log weights into probabilities, and return the log of their sum."""
-    (log_unit, total), lanes = exponentiate(weights), packed(weights)
-    for block in range(len(lanes)):
-        lanes[block] *= 1 / total
-    return log_unit + math.log(total)
-
-
-@inlined
 def draw(weights: Floats, total: float, rng: np.random.Generator) -> int:
     """An index, given the weights' total. Rounding never yields one of weight 0."""
     lanes, remaining = packed(weights), total * rng.random()
@@ -65,7 +56,9 @@ def draw(weights: Floats, total: float, rng: np.random.Generator) -> int:
 @inner
 def draw_by_logs(weights: Floats, rng: np.random.Generator) -> int:
     """Turn log weights into probabilities, and draw an index."""
-    normalise(weights)
+    total, lanes = exponentiate(weights)[1], packed(weights)
+    for block in range(len(lanes)):
+        lanes[block] *= 1 / total
     return draw(weights, 1.0, rng)
 
 

@@ -83,6 +83,7 @@ def advance(
     powers: Floats,
     iterations: int,
     cut_moves: int,
+    leap_rate: float,
     tally: Tally,
     rng: np.random.Generator,
 ) -> None:
@@ -100,7 +101,7 @@ def advance(
                 condition_on_others(hierarchy, chain, regression)
             for rung in range(rungs):
                 replica, power = _replica(chains, chain, target, rung), powers[rung]
-                if leaps.rate > 0 and rng.random() < leaps.rate:
+                if rung == 0 and leap_rate > 0 and rng.random() < leap_rate:
                     move_over_segmentations(
                         regression, set_prior, cut_prior, delta_prior, room, leaps, replica, rng
                     )

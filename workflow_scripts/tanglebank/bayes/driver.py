@@ -14,7 +14,7 @@ from tanglebank.bayes.leaps import end_round, make_leaps
 from tanglebank.bayes.model import make_model
 from tanglebank.bayes.posterior import Posterior
 from tanglebank.bayes.replica import make_workspace
-from tanglebank.bayes.specification import Family, Schedule, Target
+from tanglebank.bayes.specification import Family, Leaping, Schedule, Target
 from tanglebank.bayes.tally import EVIDENCE, EVIDENCE_SQUARED, SEGMENTS, Tally, make_tally
 from tanglebank.fit import Diagnostics
 from tanglebank.progress import Progress
@@ -37,11 +37,8 @@ def sample(
     fixed = targets[0].partition.fixed
     chains = start_chains(model, schedule.chains, len(powers), fixed, rng)
     cut_moves = 0 if fixed or model.most_segments == 1 else schedule.cut_moves
-    leaps = make_leaps(
-        model,
-        len(room.fitter.columns),
-        schedule.leap_rate * schedule.powers[0] if cut_moves else 0.0,
-    )
+    leaping = schedule.leaping if cut_moves and powers[0] == 1 else Leaping()
+    leaps = make_leaps(model, len(room.fitter.columns), leaping)
     first = model.regressions.forced
     columns = [slice(first, first + len(target.problem.regulators)) for target in targets]
 
@@ -50,9 +47,10 @@ def sample(
     done, progress = 0, Progress("iterations", schedule.most_iterations)
     for number, length in enumerate(_round_lengths(schedule), start=1):
         tally = make_tally(model, schedule.chains, len(powers))
-        advance(model, hierarchy, room, leaps, chains, powers, length, cut_moves, tally, rng)
-        end_round(leaps)
         done += length
+        rate = leaping.rate_at(done)
+        advance(model, hierarchy, room, leaps, chains, powers, length, cut_moves, rate, tally, rng)
+        end_round(leaps)
         progress.step(length)
         if number <= TUNING_ROUNDS:
             powers = _levelled(powers, tally.refusals)

@@ -4,7 +4,8 @@ Given σ² (if segments share it) and the prior mean, the evidence is a product 
 
     F(0) = 1,    F(end) = Σ_start F(start) · prior(start, end) · L(start, end)
 
-sums it over all change-points (Fearnhead 2006).
+sums it over all change-points (Fearnhead 2006). Where their number is limited, F has a layer for
+each limit on the number of segments, and each layer sums over the one before.
 """
 
 import math
@@ -16,9 +17,9 @@ from tanglebank.arrays import Floats, Integers, Records
 from tanglebank.bayes.cuts import CutPrior, insert_cut
 from tanglebank.bayes.fitter import Fitter, gather_gram
 from tanglebank.bayes.regression import Regression, noise_term, noise_terms
-from tanglebank.draws import draw, normalise
+from tanglebank.draws import draw, exponentiate
 from tanglebank.jit import inlined, inner
-from tanglebank.lanes import LANES, aligned_zeros, whole_lanes
+from tanglebank.lanes import LANES, aligned_zeros, packed, whole_lanes
 from tanglebank.vector_math import log
 
 
@@ -31,34 +32,63 @@ class Filter(NamedTuple):
     """(K, K, X)"""
     factors: Floats
     """(3, X)"""
+    spans: Floats
+    """(2, X + 1, X): log(prior · L) by end and start; for the current state and for a proposal."""
     forward: Floats
-    """(X + 1,): log F."""
-    chances: Floats
-    """(2, X + 1, X): of each start, given the end; for the current state and for a proposal."""
+    """(2, layers, X + 1): log F, likewise."""
+    limited: bool
+    """If not, the last layer sums over itself."""
+    weights: Floats
+    """(X,)"""
     box: Integers
 
 
-def make_filter(cells: int, columns: int) -> Filter:
+def make_filter(cells: int, columns: int, most_segments: int) -> Filter:
+    limited = most_segments < cells
+    forward = aligned_zeros(2, 1 + (most_segments if limited else 1), whole_lanes(cells + 1))
+    forward[:, :, 1:] = -np.inf
+    spans = aligned_zeros(2, cells + 1, whole_lanes(cells))
+    spans[:] = -np.inf
     return Filter(
         sums=np.empty((columns, columns, cells + 1)),
         grams=np.empty((columns, columns, cells)),
         factors=np.empty((3, cells)),
-        forward=np.zeros(cells + 1),
-        chances=aligned_zeros(2, cells + 1, whole_lanes(cells)),
+        spans=spans,
+        forward=forward,
+        limited=limited,
+        weights=aligned_zeros(whole_lanes(cells)),
         box=np.array([0, 0, 0, 1]),
     )
 
 
 @inner
-def draw_change_points(chances: Floats, cells: int, cuts: Records, rng: np.random.Generator) -> int:
+def draw_change_points(
+    sieve: Filter, side: int, cells: int, cuts: Records, rng: np.random.Generator
+) -> int:
     """Draw the segments from the last to the first. Returns the number of cuts."""
-    count, end = 0, cells
+    count, end, layer = 0, cells, sieve.forward.shape[1] - 1
     while end > 0:
-        end = draw(chances[end], 1.0, rng)
+        total = _weigh_starts(sieve, side, layer, end)[1]
+        end = draw(sieve.weights[: end + -end % LANES], total, rng)
+        layer -= sieve.limited
         if end > 0:
             insert_cut(cuts, count, 0, end, 0, rng.random())
             count += 1
     return count
+
+
+@inlined
+def _weigh_starts(sieve: Filter, side: int, layer: int, end: int) -> tuple[float, float]:
+    """Fill `weights` with the terms of F(end). Returns what `exponentiate` does."""
+    used = sieve.weights[: end + -end % LANES]
+    before, spans = (
+        packed(sieve.forward)[side, layer - sieve.limited],
+        packed(sieve.spans)[side, end],
+    )
+    weights = packed(used)
+    for block in range(len(weights)):
+        weights[block] = before[block] + spans[block]
+    return exponentiate(used)
 
 
 @inner
@@ -70,7 +100,7 @@ def sum_over_segmentations(
     count: int,
     log_delta: float,
     log_precision: float,
-    chances: Floats,
+    side: int,
 ) -> float:
     """log F(X) for the chosen columns, times the density of log(1/σ²) if segments share it."""
     cells, ridge, precision = prior.cells[0], math.exp(-log_delta), math.exp(log_precision)
@@ -83,11 +113,13 @@ def sum_over_segmentations(
 
     for end in range(1, cells + 1):
         _eliminate_all(sieve, count, end, ridge)
-        weights, determinants, misfits = chances[end], sieve.factors[2], sieve.grams[count, count]
+        weights, determinants, misfits = (
+            sieve.spans[side, end],
+            sieve.factors[2],
+            sieve.grams[count, count],
+        )
         for start in range(end):
-            weights[start] = (
-                sieve.forward[start] - (count * log_delta + log(determinants[start])) / 2
-            )
+            weights[start] = -(count * log_delta + log(determinants[start])) / 2
         for start in range(end):
             weights[start] += prior.by_span[start, end]
         if regression.shared_noise:
@@ -97,14 +129,15 @@ def sum_over_segmentations(
             for start in range(end):
                 terms = noise_terms(regression, round(sieve.grams[0, 0, start]), 0)
                 weights[start] += noise_term(terms, max(misfits[start], 0.0))
-        used = weights[: end + -end % LANES]
-        used[end:] = -np.inf
-        sieve.forward[end] = normalise(used)
+        for layer in range(1, sieve.forward.shape[1]):
+            log_unit, total = _weigh_starts(sieve, side, layer, end)
+            sieve.forward[side, layer, end] = log_unit + log(total)
 
+    evidence = float(sieve.forward[side, -1, cells])
     if not regression.shared_noise:
-        return sieve.forward[cells]
+        return evidence
     _, exponent, scale = noise_terms(regression, round(sieve.sums[0, 0, cells]), 0)
-    return sieve.forward[cells] + exponent * log_precision - scale * precision
+    return evidence + exponent * log_precision - scale * precision
 
 
 @inlined

@@ -24,10 +24,10 @@ from tanglebank.bayes.model import Model
 from tanglebank.bayes.regression import Regression, log_delta_density
 from tanglebank.bayes.replica import Replica, Workspace, refit, select_replica
 from tanglebank.bayes.set_prior import SetPrior
+from tanglebank.bayes.specification import Leaping
 from tanglebank.draws import accept, below
 from tanglebank.jit import inlined, inner
 
-PROPOSALS = 8
 REMEMBERED = 256
 PAST, PRESENT = range(2)
 
@@ -36,8 +36,7 @@ class Leaps(NamedTuple):
     """States are remembered in the PRESENT half, and proposed from the PAST one, which changes only
     between rounds: within a round, each chain stays a Markov chain."""
 
-    rate: float
-    """The share of iterations that start with these moves."""
+    proposals: int
     sieve: Filter
     slots: Integers
     """(2, targets, REMEMBERED, fan-in), each state's sorted."""
@@ -49,11 +48,12 @@ class Leaps(NamedTuple):
     """(fan-in,): the slots before a proposal."""
 
 
-def make_leaps(model: Model, columns: int, rate: float) -> Leaps:
-    shape = 2, model.targets, REMEMBERED if rate else 0
+def make_leaps(model: Model, columns: int, leaping: Leaping) -> Leaps:
+    shape = 2, model.targets, REMEMBERED if leaping.rate else 0
+    cells = model.cells[0] if leaping.rate else 0
     return Leaps(
-        rate=rate,
-        sieve=make_filter(model.cells[0] if rate else 0, columns),
+        proposals=leaping.proposals,
+        sieve=make_filter(cells, columns, most_segments=len(model.cut_priors.by_counts)),
         slots=np.zeros((*shape, model.fan_in), np.int64),
         scales=np.zeros((*shape, 2)),
         seen=np.zeros(shape[:2], np.int64),
@@ -78,13 +78,13 @@ def move_over_segmentations(
     rng: np.random.Generator,
 ) -> None:
     """Metropolis-Hastings steps on the parents, δ and σ², then a draw of the change-points."""
-    state, slots, chances = replica.scalars[0], replica.slots, leaps.sieve.chances
+    state, slots = replica.scalars[0], replica.slots
     segments = refit(regression, cut_prior, room, replica)[0]
     draw_precisions(regression, room.fitter, room.boxes[:segments], rng)
     log_delta, log_precision = state["log_delta"], math.log(room.fitter.precisions[0])
     current, density = 0, -np.inf
     # The first step proposes the state itself, to find its density.
-    for step in range(1 + PROPOSALS):
+    for step in range(1 + leaps.proposals):
         _sort(slots)
         _copy(leaps.held, slots)
         shift = (0.0, 0.0, 0.0)
@@ -114,7 +114,7 @@ def move_over_segmentations(
             count,
             trial_delta,
             trial_precision,
-            chances[1 - current],
+            1 - current,
         )
         trial += log_delta_density(trial_delta, *delta_prior) + log_prior
         if step == 0 or accept(trial - density + proposal_ratio, rng):
@@ -128,7 +128,9 @@ def move_over_segmentations(
             _copy(slots, leaps.held)
 
     state["log_delta"] = log_delta
-    state["cut_count"] = draw_change_points(chances[current], cut_prior.cells[0], replica.cuts, rng)
+    state["cut_count"] = draw_change_points(
+        leaps.sieve, current, cut_prior.cells[0], replica.cuts, rng
+    )
     _remember(leaps, regression.target, slots, log_delta, log_precision, rng)
     # All the ways to write a set in slots are equally probable.
     for slot in range(1, len(slots)):

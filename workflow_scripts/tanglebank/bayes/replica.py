@@ -116,7 +116,11 @@ def move_parents_and_delta(
     log_ratio = log_delta_density(proposed, *delta_prior) - log_delta_density(
         state["log_delta"], *delta_prior
     )
-    log_ratio -= power * log_evidence(regression, shrinkage, fitter, selection, boxes)
+    if len(replica.slots):
+        # The sweep scored the parents that it ended with.
+        log_ratio -= power * room.scan.evidence[replica.slots[-1]]
+    else:
+        log_ratio -= power * log_evidence(regression, shrinkage, fitter, selection, boxes)
     log_ratio += power * log_evidence(
         regression, shrinkage_at(regression, proposed), fitter, selection, boxes
     )

@@ -63,6 +63,21 @@ class Target:
 
 
 @dataclass(frozen=True)
+class Leaping:
+    """Moves that sum over all change-points. They need a ridge prior, a plain or known prior mean,
+    and a prior on the number of change-points that is flat up to its limit."""
+
+    rate: float = 0.0
+    """The share of iterations that start with them."""
+    proposals: int = 8
+    full_after: int = 1
+    """The rate grows from 0 over this many iterations, so that a short run pays little for it."""
+
+    def rate_at(self, iteration: int) -> float:
+        return self.rate * min(iteration / self.full_after, 1.0)
+
+
+@dataclass(frozen=True)
 class Schedule:
     """Iterations are counted per chain."""
 
@@ -72,6 +87,4 @@ class Schedule:
     cut_moves: int
     least_iterations: int
     most_iterations: int
-    leap_rate: float = 0.0
-    """The share of iterations with a move that sums over all change-points. It needs a ridge prior,
-    a plain or known prior mean, one rung, and no limit on the number of change-points."""
+    leaping: Leaping = Leaping()

@@ -1,12 +1,13 @@
 """HBR with change-points in the size of the response (thesis 4.3.2)."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from tanglebank.bayes.partitions import Partition, change_points
 from tanglebank.bayes.posterior import Posterior, timeline_fit
-from tanglebank.bayes.specification import SEQUENTIAL, Schedule, Target
+from tanglebank.bayes.specification import SEQUENTIAL, Leaping, Schedule, Target
 from tanglebank.fit import Fit
 from tanglebank.methods.hbr import HierarchicalRegression
 from tanglebank.methods.knowledge import Probability
@@ -18,6 +19,7 @@ MAX_GAPS = 255
 class HbrCps(HierarchicalRegression):
     name = "hbr_cps"
     costly = True
+    leaping: ClassVar[Leaping] = Leaping(rate=0.1, proposals=2, full_after=30_000)
 
     max_change_points: Annotated[int, Field(ge=0, le=MAX_GAPS)] = 2
     change_probability: Probability = 0.2
@@ -37,7 +39,9 @@ class HbrCps(HierarchicalRegression):
         return change_points(order, gaps, self.max_change_points, self.change_probability)
 
     def default_schedule(self) -> Schedule:
-        return self.schedule(rungs=2, hottest=0.5, cut_moves=14, least=1000, most=200_000)
+        # Leaps weigh modes against each other, but it takes the hotter rung to find them all.
+        schedule = self.schedule(rungs=2, hottest=0.5, cut_moves=14, least=1000, most=200_000)
+        return replace(schedule, leaping=self.leaping)
 
     def report(self, posterior: Posterior, target: Target) -> Fit:
         if target.problem.timing is None:
@@ -50,3 +54,5 @@ class HbrCpsCoupled(HbrCps):
 
     name = "hbr_cps_coupled"
     form = SEQUENTIAL
+    # Its evidence is no product over the segments, so change-points cannot be summed out.
+    leaping = Leaping(rate=0.0)

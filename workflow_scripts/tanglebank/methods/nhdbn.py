@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat
 
 from tanglebank.bayes.partitions import Partition, change_points, given_segments
 from tanglebank.bayes.posterior import timeline_fit
-from tanglebank.bayes.specification import KNOWN_MEAN, PLAIN, Coupling, Family, Sharing
+from tanglebank.bayes.specification import KNOWN_MEAN, PLAIN, Coupling, Family, Leaping, Sharing
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Fit
 from tanglebank.methods.bayesian import MAX_TABLE_BYTES, BayesianMethod
@@ -57,7 +57,7 @@ class Nhdbn(BayesianMethod, NetworkMethod):
         least = 4000 if self.change_points is None and cells < 64 else 1000
         most = min(200_000, 6_000_000 // cells)
         schedule = self.schedule(rungs=1, hottest=1.0, cut_moves=4, least=least, most=most)
-        schedule = replace(schedule, leap_rate=leap_rate(cells))
+        schedule = replace(schedule, leaping=Leaping(leap_rate(cells)))
         return [
             timeline_fit(posterior, target, "time", timing_of(target.problem).times)
             for posterior, target in zip(
