@@ -24,6 +24,7 @@ with briefly():
 rule all:
     input:
         plan.outputs(),
+        plan.side_outputs(),
 
 
 include: "rules/data.smk"

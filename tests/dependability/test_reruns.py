@@ -126,6 +126,13 @@ def test_results_replaced_from_another_directory_are_remade(tmp_path):
     assert run("here") == first
 
 
+@pytest.mark.parametrize("name", ["convergence.tsv", "provenance.json"])
+def test_a_deleted_result_is_written_again(tree, name):
+    (tree / "results/genes" / name).unlink()
+    whole_run = planned(tree, *arguments(tree)[len(TABLES) :], tree=tree)
+    assert (whole_run["gather"], whole_run["infer_ggm"]) == (1, 0)
+
+
 def test_fits_of_earlier_data_stay_out_of_a_partial_table(tree, monkeypatch):
     def partial_tables():
         plan = make_plan(yaml.safe_load((tree / "run.yaml").read_text()), tree / "config.yaml")

@@ -161,14 +161,22 @@ def test_a_changed_figure_is_redrawn_and_nothing_is_refitted(folder):
     assert sorted(rules) == ["all", "draw_study", "judge_claims", "report_studies"]
 
 
-def test_a_deleted_table_of_edges_is_written_again(folder):
-    edges = folder / "results" / "web" / "edges.tsv"
-    edges.rename(aside := folder / "edges.tsv")
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("edges.tsv", "study_details"),
+        ("means.tsv", "draw_study"),
+        ("provenance.json", "score_study"),
+    ],
+)
+def test_a_deleted_result_is_written_again(folder, name, rule):
+    result = folder / "results" / "web" / name
+    result.rename(aside := folder / name)
 
     run = snakemake(folder, "--dry-run")
 
-    aside.rename(edges)
-    assert "study_details" in re.findall(r"rule (\w+):", run.stdout + run.stderr)
+    aside.rename(result)
+    assert rule in re.findall(r"rule (\w+):", run.stdout + run.stderr)
     assert "infer_" not in run.stdout + run.stderr
 
 

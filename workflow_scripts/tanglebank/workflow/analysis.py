@@ -157,6 +157,9 @@ class Analysis(Unit):
         names += ["scores.tsv"] if self.settings.truth else []
         return [f"{self.folder}/{name}" for name in names]
 
+    def side_outputs(self) -> list[str]:
+        return [f"{self.folder}/{name}" for name in ("convergence.tsv", "provenance.json")]
+
     def provenance(self) -> dict[str, Any]:
         truth = (
             {"truth": file_digest(split_sheet(self.settings.truth)[0])}

@@ -59,6 +59,9 @@ class Plan:
         overview = [f"{self.outdir}/{name}" for name in ("claims.tsv", "report.html")]
         return [*own, *self.detail_files(), *(overview if self.studies else [])]
 
+    def side_outputs(self) -> list[str]:
+        return [path for unit in self.units.values() for path in unit.side_outputs()]
+
     def detail_files(self) -> list[str]:
         return [
             f"{folder}/{name}.tsv"

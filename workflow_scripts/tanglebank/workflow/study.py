@@ -5,7 +5,7 @@ import json
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 import pandas as pd
 from pydantic import BeforeValidator, Field, PositiveInt
@@ -16,6 +16,7 @@ from tanglebank.errors import InputError, require_known
 from tanglebank.inference import Inference
 from tanglebank.methods import Method, NetworkMethod
 from tanglebank.network import Network
+from tanglebank.report.studies.kinds import TableName
 from tanglebank.settings import Names, Settings, split_names
 from tanglebank.simulate.registry import simulator_class
 from tanglebank.simulate.simulator import Simulation, Simulator
@@ -223,6 +224,10 @@ class Study(Unit):
 
     def outputs(self) -> list[str]:
         return [f"{self.folder}/scores.tsv"]
+
+    def side_outputs(self) -> list[str]:
+        tables = [f"{name}.tsv" for name in get_args(TableName)]
+        return [f"{self.folder}/{name}" for name in (*tables, "provenance.json")]
 
     def provenance(self) -> dict[str, Any]:
         return {

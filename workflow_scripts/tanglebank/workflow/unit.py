@@ -59,7 +59,12 @@ class Unit(ABC):
         """The job's result for later rules, and its edges."""
 
     @abstractmethod
-    def outputs(self) -> list[str]: ...
+    def outputs(self) -> list[str]:
+        """The main results, which a run names at its end."""
+
+    @abstractmethod
+    def side_outputs(self) -> list[str]:
+        """The other results. Snakemake remakes a deleted file only if it is asked for."""
 
     @abstractmethod
     def provenance(self) -> dict[str, Any]:

@@ -10,8 +10,8 @@ import pandas as pd
 from tanglebank.errors import InputError, counted
 from tanglebank.report.page import Block, Notice, Page, Section, Table
 from tanglebank.report.pictures import Picture
-from tanglebank.report.studies.kinds import DetailName, FigureKind
-from tanglebank.report.studies.results import Findings, LeftOut, Results, TableName
+from tanglebank.report.studies.kinds import DetailName, FigureKind, TableName
+from tanglebank.report.studies.results import Findings, LeftOut, Results
 from tanglebank.report.style import styled
 
 

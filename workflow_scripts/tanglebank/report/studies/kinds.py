@@ -16,6 +16,8 @@ from tanglebank.simulate.registry import simulator_class
 
 Score = Literal["auroc", "auprec", "auprec_unextrapolated", "mean_change_points", "cpu_seconds"]
 Scores = Annotated[tuple[Score, ...], BeforeValidator(split_names), Field(min_length=1)]
+TableName = Literal["means", "paired", "anova", "effects"]
+"""Tables of statistics, which every study has."""
 DetailName = Literal["edges", "clusters"]
 """Tables that a study has only if it has a figure of networks, or of clusters."""
 Level = Annotated[str, BeforeValidator(str)]

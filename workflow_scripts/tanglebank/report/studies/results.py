@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,10 @@ import pandas as pd
 from tanglebank.errors import listed
 from tanglebank.evaluate.outcomes import Outcome
 from tanglebank.report.page import Block
-from tanglebank.report.studies.kinds import Design, DetailName
+from tanglebank.report.studies.kinds import Design, DetailName, TableName
 from tanglebank.report.style import label
 from tanglebank.simulate.simulator import Simulation
 
-TableName = Literal["means", "paired", "anova", "effects"]
 Levels = Mapping[str, str]
 """A level for each of some factors."""
 
