@@ -81,11 +81,8 @@ def draw_change_points(
 def _weigh_starts(sieve: Filter, side: int, layer: int, end: int) -> tuple[float, float]:
     """Fill `weights` with the terms of F(end). Returns what `exponentiate` does."""
     used = sieve.weights[: end + -end % LANES]
-    before, spans = (
-        packed(sieve.forward)[side, layer - sieve.limited],
-        packed(sieve.spans)[side, end],
-    )
-    weights = packed(used)
+    before = packed(sieve.forward)[side, layer - sieve.limited]
+    spans, weights = packed(sieve.spans)[side, end], packed(used)
     for block in range(len(weights)):
         weights[block] = before[block] + spans[block]
     return exponentiate(used)
@@ -102,7 +99,10 @@ def sum_over_segmentations(
     log_precision: float,
     side: int,
 ) -> float:
-    """log F(X) for the chosen columns, times the density of log(1/σ²) if segments share it."""
+    """log F(X) for the chosen columns, times the density of log(1/σ²) if segments share it.
+
+    Fills `spans[side]` and `forward[side]`, from which `draw_change_points` draws.
+    """
     cells, ridge, precision = prior.cells[0], math.exp(-log_delta), math.exp(log_precision)
     for cell in range(cells + 1):
         sieve.box[2] = cell
@@ -113,11 +113,8 @@ def sum_over_segmentations(
 
     for end in range(1, cells + 1):
         _eliminate_all(sieve, count, end, ridge)
-        weights, determinants, misfits = (
-            sieve.spans[side, end],
-            sieve.factors[2],
-            sieve.grams[count, count],
-        )
+        weights = sieve.spans[side, end]
+        determinants, misfits = sieve.factors[2], sieve.grams[count, count]
         for start in range(end):
             weights[start] = -(count * log_delta + log(determinants[start])) / 2
         for start in range(end):

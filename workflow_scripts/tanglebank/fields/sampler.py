@@ -25,18 +25,14 @@ def fit_network(
     chains: int,
     most_sweeps: int,
 ) -> list[Fit]:
-    (community, observations), names = (
-        make_community(problems, spatial=spatial),
-        species_in(problems),
-    )
+    community, observations = make_community(problems, spatial=spatial)
+    names = species_in(problems)
     rows = [
         (names.index(problem.target), np.searchsorted(names, problem.regulators))
         for problem in problems
     ]
-    length, runs = (
-        most_sweeps // ROUNDS,
-        [Chain(community, observations, rng) for _ in range(chains)],
-    )
+    length = most_sweeps // ROUNDS
+    runs = [Chain(community, observations, rng) for _ in range(chains)]
     for chain in runs:
         for _ in range(WARM_UP_ROUNDS):
             chain.warm_up(length)
