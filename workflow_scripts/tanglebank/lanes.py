@@ -25,6 +25,7 @@ from numba.extending import (
     lower_builtin,
     lower_cast,
     models,
+    register_jitable,
     register_model,
     type_callable,
 )
@@ -55,6 +56,7 @@ _LANES = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
+@register_jitable
 def whole_lanes(count: int) -> int:
     """The least multiple of LANES that holds this many."""
     return count + -count % LANES

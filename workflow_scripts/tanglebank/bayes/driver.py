@@ -14,7 +14,7 @@ from tanglebank.bayes.leaps import end_round, make_leaps
 from tanglebank.bayes.model import make_model
 from tanglebank.bayes.posterior import Posterior
 from tanglebank.bayes.replica import make_workspace
-from tanglebank.bayes.specification import Family, Leaping, Schedule, Target
+from tanglebank.bayes.specification import NO_LEAPING, Family, Schedule, Target
 from tanglebank.bayes.tally import EVIDENCE, EVIDENCE_SQUARED, SEGMENTS, Tally, make_tally
 from tanglebank.fit import Diagnostics
 from tanglebank.progress import Progress
@@ -37,7 +37,7 @@ def sample(
     fixed = targets[0].partition.fixed
     chains = start_chains(model, schedule.chains, len(powers), fixed, rng)
     cut_moves = 0 if fixed or model.most_segments == 1 else schedule.cut_moves
-    leaping = schedule.leaping if cut_moves and powers[0] == 1 else Leaping()
+    leaping = schedule.leaping if cut_moves and powers[0] == 1 else NO_LEAPING
     leaps = make_leaps(model, len(room.fitter.columns), leaping)
     first = model.regressions.forced
     columns = [slice(first, first + len(target.problem.regulators)) for target in targets]

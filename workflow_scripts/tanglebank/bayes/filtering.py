@@ -19,7 +19,7 @@ from tanglebank.bayes.fitter import Fitter, gather_gram
 from tanglebank.bayes.regression import Regression, noise_term, noise_terms
 from tanglebank.draws import draw, exponentiate
 from tanglebank.jit import inlined, inner
-from tanglebank.lanes import LANES, aligned_zeros, packed, whole_lanes
+from tanglebank.lanes import aligned_zeros, packed, whole_lanes
 from tanglebank.vector_math import log
 
 
@@ -69,7 +69,7 @@ def draw_change_points(
     count, end, layer = 0, cells, sieve.forward.shape[1] - 1
     while end > 0:
         total = _weigh_starts(sieve, side, layer, end)[1]
-        end = draw(sieve.weights[: end + -end % LANES], total, rng)
+        end = draw(sieve.weights[: whole_lanes(end)], total, rng)
         layer -= sieve.limited
         if end > 0:
             insert_cut(cuts, count, 0, end, 0, rng.random())
@@ -80,7 +80,7 @@ def draw_change_points(
 @inlined
 def _weigh_starts(sieve: Filter, side: int, layer: int, end: int) -> tuple[float, float]:
     """Fill `weights` with the terms of F(end). Returns what `exponentiate` does."""
-    used = sieve.weights[: end + -end % LANES]
+    used = sieve.weights[: whole_lanes(end)]
     before = packed(sieve.forward)[side, layer - sieve.limited]
     spans, weights = packed(sieve.spans)[side, end], packed(used)
     for block in range(len(weights)):
@@ -113,19 +113,19 @@ def sum_over_segmentations(
 
     for end in range(1, cells + 1):
         _eliminate_all(sieve, count, end, ridge)
-        weights = sieve.spans[side, end]
+        spans = sieve.spans[side, end]
         determinants, misfits = sieve.factors[2], sieve.grams[count, count]
         for start in range(end):
-            weights[start] = -(count * log_delta + log(determinants[start])) / 2
+            spans[start] = -(count * log_delta + log(determinants[start])) / 2
         for start in range(end):
-            weights[start] += prior.by_span[start, end]
+            spans[start] += prior.by_span[start, end]
         if regression.shared_noise:
             for start in range(end):
-                weights[start] -= precision * misfits[start] / 2
+                spans[start] -= precision * misfits[start] / 2
         else:
             for start in range(end):
                 terms = noise_terms(regression, round(sieve.grams[0, 0, start]), 0)
-                weights[start] += noise_term(terms, max(misfits[start], 0.0))
+                spans[start] += noise_term(terms, max(misfits[start], 0.0))
         for layer in range(1, sieve.forward.shape[1]):
             log_unit, total = _weigh_starts(sieve, side, layer, end)
             sieve.forward[side, layer, end] = log_unit + log(total)

@@ -67,7 +67,7 @@ class Leaping:
     """Moves that sum over all change-points. They need a ridge prior, a plain or known prior mean,
     and a prior on the number of change-points that is flat up to its limit."""
 
-    rate: float = 0.0
+    rate: float
     """The share of iterations that start with them."""
     proposals: int = 8
     full_after: int = 1
@@ -75,6 +75,9 @@ class Leaping:
 
     def rate_at(self, iteration: int) -> float:
         return self.rate * min(iteration / self.full_after, 1.0)
+
+
+NO_LEAPING = Leaping(rate=0.0)
 
 
 @dataclass(frozen=True)
@@ -87,4 +90,4 @@ class Schedule:
     cut_moves: int
     least_iterations: int
     most_iterations: int
-    leaping: Leaping = Leaping()
+    leaping: Leaping

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tanglebank.bayes.partitions import Partition
-from tanglebank.bayes.specification import Schedule, Target
+from tanglebank.bayes.specification import NO_LEAPING, Leaping, Schedule, Target
 from tanglebank.errors import InputError
 from tanglebank.methods.parent_sets import ParentSetMethod
 from tanglebank.problems import Problem
@@ -48,12 +48,17 @@ class BayesianMethod(ParentSetMethod):
         return Target(problem, self.set_prior(problem), partition)
 
     def schedule(
-        self, rungs: int, hottest: float, cut_moves: int, least: int, most: int
+        self,
+        rungs: int,
+        hottest: float,
+        cut_moves: int,
+        least: int,
+        most: int,
+        leaping: Leaping = NO_LEAPING,
     ) -> Schedule:
         """A geometric ladder of powers from 1 to `hottest`; `least` and `most` are defaults."""
         powers = tuple(hottest ** (rung / max(rungs - 1, 1)) for rung in range(rungs))
         powers = (0.0,) if self.prior_only else powers
         least = self.min_iterations or least
-        return Schedule(
-            self.chains, powers, cut_moves, least, self.max_iterations or max(least, most)
-        )
+        most = self.max_iterations or max(least, most)
+        return Schedule(self.chains, powers, cut_moves, least, most, leaping)

@@ -1,13 +1,12 @@
 """HBR with change-points in the size of the response (thesis 4.3.2)."""
 
-from dataclasses import replace
 from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from tanglebank.bayes.partitions import Partition, change_points
 from tanglebank.bayes.posterior import Posterior, timeline_fit
-from tanglebank.bayes.specification import SEQUENTIAL, Leaping, Schedule, Target
+from tanglebank.bayes.specification import NO_LEAPING, SEQUENTIAL, Leaping, Schedule, Target
 from tanglebank.fit import Fit
 from tanglebank.methods.hbr import HierarchicalRegression
 from tanglebank.methods.knowledge import Probability
@@ -40,8 +39,9 @@ class HbrCps(HierarchicalRegression):
 
     def default_schedule(self) -> Schedule:
         # Leaps weigh modes against each other, but it takes the hotter rung to find them all.
-        schedule = self.schedule(rungs=2, hottest=0.5, cut_moves=14, least=1000, most=200_000)
-        return replace(schedule, leaping=self.leaping)
+        return self.schedule(
+            rungs=2, hottest=0.5, cut_moves=14, least=1000, most=200_000, leaping=self.leaping
+        )
 
     def report(self, posterior: Posterior, target: Target) -> Fit:
         if target.problem.timing is None:
@@ -55,4 +55,4 @@ class HbrCpsCoupled(HbrCps):
     name = "hbr_cps_coupled"
     form = SEQUENTIAL
     # Its evidence is no product over the segments, so change-points cannot be summed out.
-    leaping = Leaping(rate=0.0)
+    leaping = NO_LEAPING

@@ -56,8 +56,14 @@ class Nhdbn(BayesianMethod, NetworkMethod):
         # Inferred change-points mix more slowly, and on a short series iterations are cheap.
         least = 4000 if self.change_points is None and cells < 64 else 1000
         most = min(200_000, 6_000_000 // cells)
-        schedule = self.schedule(rungs=1, hottest=1.0, cut_moves=4, least=least, most=most)
-        schedule = replace(schedule, leaping=Leaping(leap_rate(cells)))
+        schedule = self.schedule(
+            rungs=1,
+            hottest=1.0,
+            cut_moves=4,
+            least=least,
+            most=most,
+            leaping=Leaping(leap_rate(cells)),
+        )
         return [
             timeline_fit(posterior, target, "time", timing_of(target.problem).times)
             for posterior, target in zip(
