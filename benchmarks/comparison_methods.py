@@ -30,12 +30,12 @@ from tanglebank.arrays import Floats
 from tanglebank.data import Series
 from tanglebank.errors import InputError
 from tanglebank.methods import NetworkMethod, TargetMethod, method_class
+from tanglebank.models.comparison import matern, mixtures
+from tanglebank.models.comparison.linear import with_intercept
+from tanglebank.models.comparison.parent_sets import parent_sets
 from tanglebank.network import TargetResult
 from tanglebank.problems import SeriesProblems
 from tanglebank.problems.problem import Problem, Timing, standardised
-from tanglebank.solvers import matern, mixtures
-from tanglebank.solvers.linear import with_intercept
-from tanglebank.solvers.parent_sets import parent_sets
 from tanglebank.workflow.warming import warm_up
 from timing import least_seconds, published_data
 

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from tanglebank.report.studies.chapter import studies_page
-from tanglebank.report.studies.claims import claims_section
+from tanglebank.studies.figures.chapter import studies_page
+from tanglebank.studies.figures.claims import claims_section
 from tanglebank.workflow.claims import read_claims
 from tanglebank.workflow.job import running
 from tanglebank.workflow.storage import load, write_text

@@ -12,13 +12,13 @@ from tanglebank.workflow.config import make_plan
 from tanglebank.workflow.resources import requests
 
 KERNEL = """
-from tanglebank.jit import kernel
+from tanglebank.compiled.jit import kernel
 
 def double(x):
     return 2 * x
 
-double.__module__ = "tanglebank.bayes"
-import tanglebank.bayes
+double.__module__ = "tanglebank.models.regression"
+import tanglebank.models.regression
 compiled = kernel(double)
 compiled(1)
 print(compiled.stats.cache_misses.total())
@@ -60,4 +60,4 @@ def test_a_kernel_is_compiled_once_for_each_kind_of_cpu(tmp_path):
     compiled = [int(job.communicate(timeout=TIMEOUT)[0]) for job in jobs]
     assert sorted(compiled[:2]) == [0, 1]
     assert compiled[2] == 1
-    assert len(list(tmp_path.glob("bayes-*"))) == 2
+    assert len(list(tmp_path.glob("models.regression-*"))) == 2

@@ -4,7 +4,7 @@ import pytest
 import tanglebank as tb
 from brute_force import scaled
 from examples import survey_table
-from tanglebank.bayes.axes import make_axis
+from tanglebank.models.regression.axes import make_axis
 from tanglebank.problems import SurveyProblems
 from tanglebank.problems.neighbours import Neighbourhood
 

@@ -10,9 +10,9 @@ from tanglebank.errors import InputError
 from tanglebank.evaluate.outcomes import Outcome
 from tanglebank.fit import Diagnostics, Fit, Maps
 from tanglebank.network import Network, TargetResult
-from tanglebank.report.studies.chapter import studies_page, study_chapter
-from tanglebank.report.studies.kinds import Design, parse_figure
-from tanglebank.report.studies.results import Results
+from tanglebank.studies.figures.chapter import studies_page, study_chapter
+from tanglebank.studies.results import Results
+from tanglebank.studies.schema import Design, parse_figure
 
 GAPS = 9
 SPECIES = [f"west{number}" for number in range(6)] + [f"east{number}" for number in range(4)]

@@ -4,9 +4,9 @@ from itertools import product
 
 import pandas as pd
 
-from tanglebank.report.studies.chapter import studies_page, study_chapter
-from tanglebank.report.studies.kinds import Design, parse_figure
-from tanglebank.report.studies.results import Results
+from tanglebank.studies.figures.chapter import studies_page, study_chapter
+from tanglebank.studies.results import Results
+from tanglebank.studies.schema import Design, parse_figure
 
 
 def made_up(auroc, replicates=4, **levels):

@@ -11,14 +11,14 @@ import yaml
 from scipy import stats
 
 from studies.made_up import made_up
-from tanglebank.claims.claim import Claim, published_claims
-from tanglebank.claims.measures import MEASURES, measured
-from tanglebank.claims.verdicts import claims_table
 from tanglebank.evaluate.outcomes import AREAS, Outcome
 from tanglebank.evaluate.paired import sum_interval
 from tanglebank.fit import Diagnostics, Fit
 from tanglebank.network import Network, TargetResult
-from tanglebank.report.studies.kinds import Design
+from tanglebank.studies.claims.claim import Claim, published_claims
+from tanglebank.studies.claims.measures import MEASURES, measured
+from tanglebank.studies.claims.verdicts import claims_table
+from tanglebank.studies.schema import Design
 from tanglebank.workflow.config import make_plan
 from tanglebank.workflow.selection import level_spelling
 

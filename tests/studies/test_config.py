@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tanglebank.errors import InputError
-from tanglebank.report.studies.kinds import KINDS
+from tanglebank.studies.schema import KINDS
 from tanglebank.workflow.config import RunSettings, make_plan
 from tanglebank.workflow.figures import FigurePlan, check_figures
 

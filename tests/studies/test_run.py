@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from tanglebank.claims.claim import published_claims
-from tanglebank.claims.measures import edge_correlation
+from tanglebank.studies.claims.claim import published_claims
+from tanglebank.studies.claims.measures import edge_correlation
 from tanglebank.workflow.config import make_plan
 from tanglebank.workflow.figures import StudyFiles, study_results
 

@@ -10,12 +10,12 @@ import numpy as np
 
 PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^\s*from (tanglebank\.[\w.]+) import", re.MULTILINE)
-_NO_EFFECT = re.compile(r"tanglebank\.(report|\w+\.registry$)")
+_NO_EFFECT = re.compile(r"tanglebank\.(report|studies\.(figures|schema|results)|\w+\.registry$)")
 
 
 @cache
 def source_digest(*parts: str) -> str:
-    """Digest of the given files and folders of the package, such as 'bayes' or 'jit.py'."""
+    """Digest of the given files and folders of the package, such as 'report' or 'fit.py'."""
     digest = hashlib.sha256()
     for part in parts:
         root = PACKAGE / part

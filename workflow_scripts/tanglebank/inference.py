@@ -15,10 +15,10 @@ from tanglebank.data import Data, Series, Survey
 from tanglebank.digests import named_seed
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
+from tanglebank.mcmc.progress import Progress
 from tanglebank.methods import Method, NetworkMethod, TargetMethod, method_class
 from tanglebank.network import Network, TargetResult
 from tanglebank.problems import Problem, SeriesProblems, SurveyProblems, UnusableTarget
-from tanglebank.progress import Progress
 
 Posed = TypeVar("Posed")
 Result = TypeVar("Result")

@@ -1,11 +1,13 @@
 """Files and data frames become Series, Surveys, edge lists and name lists. Nothing else parses."""
 
 from tanglebank.data.edges import read_edge_priors, read_edges, read_scored_edges
-from tanglebank.data.kinds import READER_SETTINGS, files_named, read_data
+from tanglebank.data.either_reader import READER_SETTINGS, files_named, read_data
 from tanglebank.data.names import read_names
-from tanglebank.data.series import Series, read_series
+from tanglebank.data.series import Series
+from tanglebank.data.series_reader import read_series
 from tanglebank.data.series_settings import SeriesSettings
-from tanglebank.data.survey import Survey, read_survey
+from tanglebank.data.survey import Survey
+from tanglebank.data.survey_reader import read_survey
 from tanglebank.data.survey_settings import SurveySettings
 
 Data = Series | Survey

@@ -14,7 +14,7 @@ class Aracne(TargetMethod):
     tolerance: NonNegativeFloat = 0
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.association import direct_information
+        from tanglebank.models.comparison.association import direct_information
 
         table = np.column_stack([problem.response, problem.candidates, problem.forced])
         information, correlations = direct_information(table, self.tolerance)

@@ -11,8 +11,8 @@ class ArdSbr(TargetMethod):
     name = "ard_sbr"
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.linear import partial_out
-        from tanglebank.solvers.relevance import maximise_evidence
+        from tanglebank.models.comparison.linear import partial_out
+        from tanglebank.models.comparison.relevance import maximise_evidence
 
         table = np.column_stack([problem.response, problem.candidates])
         weights = maximise_evidence(*partial_out(problem.forced, table)).weights

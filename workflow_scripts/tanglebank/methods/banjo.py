@@ -12,9 +12,9 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.methods.method import NetworkMethod
+from tanglebank.models.comparison.discretise import sharing_rows
+from tanglebank.models.comparison.limits import MAX_SECONDS, require_affordable
 from tanglebank.problems import Problem
-from tanglebank.solvers.discretise import sharing_rows
-from tanglebank.solvers.limits import MAX_SECONDS, require_affordable
 
 # Of one proposal, in a network too large for its families to stay in the cache.
 SECONDS_PER_ROW = 1.5e-9
@@ -57,8 +57,8 @@ class Banjo(NetworkMethod):
             )
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.solvers.annealing import best_networks
-        from tanglebank.solvers.dirichlet import discrete_data
+        from tanglebank.models.comparison.annealing import best_networks
+        from tanglebank.models.comparison.dirichlet import discrete_data
 
         targets = [problem.target for problem in problems]
         others = {name for problem in problems for name in problem.regulators}.difference(targets)

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tanglebank.bayes.partitions import Partition
-from tanglebank.bayes.specification import NO_LEAPING, Leaping, Schedule, Target
 from tanglebank.errors import InputError
 from tanglebank.methods.parent_sets import ParentSetMethod
+from tanglebank.models.regression.partitions import Partition
+from tanglebank.models.regression.specification import NO_LEAPING, Leaping, Schedule, Target
 from tanglebank.problems import Problem
 
 MAX_TABLE_BYTES = 250_000_000

@@ -5,8 +5,8 @@ import numpy as np
 from tanglebank.fit import Fit
 from tanglebank.methods.method import TargetMethod
 from tanglebank.methods.parent_sets import ParentSetMethod
+from tanglebank.models.comparison.limits import FanIn, count_parent_sets, require_affordable
 from tanglebank.problems import Problem
-from tanglebank.solvers.limits import FanIn, count_parent_sets, require_affordable
 
 SECONDS_PER_ADDITION = 2e-8
 SECONDS_PER_SET = 3e-6
@@ -25,7 +25,7 @@ class Bge(ParentSetMethod, TargetMethod):
         require_affordable(self.name, problem, seconds, "fan_in")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.wishart import BgeScore, NormalWishart
+        from tanglebank.models.comparison.wishart import BgeScore, NormalWishart
 
         # Thesis 4.5.6.10: α is the number of regulators plus 4, and the response is one more.
         prior = NormalWishart(scale=1, extra_freedom=3, mean_weight=1)

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from tanglebank.fit import Fit
 from tanglebank.methods.method import TargetMethod
+from tanglebank.models.comparison.limits import require_affordable
 from tanglebank.problems import Problem
-from tanglebank.solvers.limits import require_affordable
 
 COLUMNS_PER_SPLINE = 12
 
@@ -32,6 +32,6 @@ class Bsa(TargetMethod):
         require_affordable(self.name, problem, seconds, "max_iterations")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.splines import sample_edges, spline_model
+        from tanglebank.models.comparison.splines import sample_edges, spline_model
 
         return sample_edges(spline_model(problem), self.chains, self.max_iterations, rng)

@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field as Limits
 
 from tanglebank.errors import InputError
-from tanglebank.fields.community import species_in
-from tanglebank.fields.modes import MAX_TILE
-from tanglebank.fields.priors import edge_probability
 from tanglebank.fit import Fit
 from tanglebank.methods.method import NetworkMethod
+from tanglebank.models.field.community import species_in
+from tanglebank.models.field.modes import MAX_TILE
+from tanglebank.models.field.priors import edge_probability
 from tanglebank.problems import Problem
 
 MAX_SPECIES = 200
@@ -64,7 +64,7 @@ class Field(NetworkMethod):
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
         from threadpoolctl import threadpool_limits
 
-        from tanglebank.fields.sampler import fit_network
+        from tanglebank.models.field.sampler import fit_network
 
         usual_cap = PAIR_SWEEPS // len(species_in(problems)) ** 2
         cap = self.max_iterations or min(max(usual_cap, LEAST_CAP), GREATEST_CAP)

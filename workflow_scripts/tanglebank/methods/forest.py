@@ -15,8 +15,8 @@ class Forest(TargetMethod):
     trees: PositiveInt = 1000
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.linear import partial_out
-        from tanglebank.solvers.trees import forest_importances
+        from tanglebank.models.comparison.linear import partial_out
+        from tanglebank.models.comparison.trees import forest_importances
 
         # As in dynGENIE3, the trees explain what linear decay leaves, and see the own level too.
         production, _ = partial_out(problem.forced, problem.response)

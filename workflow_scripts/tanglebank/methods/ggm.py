@@ -11,7 +11,7 @@ class Ggm(TargetMethod):
     name = "ggm"
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.association import partial_correlations
+        from tanglebank.models.comparison.association import partial_correlations
 
         table = np.column_stack([problem.response, problem.candidates, problem.forced])
         correlations = partial_correlations(table)[0][: len(problem.regulators)]

@@ -4,8 +4,13 @@ import numpy as np
 
 from tanglebank.fit import Fit
 from tanglebank.methods.method import TargetMethod
+from tanglebank.models.comparison.limits import (
+    FanIn,
+    count_parent_sets,
+    require_affordable,
+    share_of_sets,
+)
 from tanglebank.problems import Problem
-from tanglebank.solvers.limits import FanIn, count_parent_sets, require_affordable, share_of_sets
 
 
 class Gp(TargetMethod):
@@ -27,9 +32,9 @@ class Gp(TargetMethod):
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
         from threadpoolctl import threadpool_limits
 
-        from tanglebank.solvers.linear import with_intercept
-        from tanglebank.solvers.matern import MaternProcess
-        from tanglebank.solvers.parent_sets import edge_shares, parent_sets
+        from tanglebank.models.comparison.linear import with_intercept
+        from tanglebank.models.comparison.matern import MaternProcess
+        from tanglebank.models.comparison.parent_sets import edge_shares, parent_sets
 
         count = len(problem.regulators)
         process = MaternProcess(problem.response, with_intercept(problem.forced))

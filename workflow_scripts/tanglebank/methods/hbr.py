@@ -5,13 +5,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from tanglebank.bayes.partitions import Partition, given_segments
-from tanglebank.bayes.posterior import Posterior, plain_fit
-from tanglebank.bayes.specification import PLAIN, Family, Schedule, Target
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.methods.bayesian import BayesianMethod
 from tanglebank.methods.method import TargetMethod
+from tanglebank.models.regression.partitions import Partition, given_segments
+from tanglebank.models.regression.posterior import Posterior, plain_fit
+from tanglebank.models.regression.specification import PLAIN, Family, Schedule, Target
 from tanglebank.problems import Problem
 
 NOISE_PRIOR = (0.005, 0.005)
@@ -52,13 +52,13 @@ class HierarchicalRegression(BayesianMethod, TargetMethod):
         target = self.target(problem, self.partition(problem))
         quick = self.can_enumerate() and self._enumeration_cost(problem) <= AUTO_EXACT_COST
         if self.sampler == "exact" or (self.sampler == "auto" and quick):
-            from tanglebank.bayes.exact import enumerate_parents
+            from tanglebank.models.regression.exact import enumerate_parents
 
             return self.report(
                 enumerate_parents(target, self.family(), float(not self.prior_only)), target
             )
 
-        from tanglebank.bayes.driver import sample
+        from tanglebank.models.regression.driver import sample
 
         return self.report(sample([target], self.family(), self.default_schedule(), rng)[0], target)
 

@@ -4,12 +4,18 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from tanglebank.bayes.partitions import Partition, change_points
-from tanglebank.bayes.posterior import Posterior, timeline_fit
-from tanglebank.bayes.specification import NO_LEAPING, SEQUENTIAL, Leaping, Schedule, Target
 from tanglebank.fit import Fit
 from tanglebank.methods.hbr import HierarchicalRegression
 from tanglebank.methods.knowledge import Probability
+from tanglebank.models.regression.partitions import Partition, change_points
+from tanglebank.models.regression.posterior import Posterior, timeline_fit
+from tanglebank.models.regression.specification import (
+    NO_LEAPING,
+    SEQUENTIAL,
+    Leaping,
+    Schedule,
+    Target,
+)
 from tanglebank.problems import Problem
 
 MAX_GAPS = 255

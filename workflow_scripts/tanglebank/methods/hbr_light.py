@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tanglebank.bayes.partitions import Partition, given_segments
-from tanglebank.bayes.posterior import Posterior, timeline_fit
-from tanglebank.bayes.specification import Target
 from tanglebank.fit import Fit
 from tanglebank.methods.hbr import HierarchicalRegression
+from tanglebank.models.regression.partitions import Partition, given_segments
+from tanglebank.models.regression.posterior import Posterior, timeline_fit
+from tanglebank.models.regression.specification import Target
 from tanglebank.problems import Problem
 from tanglebank.problems.timeline import in_light, timing_of
 

@@ -2,8 +2,8 @@
 
 import math
 
-from tanglebank.bayes.specification import NON_LINEAR
 from tanglebank.methods.hbr import HierarchicalRegression
+from tanglebank.models.regression.specification import NON_LINEAR
 from tanglebank.problems import Problem
 
 

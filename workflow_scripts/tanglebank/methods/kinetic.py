@@ -8,8 +8,8 @@ from pydantic import Field
 
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
-from tanglebank.kinetics.sparsity import edge_probability
 from tanglebank.methods.method import NetworkMethod
+from tanglebank.models.kinetic.sparsity import edge_probability
 from tanglebank.problems import Problem
 from tanglebank.problems.problem import Courses
 
@@ -66,7 +66,7 @@ class Kinetic(NetworkMethod):
         )
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.kinetics.sampler import sample_network
+        from tanglebank.models.kinetic.sampler import sample_network
 
         return sample_network(
             problems,

@@ -24,7 +24,11 @@ class Lasso(TargetMethod):
         return self._fit(problem, rng, l1_ratio=1)
 
     def _fit(self, problem: Problem, rng: np.random.Generator, l1_ratio: float) -> Fit:
-        from tanglebank.solvers.penalised import PenalisedRegression, draw_folds, within_one_error
+        from tanglebank.models.comparison.penalised import (
+            PenalisedRegression,
+            draw_folds,
+            within_one_error,
+        )
 
         rows = len(problem.response)
         regression = PenalisedRegression(problem, (np.ones(rows, bool),))

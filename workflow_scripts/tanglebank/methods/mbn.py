@@ -5,8 +5,8 @@ from pydantic import PositiveInt
 
 from tanglebank.fit import Fit
 from tanglebank.methods.method import TargetMethod
+from tanglebank.models.comparison.limits import FanIn, count_parent_sets, require_affordable
 from tanglebank.problems import Problem
-from tanglebank.solvers.limits import FanIn, count_parent_sets, require_affordable
 
 
 class Mbn(TargetMethod):
@@ -26,8 +26,8 @@ class Mbn(TargetMethod):
         require_affordable(self.name, problem, seconds, "fan_in", "components", "restarts")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.mixtures import least_bic
-        from tanglebank.solvers.parent_sets import edge_shares, parent_sets
+        from tanglebank.models.comparison.mixtures import least_bic
+        from tanglebank.models.comparison.parent_sets import edge_shares, parent_sets
 
         count = len(problem.regulators)
         sets = parent_sets(count, self.fan_in)

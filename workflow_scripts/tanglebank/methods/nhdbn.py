@@ -8,15 +8,22 @@ from typing import Annotated, ClassVar, Literal, get_args
 import numpy as np
 from pydantic import BeforeValidator, Field, PositiveFloat
 
-from tanglebank.bayes.partitions import Partition, change_points, given_segments
-from tanglebank.bayes.posterior import timeline_fit
-from tanglebank.bayes.specification import KNOWN_MEAN, PLAIN, Coupling, Family, Leaping, Sharing
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Fit
 from tanglebank.methods.bayesian import MAX_TABLE_BYTES, BayesianMethod
 from tanglebank.methods.hbr_cps import MAX_GAPS
 from tanglebank.methods.knowledge import Probability
 from tanglebank.methods.method import NetworkMethod
+from tanglebank.models.regression.partitions import Partition, change_points, given_segments
+from tanglebank.models.regression.posterior import timeline_fit
+from tanglebank.models.regression.specification import (
+    KNOWN_MEAN,
+    PLAIN,
+    Coupling,
+    Family,
+    Leaping,
+    Sharing,
+)
 from tanglebank.problems import Problem
 from tanglebank.problems.timeline import joined_order, locate, segment_labels, timing_of
 from tanglebank.settings import Names, split_names
@@ -48,7 +55,7 @@ class Nhdbn(BayesianMethod, NetworkMethod):
         self._partitions(problems)
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.bayes.driver import sample
+        from tanglebank.models.regression.driver import sample
 
         pairs = zip(map(_without_own_past, problems), self._partitions(problems), strict=True)
         targets = [self.target(problem, partition) for problem, partition in pairs]

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tanglebank.bayes.set_prior import SetPrior, edge_probabilities, make_set_prior
 from tanglebank.methods.knowledge import EdgePriors
 from tanglebank.methods.method import Method
+from tanglebank.models.regression.set_prior import SetPrior, edge_probabilities, make_set_prior
 from tanglebank.problems import Problem
 
 

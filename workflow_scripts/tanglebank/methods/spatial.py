@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from tanglebank.bayes.axes import Axis, make_axis
-from tanglebank.bayes.partitions import Partition, global_cuts, mondrian
-from tanglebank.bayes.posterior import mapped_fit
-from tanglebank.bayes.specification import Family
 from tanglebank.fit import Fit
 from tanglebank.methods.bayesian import BayesianMethod
 from tanglebank.methods.method import TargetMethod
+from tanglebank.models.regression.axes import Axis, make_axis
+from tanglebank.models.regression.partitions import Partition, global_cuts, mondrian
+from tanglebank.models.regression.posterior import mapped_fit
+from tanglebank.models.regression.specification import Family
 from tanglebank.problems import Problem
 
 FAMILY = Family(noise_prior=(0.5, 0.05), shared_noise=False, g_prior=True)
@@ -33,7 +33,7 @@ class SpatialRegression(BayesianMethod, TargetMethod):
         return 16
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.bayes.driver import sample
+        from tanglebank.models.regression.driver import sample
 
         target = self.target(problem, self.partition(self._axes(problem)))
         depth = 1 + problem.forced.shape[1] + self.most_parents(problem)

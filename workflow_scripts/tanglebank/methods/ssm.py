@@ -7,8 +7,8 @@ from pydantic import Field, PositiveInt
 
 from tanglebank.fit import Fit
 from tanglebank.methods.method import TargetMethod
+from tanglebank.models.comparison.limits import require_affordable
 from tanglebank.problems import Problem
-from tanglebank.solvers.limits import require_affordable
 
 
 class Ssm(TargetMethod):
@@ -28,8 +28,8 @@ class Ssm(TargetMethod):
         require_affordable(self.name, problem, seconds, "restarts", "max_iterations")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.linear import with_intercept
-        from tanglebank.solvers.state_space import StateSpaceModel
+        from tanglebank.models.comparison.linear import with_intercept
+        from tanglebank.models.comparison.state_space import StateSpaceModel
 
         assert problem.timing is not None
         forced = with_intercept(problem.forced)

@@ -23,7 +23,7 @@ class Tesla(TargetMethod):
         in_light(problem, self.name)
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.solvers.penalised import PenalisedRegression, draw_folds
+        from tanglebank.models.comparison.penalised import PenalisedRegression, draw_folds
 
         light = in_light(problem, self.name)
         phases = tuple(rows for rows in (light, ~light) if rows.any())

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from tanglebank.bayes.convergence import MAX_ERROR, MAX_PSRF
 from tanglebank.errors import counted, listed
+from tanglebank.mcmc.convergence import MAX_ERROR, MAX_PSRF
 from tanglebank.report.page import Notice, Section, Table
 from tanglebank.report.result import Result
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from tanglebank.data import read_edges, read_survey
-from tanglebank.data.survey import MIN_SITES
+from tanglebank.data.survey_reader import MIN_SITES
 from tanglebank.simulate.grid import site_table
 from tanglebank.simulate.simulator import Simulation, Simulator
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from tanglebank.claims.claim import published_claims
-from tanglebank.claims.verdicts import claims_table
+from tanglebank.studies.claims.claim import published_claims
+from tanglebank.studies.claims.verdicts import claims_table
 from tanglebank.workflow.figures import study_results
 from tanglebank.workflow.storage import write_text
 from tanglebank.workflow.study import Study

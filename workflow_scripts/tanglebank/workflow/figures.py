@@ -13,7 +13,9 @@ import pandas as pd
 
 from tanglebank.digests import code_digest, source_digest, value_digest
 from tanglebank.evaluate.outcomes import Outcome
-from tanglebank.report.studies.kinds import (
+from tanglebank.settings import split_names
+from tanglebank.simulate.simulator import Simulation
+from tanglebank.studies.schema import (
     Comparison,
     Design,
     DetailName,
@@ -21,8 +23,6 @@ from tanglebank.report.studies.kinds import (
     detail_tables,
     parse_figure,
 )
-from tanglebank.settings import split_names
-from tanglebank.simulate.simulator import Simulation
 from tanglebank.workflow.config import RunSettings
 from tanglebank.workflow.gathering import study_outcomes
 from tanglebank.workflow.plan import Plan, Wildcards
@@ -31,8 +31,8 @@ from tanglebank.workflow.study import Case, Study
 from tanglebank.workflow.variants import require_folder_names
 
 if TYPE_CHECKING:
-    from tanglebank.report.studies.chapter import Chapter
-    from tanglebank.report.studies.results import Results
+    from tanglebank.studies.figures.chapter import Chapter
+    from tanglebank.studies.results import Results
 
 CHAPTER = "figures/chapter.pickle"
 
@@ -66,7 +66,7 @@ class FigurePlan:
             (folder, self.fingerprint(SimpleNamespace(folder=folder)))
             for folder in self._plan.studies
         ]
-        return value_digest(studies, source_digest("claims", "workflow/claims.py"))
+        return value_digest(studies, source_digest("studies/claims", "workflow/claims.py"))
 
 
 def check_figures(study: Study) -> None:
@@ -75,7 +75,7 @@ def check_figures(study: Study) -> None:
 
 
 def draw_study(study: Study, report_folder: str) -> "Chapter":
-    from tanglebank.report.studies.chapter import study_chapter
+    from tanglebank.studies.figures.chapter import study_chapter
 
     chapter = study_chapter(
         study.name,
@@ -91,7 +91,7 @@ def draw_study(study: Study, report_folder: str) -> "Chapter":
 
 
 def study_results(study: Study) -> "Results":
-    from tanglebank.report.studies.results import Results
+    from tanglebank.studies.results import Results
 
     files, design = StudyFiles(study), _design(study)
     some_targets = any(method.targets is not None for method in study.variants.values())

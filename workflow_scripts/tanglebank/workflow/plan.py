@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from tanglebank.digests import code_digest, source_digest, value_digest
 from tanglebank.errors import require_known
-from tanglebank.report.studies.kinds import detail_tables
+from tanglebank.studies.schema import detail_tables
 from tanglebank.workflow.analysis import Analysis
 from tanglebank.workflow.ownership import Owner
 from tanglebank.workflow.resources import Needs
@@ -129,7 +129,10 @@ class Plan:
         return value_digest(provenance, fits, code_digest("tanglebank.workflow.gathering"))
 
     def report_fingerprint(self, wildcards: Wildcards) -> str:
-        return value_digest(self.tables_fingerprint(wildcards), source_digest("report", "evaluate"))
+        return value_digest(
+            self.tables_fingerprint(wildcards),
+            source_digest("report", "studies/figures", "evaluate"),
+        )
 
 
 def any_of(paths: Iterable[str]) -> str:

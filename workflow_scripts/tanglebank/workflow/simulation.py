@@ -6,8 +6,8 @@ from typing import Any
 
 from tanglebank.data import Series
 from tanglebank.digests import named_seed
+from tanglebank.mcmc.progress import Progress
 from tanglebank.problems import SeriesProblems
-from tanglebank.progress import Progress
 from tanglebank.simulate.simulator import Simulation
 from tanglebank.workflow.study import Case
 

@@ -16,10 +16,10 @@ from tanglebank.errors import InputError, require_known
 from tanglebank.inference import Inference
 from tanglebank.methods import Method, NetworkMethod
 from tanglebank.network import Network
-from tanglebank.report.studies.kinds import TableName
 from tanglebank.settings import Names, Settings, split_names
 from tanglebank.simulate.registry import simulator_class
 from tanglebank.simulate.simulator import Simulation, Simulator
+from tanglebank.studies.schema import TableName
 from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, simulation_needs
 from tanglebank.workflow.storage import load
 from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint

@@ -8,7 +8,7 @@ import gillespy2
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.jit import inlined
+from tanglebank.compiled.jit import inlined
 from tanglebank.simulate.clock.reactions import NAME
 
 Propensities = Callable[[int, Floats], tuple[float, float]]

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from tanglebank.arrays import Floats
-from tanglebank.jit import hot, kernel
+from tanglebank.compiled.jit import hot, kernel
 from tanglebank.simulate.clock.protocol import DAY, ENTRAINMENT_DAYS, USUAL_DAY_LENGTH
 
 TWILIGHT = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.jit import inlined, kernel
+from tanglebank.compiled.jit import inlined, kernel
 from tanglebank.simulate.clock.compiler import Wiring, compile_propensities, wiring_of
 from tanglebank.simulate.clock.light import light_at, light_bounds
 from tanglebank.simulate.clock.model import clock_model

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats
-from tanglebank.jit import hot, kernel
+from tanglebank.compiled.jit import hot, kernel
 from tanglebank.simulate.food_web.dispersal import Dispersal
 
 # Far above any population that density dependence holds in check, and far below overflow.

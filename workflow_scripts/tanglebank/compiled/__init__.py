@@ -1,0 +1,1 @@
+"""What compiled kernels are built from: numba's options, lanes, maths and random draws."""

@@ -1,0 +1,98 @@
+"""The one way in which the package compiles functions, with a disk cache that cannot go stale.
+
+numba notices an edit to a function's own file but not to a callee's, so each subpackage gets a
+cache folder named after a digest of all its source. Kernels call only those of their own
+subpackage and of compiled/.
+
+Each kind of CPU gets its own folder too, and each kernel a lock. Of the jobs that start together,
+one compiles a kernel and the others wait and load it.
+"""
+
+import fcntl
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
+from platformdirs import user_cache_path
+
+from tanglebank.digests import source_digest, value_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Everything in fastmath but the promise that no value is infinite or NaN: -inf is a log weight.
+_FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
+
+
+@cache
+def _cache_folder(subpackage: str) -> Path | None:
+    root = Path(os.environ.get("TANGLEBANK_CACHE") or user_cache_path("tanglebank"))
+    source = source_digest(subpackage.replace(".", "/"), "compiled")
+    cpu = cpu_target.target_context.codegen().magic_tuple()
+    folder = root / f"{subpackage}-{source}-{value_digest(cpu, numba.__version__)}"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    folder = _cache_folder(function.__module__.removeprefix("tanglebank.").rpartition(".")[0])
+    # numba reads this setting while it decorates; the caller's own kernels keep theirs.
+    callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        decorate = numba.njit(
+            cache=folder is not None,
+            error_model="numpy",
+            no_cfunc_wrapper=True,
+            fastmath=_FAST_MATH,
+            **options,
+        )
+        dispatcher = decorate(function)
+    finally:
+        numba.config.CACHE_DIR = callers_folder
+    if folder:
+        lock = folder / f"{function.__module__}.{function.__name__}.lock"
+        dispatcher.compile = partial(_compile_in_turn, dispatcher, lock)
+    return cast(Function, dispatcher)
+
+
+def _compile_in_turn(dispatcher: Any, lock: Path, signature: Any) -> Any:
+    """Load or compile. Callers lock before their callees, so processes cannot deadlock."""
+    with global_compiler_lock, ExitStack() as held:
+        if not dispatcher.is_compiling:
+            # Some clusters mount their file systems without locks.
+            with suppress(OSError):
+                fcntl.flock(held.enter_context(lock.open("a")), fcntl.LOCK_EX)
+        return type(dispatcher).compile(dispatcher, signature)
+
+
+def kernel(function: Function) -> Function:
+    """Compile lazily. The function may allocate arrays."""
+    return _compile(function)
+
+
+def hot(function: Function) -> Function:
+    """Compile without reference counting, which costs more than the arithmetic of a move.
+
+    The function cannot allocate or return an array.
+    """
+    return _compile(function, _nrt=False)
+
+
+def inner(function: Function) -> Function:
+    """Like `hot`, for kernels to call and never Python, which spares compiling its wrapper."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def inlined(function: Function) -> Function:
+    """Like `inner`, and always inlined, so that loops around it vectorise.
+
+    A callee inherits this if it is first compiled from here, so one that two entry points share
+    must be `inlined` itself, or its speed depends on which of them ran first.
+    """
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)

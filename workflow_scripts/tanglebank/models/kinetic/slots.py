@@ -1,0 +1,195 @@
+"""The moves that change a slot's gate, and the tallies of edges that they yield.
+
+A protein is a source with a lag, numbered source · LAGS + lag.
+"""
+
+import math
+
+import numpy as np
+
+from tanglebank.arrays import Floats, Integers
+from tanglebank.compiled.draws import below, draw_by_logs, draw_cumulative
+from tanglebank.compiled.jit import inlined, inner
+from tanglebank.compiled.lanes import LANES, choose, lane_sum, packed
+from tanglebank.compiled.vector_math import dot
+from tanglebank.models.kinetic.gates import LAGS, RESPONSES
+from tanglebank.models.kinetic.gating import (
+    filter_columns,
+    filter_gate,
+    gated_evidence,
+    load_gate,
+    multiply_gates,
+)
+from tanglebank.models.kinetic.model import (
+    ALL_TERMS,
+    AMPLITUDE,
+    EMPTY,
+    LAG,
+    MASK,
+    MASKS,
+    OPEN,
+    RESPONSE,
+    SOURCE,
+    Shared,
+    Sources,
+    State,
+    Target,
+)
+from tanglebank.models.kinetic.steps import Steps
+from tanglebank.models.kinetic.tuning import Tuning
+from tanglebank.models.kinetic.work import OFFERS, Work
+
+# A reserved slot has only its source's lags to choose from.
+RESERVED_OFFERS = 2
+# How often a filled slot's mask is drawn too.
+MASK_RATE = 0.5
+LOG_MASK_PRIOR = np.log(np.bincount(MASKS)[1:])
+# The rows of a tally. Each has a column per source.
+PRESENCE, SHARE, EFFECT = range(3)
+
+
+@inner
+def move_slot(
+    steps: Steps,
+    sources: Sources,
+    target: Target,
+    state: State,
+    shared: Shared,
+    tuning: Tuning,
+    work: Work,
+    index: int,
+    tally: Floats,
+    power: float,
+    rng: np.random.Generator,
+) -> None:
+    """Draw a slot afresh: empty, or any response of a few proteins, of which its own is one.
+
+    A choice among them by posterior over proposal is a Gibbs step on the space that includes the
+    offers. Its cost does not depend on the number of candidates.
+    """
+    slot, reserved, columns = state.slots[index], target.reserved[index], work.columns
+    count = _make_offers(sources.lags, target, slot, reserved, shared, tuning, work, rng)
+    if slot[SOURCE] == EMPTY:
+        slot[MASK] = MASKS[below(len(MASKS), rng)]
+    slot[SOURCE] = EMPTY
+    terms = multiply_gates(state.slots, columns.gates, columns.inputs)
+    filter_columns(steps, shared.release[0], columns)
+
+    weights, signs = packed(work.weights), packed(work.signs)
+    others = (terms, math.exp(state.parameters[AMPLITUDE]), power)
+    for offer, protein in enumerate(work.offers[:count]):
+        gate = sources.gates[protein // LAGS, protein % LAGS]
+        filter_gate(steps.bounds, gate, slot[MASK], columns, work.gated)
+        for represses in range(2):
+            evidence, production = gated_evidence(
+                columns, work.gated, work.matrix, *others, slot[MASK], represses
+            )
+            weights[2 * offer + represses] += evidence
+            signs[2 * offer + represses] = choose(production > 0, 1, -1) * (1 - 2 * represses)
+    # A gate in no term changes nothing, so every lane is the empty slot.
+    if_empty = gated_evidence(columns, work.gated, work.matrix, *others, 0, 0)[0]
+    weights[2 * count] = if_empty + (target.vacancy[index] - math.log(LANES))
+    offer, response = divmod(
+        draw_by_logs(work.weights[: count * RESPONSES + LANES], rng), RESPONSES
+    )
+    _count_offers(target, state.slots, reserved == OPEN, tuning, work, count, tally)
+    if offer == count:
+        return
+
+    slot[SOURCE], slot[LAG] = divmod(work.offers[offer], LAGS)
+    slot[RESPONSE] = response
+    if rng.random() < MASK_RATE:
+        _draw_mask(steps, sources.gates[slot[SOURCE], slot[LAG]], slot, work, others, rng)
+    load_gate(sources.gates, slot, columns.gates[index])
+
+
+@inlined
+def _make_offers(
+    lags: Floats,
+    target: Target,
+    slot: Integers,
+    reserved: int,
+    shared: Shared,
+    tuning: Tuning,
+    work: Work,
+    rng: np.random.Generator,
+) -> int:
+    """Returns how many. The weights of their gates start at the log of prior over proposal."""
+    count = OFFERS if reserved == OPEN else RESERVED_OFFERS
+    popularity = dot(target.candidates, shared.popularity)
+    for offer in range(count):
+        if offer == 0 and slot[SOURCE] != EMPTY:
+            protein = slot[SOURCE] * LAGS + slot[LAG]
+        elif reserved == OPEN:
+            protein = draw_cumulative(tuning.proposal, rng)
+        else:
+            protein = reserved * LAGS + below(LAGS, rng)
+        source, lag = divmod(protein, LAGS)
+        prior, proposed = lags[source, lag] / RESPONSES, 1 / LAGS
+        if reserved == OPEN:
+            prior *= shared.popularity[source] / popularity
+            proposed = tuning.proposal[protein] - (tuning.proposal[protein - 1] if protein else 0)
+        work.offers[offer] = protein
+        work.weights[offer * RESPONSES : (offer + 1) * RESPONSES] = math.log(
+            prior / (count * proposed)
+        )
+    return count
+
+
+@inlined
+def _draw_mask(
+    steps: Steps,
+    gate: Floats,
+    slot: Integers,
+    work: Work,
+    others: tuple[int, float, float],
+    rng: np.random.Generator,
+) -> None:
+    """A Gibbs step over every mask and response of the slot's protein."""
+    filter_gate(steps.bounds, gate, ALL_TERMS, work.columns, work.gated)
+    for row in range(2 * ALL_TERMS):
+        evidence = gated_evidence(
+            work.columns, work.gated, work.matrix, *others, 1 + row // 2, row % 2
+        )[0]
+        packed(work.weights)[row] = evidence + LOG_MASK_PRIOR[row // 2]
+    chosen = draw_by_logs(work.weights[: ALL_TERMS * RESPONSES], rng)
+    slot[MASK], slot[RESPONSE] = 1 + chosen // RESPONSES, chosen % RESPONSES
+
+
+@inlined
+def _count_offers(
+    target: Target,
+    slots: Integers,
+    is_open: bool,
+    tuning: Tuning,
+    work: Work,
+    count: int,
+    tally: Floats,
+) -> None:
+    """Add to two unbiased estimates of each edge's probability, and to its mean sign.
+
+    PRESENCE, a mean over the open slots, is the probability of the edge given the other slots: it
+    is steady near 1. SHARE, a sum, divides the edge among the slots that hold it: it needs no
+    visits, and so is steady near 0.
+    """
+    weights, signs, held = packed(work.weights), packed(work.signs), slots[:, SOURCE]
+    open_slots = _count(target.reserved, OPEN)
+    for offer, protein in enumerate(work.offers[:count]):
+        source, up, down = protein // LAGS, 2 * offer, 2 * offer + 1
+        tally[EFFECT, source] += lane_sum(weights[up] * signs[up] + weights[down] * signs[down])
+        if is_open:
+            weight, others = lane_sum(weights[up] + weights[down]), _count(held, source)
+            tuning.usage[protein] += weight
+            tally[SHARE, source] += weight / (1 + others)
+            tally[PRESENCE, source] += 0 if others else weight / open_slots
+    for source in held:
+        if is_open and source != EMPTY:
+            tally[PRESENCE, source] += 1 / (_count(held, source) * open_slots)
+
+
+@inlined
+def _count(values: Integers, wanted: int) -> int:
+    count = 0
+    for value in values:
+        count += value == wanted
+    return count

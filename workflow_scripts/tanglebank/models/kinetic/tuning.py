@@ -1,0 +1,46 @@
+"""The sizes and directions of moves, which all chains learn together in the warm-up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tanglebank.arrays import Floats
+from tanglebank.models.kinetic.model import PARAMETER_SDS, Model
+
+# This share of offers follows the prior, to find what the chains have missed.
+EXPLORING = 0.4
+# The others follow the proteins' usage to this power.
+FOCUS = 0.8
+
+
+class Tuning(NamedTuple):
+    """One target's, or with a further first axis, those of all."""
+
+    proposal: Floats
+    """(sources · lags,): running totals of the probability that a protein is offered to a slot."""
+    usage: Floats
+    """(sources · lags,): how often each has lately been chosen."""
+    strides: Floats
+    """(parameters,): the usual distance between the values that a move compares."""
+
+
+def make_tuning(model: Model) -> Tuning:
+    prior = _prior(model)
+    strides = np.tile(0.3 * PARAMETER_SDS, (len(prior), 1))
+    return Tuning(prior.cumsum(axis=1), np.zeros_like(prior), strides)
+
+
+def retune(tuning: Tuning, model: Model) -> None:
+    prior = _prior(model)
+    favourites = _shares(tuning.usage**FOCUS * prior ** (1 - FOCUS))
+    tuning.proposal[:] = _shares(EXPLORING * prior + (1 - EXPLORING) * favourites).cumsum(axis=1)
+    tuning.usage[:] /= 2
+
+
+def _prior(model: Model) -> Floats:
+    candidates = model.targets.candidates
+    return _shares((candidates[..., None] * model.sources.lags).reshape(len(candidates), -1))
+
+
+def _shares(weights: Floats) -> Floats:
+    return weights / weights.sum(axis=1, keepdims=True).clip(1e-300)

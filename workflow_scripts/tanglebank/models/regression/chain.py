@@ -1,0 +1,154 @@
+"""Tempered Markov chains over parents, partition and δ.
+
+Each target has a ladder of replicas whose likelihoods are raised to falling powers. Neighbours
+trade places in alternating even and odd pairs (Syed et al. 2022), and the top rung is tallied.
+
+Targets that share hyperparameters take turns, on ladders of one rung.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tanglebank.arrays import Floats, Integers, Records
+from tanglebank.compiled.jit import hot, inlined
+from tanglebank.models.regression.cuts import CUT
+from tanglebank.models.regression.hierarchy import (
+    Hierarchy,
+    condition_on_others,
+    draw_delta_scale,
+    draw_noise_scales,
+    remember_fit,
+)
+from tanglebank.models.regression.leaps import Leaps, move_over_segmentations
+from tanglebank.models.regression.model import Model, cut_prior_of, regression_of, set_prior_of
+from tanglebank.models.regression.replica import (
+    SCALARS,
+    Replica,
+    Workspace,
+    move_cuts,
+    move_parents_and_delta,
+    refit,
+)
+from tanglebank.models.regression.tally import Tally, record
+
+
+class Chains(NamedTuple):
+    """The parts of every Replica, along the axes (chains, targets, replicas)."""
+
+    scalars: Records
+    slots: Integers
+    cuts: Records
+    means: Floats
+    replica_on: Integers
+    """By rung."""
+
+
+def start_chains(
+    model: Model, chains: int, rungs: int, fixed: bool, rng: np.random.Generator
+) -> Chains:
+    """Parents and δ are scattered, so that chains start far apart. Only fixed cuts are made."""
+    shape, stack = (chains, model.targets, rungs), model.regressions
+    fillings = np.r_[stack.forced : stack.idle, [stack.response] * model.fan_in]
+    scalars, cuts = np.zeros((*shape, 1), SCALARS), np.zeros((*shape, model.most_segments - 1), CUT)
+    scalars["log_delta"] = rng.uniform(-2, 4, (*shape, 1))
+    if fixed:
+        scalars["cut_count"] = model.cut_priors.cells[:, :1, None] - 1
+        cuts["gap"] = np.arange(1, model.most_segments)
+    return Chains(
+        scalars=scalars,
+        slots=rng.permuted(np.tile(fillings, (*shape, 1)), axis=-1)[..., : model.fan_in].copy(),
+        cuts=cuts,
+        means=np.zeros((*shape, stack.response + 1)),
+        replica_on=np.tile(np.arange(rungs), (*shape[:2], 1)),
+    )
+
+
+@inlined
+def _replica(chains: Chains, chain: int, target: int, rung: int) -> Replica:
+    index = chain, target, chains.replica_on[chain, target, rung]
+    return Replica(
+        chains.scalars[index], chains.slots[index], chains.cuts[index], chains.means[index]
+    )
+
+
+@hot
+def advance(
+    model: Model,
+    hierarchy: Hierarchy,
+    room: Workspace,
+    leaps: Leaps,
+    chains: Chains,
+    powers: Floats,
+    iterations: int,
+    cut_moves: int,
+    leap_rate: float,
+    tally: Tally,
+    rng: np.random.Generator,
+) -> None:
+    """Run each chain on. In an iteration every replica redraws its parents, δ and cuts."""
+    chain_count, targets, rungs = chains.replica_on.shape
+    for chain, iteration in np.ndindex(chain_count, iterations):
+        delta_prior, inverse_deltas = (
+            (hierarchy.delta_shape, float(hierarchy.delta_scales[chain])),
+            0.0,
+        )
+        for target in range(targets):
+            set_prior, cut_prior = set_prior_of(model, target), cut_prior_of(model, target)
+            regression = regression_of(model, target)
+            if hierarchy.active:
+                condition_on_others(hierarchy, chain, regression)
+            for rung in range(rungs):
+                replica, power = _replica(chains, chain, target, rung), powers[rung]
+                if rung == 0 and leap_rate > 0 and rng.random() < leap_rate:
+                    move_over_segmentations(
+                        regression, set_prior, cut_prior, delta_prior, room, leaps, replica, rng
+                    )
+                segments, evidence = refit(regression, cut_prior, room, replica)
+                move_parents_and_delta(
+                    regression,
+                    set_prior,
+                    delta_prior,
+                    room,
+                    replica,
+                    segments,
+                    power,
+                    rung == 0,
+                    rng,
+                )
+                if rung == 0:
+                    record(tally, chain, target, room.sweep, room.boxes[:segments], evidence)
+                move_cuts(regression, cut_prior, room, replica, power, cut_moves, rng)
+            _trade(chains, chain, target, powers, iteration % 2, tally.refusals, rng)
+
+            if hierarchy.active:
+                replica = _replica(chains, chain, target, 0)
+                inverse_deltas += math.exp(-replica.scalars[0]["log_delta"])
+                if powers[0] > 0:
+                    segments = refit(regression, cut_prior, room, replica)[0]
+                    remember_fit(hierarchy, chain, target, room.fitter, room.boxes[:segments])
+        if hierarchy.active:
+            draw_delta_scale(hierarchy, chain, inverse_deltas, rng)
+            if hierarchy.noise_scale_sampled:
+                draw_noise_scales(hierarchy, chain, rng)
+
+
+@inlined
+def _trade(
+    chains: Chains,
+    chain: int,
+    target: int,
+    powers: Floats,
+    parity: int,
+    refusals: Floats,
+    rng: np.random.Generator,
+) -> None:
+    scalars, replica_on = chains.scalars[chain, target], chains.replica_on[chain, target]
+    for rung in range(parity, len(powers) - 1, 2):
+        above, below = replica_on[rung], replica_on[rung + 1]
+        gain = scalars[below, 0]["evidence"] - scalars[above, 0]["evidence"]
+        chance = math.exp(min(0.0, (powers[rung] - powers[rung + 1]) * gain))
+        refusals[rung] += 1 - chance
+        if rng.random() < chance:
+            replica_on[rung], replica_on[rung + 1] = below, above

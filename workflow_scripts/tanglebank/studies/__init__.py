@@ -1,0 +1,1 @@
+"""What a study shows: the schema of its figures, their statistics, and the claims."""
