@@ -61,8 +61,8 @@ class Timeline:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`scores` and `effects` follow the Problem's regulators. Only the sign of an effect is
-    reported; a method without signs gives zeros."""
+    """`scores` and `effects` follow the Problem's regulators. Without `effect_intervals`, only
+    the sign of an effect is reported; a method without signs gives zeros."""
 
     scores: Floats
     effects: Floats
@@ -72,3 +72,6 @@ class Fit:
     """The posterior mean number."""
     maps: Maps | None = None
     timeline: Timeline | None = None
+    effect_intervals: Floats | None = None
+    """(regulators, 2): the 90% interval of the effect if the edge exists. Where it is given,
+    `effects` holds that effect's size."""

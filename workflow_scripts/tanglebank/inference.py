@@ -146,7 +146,8 @@ class Inference:
                 fit = method.fit(problem, self._rng(problem.target))
                 results[problem.target] = self._result(problem, fit, _cpu_seconds() - started)
                 progress.step()
-        return Network(method.name, self._candidates.variables, results, dict(self._set_aside))
+        variables, set_aside = self._candidates.variables, dict(self._set_aside)
+        return Network(method.name, variables, results, set_aside, method.gives_probabilities)
 
     def _together(self, method: NetworkMethod, targets: Sequence[str]) -> list[Problem]:
         return list(self.problems(self._every_target if method.whole_network else targets))

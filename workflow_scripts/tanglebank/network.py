@@ -1,7 +1,7 @@
 """The result of inference: each target's Fit, and the tables that users read."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from networkx import DiGraph
 
 DIAGNOSTICS = [field.name for field in fields(Diagnostics)]
+EFFECT_COLUMNS = ["effect", "effect_low", "effect_high"]
 BOUNDARY_COLUMNS = ["target", "x_from", "y_from", "x_to", "y_to", "probability"]
 
 
@@ -39,6 +40,10 @@ class Network:
     """By target, in sorted order."""
     set_aside: dict[str, str]
     """Variables that were left out, or not fitted as targets, each with the reason."""
+    probabilities: bool = False
+    """Whether the scores are probabilities. Other scores only rank the edges."""
+    notes: tuple[str, ...] = ()
+    """Sentences from the method, such as which samples it could not use."""
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -46,16 +51,20 @@ class Network:
         parts = list(parts)
         results = {target: result for part in parts for target, result in part.results.items()}
         set_aside = {name: reason for part in parts for name, reason in part.set_aside.items()}
-        return cls(
-            parts[0].method,
-            parts[0].variables,
-            dict(sorted(results.items())),
-            dict(sorted(set_aside.items())),
+        return replace(
+            parts[0],
+            results=dict(sorted(results.items())),
+            set_aside=dict(sorted(set_aside.items())),
+            notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         )
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """`regulator`, `target`, `score`, `sign` and `converged`, for every candidate pair."""
+        """`regulator`, `target`, `score`, `sign` and `converged`, for every candidate pair.
+
+        A method that estimates effects adds `effect`, the size of the effect if the edge exists,
+        and its 90% interval from `effect_low` to `effect_high`.
+        """
         results = self.results.values()
         counts = [len(result.regulators) for result in results]
         effects = np.concatenate([result.fit.effects for result in results])
@@ -68,6 +77,12 @@ class Network:
                 "converged": np.repeat([result.converged for result in results], counts),
             }
         )
+        intervals = [result.fit.effect_intervals for result in results]
+        if given := [each for each in intervals if each is not None]:
+            estimated = np.repeat([each is not None for each in intervals], counts)
+            sizes = np.full((len(edges), len(EFFECT_COLUMNS)), np.nan)
+            sizes[estimated] = np.column_stack([effects[estimated], np.concatenate(given)])
+            edges[EFFECT_COLUMNS] = sizes
         edges.attrs["variables"] = self.variables
         return edges
 

@@ -61,6 +61,7 @@ def _summary(results: Sequence[Result]) -> Section:
     blocks: list[Block] = [
         extent(data),
         [f"{result.name}: {finding(result)}" for result in results],
+        *(Notice(f"{result.name}: {note}") for result in results for note in result.network.notes),
         *(verdict(result) for result in results if _may_sample(result)),
         Notice(CAVEATS[data.kind]) if isinstance(data, Survey) else CAVEATS[data.kind],
     ]
