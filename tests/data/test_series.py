@@ -1,12 +1,15 @@
 """The layouts of a time series, and what is made of its samples."""
 
+import inspect
+import pydoc
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from data.comparing import assert_noted, assert_same, refused
 from tanglebank import infer, read_series
-from tanglebank.data import read_data
+from tanglebank.data import SeriesSettings, read_data
 from tanglebank.problems import SeriesProblems
 
 TIMES = [0, 4, 8, 12, 20]
@@ -376,3 +379,11 @@ def test_headings_that_number_replicates_or_hold_a_spread(replicated):
 def test_times_that_may_pass_midnight_are_pointed_out(course):
     assert_noted(read_series(course.assign(time=[18, 22, 2, 6, 10, 12, 14])), "from 18 round to 14")
     assert not any("round to" in note for note in read_series(course).notes)
+
+
+def test_help_shows_each_setting_with_its_meaning():
+    parameters = inspect.signature(read_series).parameters
+    assert list(parameters) == ["source", *SeriesSettings.model_fields]
+    assert parameters["replicates"].default == "mean"
+    assert all(field.description for field in SeriesSettings.model_fields.values())
+    assert "time: The column of times." in pydoc.render_doc(read_series)

@@ -1,11 +1,15 @@
 """The base of every group of settings, whether it comes from Python, YAML or `--config`."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from tanglebank.errors import InputError, require_known
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def split_names(value: Any) -> Any:
@@ -49,3 +53,25 @@ class Settings(BaseModel):
                 given = "" if fault["type"] == "missing" else f"={fault['input']!r}"
                 reason = f"{name}{given}: {reason}"
             raise InputError(f"{owner}: {reason}") from None
+
+
+def takes_settings(model: type[Settings]) -> Callable[[Function], Function]:
+    """Shows the model's fields to `help` and `inspect.signature`, in place of `**settings`.
+
+    Each field's meaning is the docstring under it.
+    """
+
+    def describe(function: Function) -> Function:
+        signature = inspect.signature(function)
+        *parameters, _ = signature.parameters.values()
+        lines = [inspect.cleandoc(function.__doc__ or ""), "", "Settings:"]
+        for name, field in model.model_fields.items():
+            keyword = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+            parameters.append(keyword)
+            meaning = f"{name}: {' '.join((field.description or '').split())}"
+            lines += textwrap.wrap(meaning, 88, initial_indent=" " * 4, subsequent_indent=" " * 8)
+        function.__dict__["__signature__"] = signature.replace(parameters=parameters)
+        function.__doc__ = "\n".join(lines)
+        return function
+
+    return describe

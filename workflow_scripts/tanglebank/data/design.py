@@ -64,6 +64,10 @@ def read_design(table: Table, settings: SeriesSettings) -> tuple[Design, list[st
         )
     if series and series != ["series"]:
         table.reading.note(f"The series are told apart by {listed(series)}; see `series`.")
+    table.use([] if table.is_turned and time == ROW_NAMES else [time], "the times")
+    table.use(series, "the series")
+    table.use(replicate, "the replicates")
+    table.use([knockout], "the knock-outs")
     design = Design(
         series=joined_labels(table.filled_labels(*series), times.series),
         time=times.time,
@@ -104,6 +108,8 @@ def read_conditions(table: Table, settings: SeriesSettings) -> tuple[dict[str, F
     single = (name for name in settings.inputs if len(table.positions.get(name, ())) == 1)
     headings = {name: name for name in single if name != light}
     headings |= {"light": light} if light else {}
+    table.use(headings.values(), "inputs")
+    table.use([light], "the light")
     values = read_numbers(table, [*map(table.position, headings.values())], _LIGHTS)
     return dict(zip(headings, values.T, strict=True)), list(headings.values())
 

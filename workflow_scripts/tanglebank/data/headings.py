@@ -64,9 +64,8 @@ IDENTIFIER = role(
 # Fewer words, for a series: there 'TRAP' is a gene.
 SAMPLE = role("sample", "id|(sample|library|animal|mouse|subject|plant|site|plot)s?" + _NUMBERED)
 REMARK = role("notes", "note|comments?|remarks?|description")
-BOOKKEEPING = role(
-    "date", "year|month|day|season|visit|observer|batch|plate|well|(row|grand)?totals?|richness"
-)
+BOOKKEEPING = role("date", "year|month|day|season|visit|observer|batch|plate|well|richness")
+TOTAL = role("total", "(row|grand)?totals?")
 SURVEYED = role("surveyed", "censused|sampled|visited")
 
 LONGITUDE = role("longitude", "(decimal)?(longitude|long?|lng)(dd|deg|wgs84)?")

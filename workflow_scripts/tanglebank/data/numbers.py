@@ -78,6 +78,14 @@ def text_columns(table: Table, headings: Iterable[str]) -> list[str]:
     return [heading for heading in headings if is_text(table.cells[:, table.positions[heading]])]
 
 
+def holds_fractions(table: Table, heading: str) -> bool:
+    """Whether it is mostly numbers that are not whole and seldom repeat, as labels never are."""
+    cells = table.cells[:HEAD_ROWS, table.positions[heading][0]]
+    numbers = [plain_number(as_text(cell)) for cell in cells]
+    fractions = {number for number in numbers if number and not number.is_integer()}
+    return 2 * len(fractions) > sum(number != 0 for number in numbers if number is not None) > 0
+
+
 def gap_marks(table: Table, usual: frozenset[str]) -> frozenset[str]:
     return usual | {mark.casefold() for mark in table.reading.settings.missing}
 

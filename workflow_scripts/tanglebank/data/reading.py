@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 import pandas as pd
-from pydantic import PositiveInt
+from pydantic import ConfigDict, PositiveInt
 
+from tanglebank.data.accounts import Account
 from tanglebank.settings import Names, Settings
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
@@ -20,22 +21,33 @@ Layout: TypeAlias = Literal["wide", "long", "matrix"]
 class FileSettings(Settings):
     """The arguments of both readers. `sheet` and `header` are for the main file alone."""
 
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     encoding: str = "utf-8"
+    """That of text files. Excel writes 'cp1252' as "CSV", and 'utf-16' as "Unicode Text"."""
     sheet: str | None = None
+    """The sheet of the main workbook. Name any other file's like 'book.xlsx#Plots'."""
     header: PositiveInt | None = None
+    """The line of the main file that holds the headings."""
     decimal: Decimal | None = None
+    """'.' or ',', where a number such as 1,250 leaves it open."""
     missing: Names = ()
+    """More marks for a missing value, such as 'Undetermined' or -999."""
     ignore: Names = ()
+    """Columns to leave out, of any of the files."""
     layout: Layout | None = None
+    """'wide' (a row per sample or site), 'long' (a row per measurement) or 'matrix' (a row per
+    gene or species), where the table does not show it."""
     value: str | None = None
+    """In a long table, the column of measurements."""
 
 
 @dataclass
 class Reading:
     settings: FileSettings
     notes: list[str] = field(default_factory=list)
-    headings: set[str] = field(default_factory=set)
-    """Those of every table so far, against which `ignore` is checked."""
+    accounts: list[Account] = field(default_factory=list)
+    """One for every table so far."""
     first_date: pd.Timestamp | None = None
     """The earliest in the first table with dates. A table of rates counts its hours from it too."""
 

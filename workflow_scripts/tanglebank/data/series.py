@@ -1,22 +1,53 @@
-"""Time series: the levels of each sample, and the measured rates that may go with them."""
+"""Time series: the levels of each sample, and the steady states and rates that may go with them."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
 
 import pandas as pd
 
+from tanglebank.arrays import Floats, Integers
+
 RateKind = Literal["forward", "central", "gp", "next"]
 RATE_KINDS = get_args(RateKind)
+PERTURBATIONS = ("knockout", "knockdown", "overexpression")
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """The single measurements whose means are a Series' `levels`, sorted by `row`."""
+
+    row: Integers
+    """(measurements,): the row of the Series that each belongs to."""
+    levels: pd.DataFrame
+    """With the columns of the Series' own."""
+    depth: Floats | None = None
+    """(measurements,): with `scale=counts`, a level times this is the number of reads."""
+
+
+@dataclass(frozen=True, eq=False)
+class SteadyStates:
+    """Samples at equilibrium, a row each. None is averaged, and their order means nothing."""
+
+    samples: pd.DataFrame
+    """As the Series' own, without `time`. `series` is the label of the condition, or ''."""
+    levels: pd.DataFrame
+    """With the columns of the Series' own."""
+    depth: Floats | None = None
+    """(rows,): with `scale=counts`, a level times this is the number of reads."""
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Samples in time. Every frame has a row per sample, sorted by series and then by time."""
+    """Samples in time. Every frame has a row per time point, sorted by series and then by time.
+
+    Steady states are kept apart, so a table that holds nothing else leaves the frames empty.
+    """
 
     kind: ClassVar[Literal["series"]] = "series"
 
     samples: pd.DataFrame
-    """Columns `series`, `time`, `knockout` (a tuple of names) and, if given, `light`."""
+    """Columns `series`, `time`, `knockout` and, if given, `light`, `knockdown` and
+    `overexpression`. A perturbation is a tuple of names, which need not be variables."""
     levels: pd.DataFrame
     """A column per variable, sorted by name; linear levels, NaN where missing."""
     inputs: tuple[str, ...]
@@ -27,6 +58,13 @@ class Series:
     """The series' labels as they first appear in the table."""
     notes: tuple[str, ...] = ()
     """How the file was read, in sentences for the report."""
+    scale: Literal["linear", "log2", "ct", "counts"] = "linear"
+    """That of the file. `levels` are linear whatever it was."""
+    replicates: Replicates | None = None
+    """None if each row is one measurement, and no counts."""
+    steady: SteadyStates | None = None
+    shared_start: tuple[str, ...] = ()
+    """The series whose first row is a copy of one control, which was measured only once."""
 
     @property
     def variables(self) -> list[str]:
@@ -41,3 +79,9 @@ class Series:
         """Variables that are not inputs and, if rates were measured, have one."""
         with_rate = self.rates if isinstance(self.rates, pd.DataFrame) else self.levels
         return [name for name in self.variables if name in with_rate and name not in self.inputs]
+
+
+def perturbed(samples: pd.DataFrame, *kinds: str) -> list[tuple[str, ...]]:
+    """The genes that each sample has perturbed in these ways, or by default in any."""
+    columns = [samples[kind] for kind in kinds or PERTURBATIONS if kind in samples]
+    return [sum(genes, ()) for genes in zip([()] * len(samples), *columns, strict=True)]

@@ -39,7 +39,7 @@ from tanglebank.data.traces import (
     stacked,
     turned_matrix,
 )
-from tanglebank.data.variables import label_columns, note_unused, refuse_slips
+from tanglebank.data.variables import label_columns, refuse_slips
 from tanglebank.errors import counted, listed
 
 _LAYOUTS = {
@@ -130,7 +130,8 @@ def _described(table: Table, sheet: Table | None, settings: SeriesSettings) -> _
     # Either may be a subset of the other; strays on both sides mean a mistyped name.
     if (rows < 0).any() and len(spare):
         raise unmatched(table, int(rows.argmin()), names[rows.argmin()], sheet, spare)
-    table.reading.note(f"The samples are described in {sheet.title}, matched by its {other!r}.")
+    table.use([] if table.is_turned else [own], "the samples' names")
+    sheet.use([other], "the samples' names")
     if strays := list(dict.fromkeys([*names[rows < 0], *spare])):
         table.reading.note(f"Samples in only one of the tables were left out: {listed(strays)}.")
 
@@ -148,7 +149,6 @@ def _leave_out(described: _Described, unused: list[str], *variable: Labels) -> N
         table, design = described.table, described.design
         averaged = group_codes(design.series, design.time, *variable)
         refuse_hidden_series(table, unused, averaged, design.time, design.replicate)
-        note_unused(table, unused)
 
 
 def _check_keys(described: _Described, settings: SeriesSettings, *variable: Labels) -> None:
@@ -175,6 +175,7 @@ def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSet
     positions = [index for index, heading in enumerate(table.headings) if heading not in skipped]
     if not positions:
         raise table.fault("there is no column of measurements.")
+    table.use((table.headings[index] for index in positions), "variables")
     if traces is None:
         traces = column_traces(table, positions, settings)
     else:
@@ -190,7 +191,8 @@ def _from_long(described: _Described, settings: SeriesSettings) -> Samples:
     variable = _variable_column(table, settings)
     used = [*described.used, variable]
     value = _value_column(table, used, settings)
-    table.reading.note(f"The names are in the column {variable!r}, and the values in {value!r}.")
+    table.use([variable], "the names")
+    table.use([value], "the values")
     labels = table.filled_labels(variable)
     _leave_out(described, [name for name in table.positions if name not in (*used, value)], labels)
     _check_keys(described, settings, labels)

@@ -19,6 +19,7 @@ from tanglebank.data.sources import read_table
 from tanglebank.data.table import Labels, Table, first_rows, group_codes, occurrences
 from tanglebank.data.variables import MIN_VALUES, closing_notes, uninformative
 from tanglebank.errors import InputError, counted, listed, require_known
+from tanglebank.settings import takes_settings
 
 MIN_SAMPLES = MIN_VALUES + 1
 # No assay spans 2^200, and the squares of such levels would overflow.
@@ -45,10 +46,11 @@ class _Points:
         return pd.MultiIndex.from_arrays([self.series, self.time])
 
 
+@takes_settings(SeriesSettings)
 def read_series(source: Source, **settings: Any) -> Series:
     """Read a time series in any of the usual layouts, from a path or a data frame.
 
-    docs/inputs.md lists the layouts and the settings, such as `inputs`, `rates` and `scale`.
+    docs/inputs.md lists the layouts. `.notes` says how the file was read.
     """
     parsed = SeriesSettings.parse(settings, "read_series")
     return series_from(read_table(source, Reading(parsed), main=True), parsed)

@@ -11,16 +11,27 @@ from tanglebank.settings import Names
 
 class SeriesSettings(FileSettings):
     inputs: Names = ()
+    """Regulators that are never targets. `light` regulates only if it is listed."""
     rates: SourceSetting | None = None
+    """'forward', 'central', 'gp', 'next', or a table of measured rates by series and time."""
     scale: Literal["linear", "log2", "ct"] | None = None
+    """What the values are: 'linear' levels (assumed), 'log2' levels or 'ct' values."""
     replicates: Literal["mean", "traces"] = "mean"
+    """'mean' averages the samples of one series and time; 'traces' makes each a series."""
     samples: SourceSetting | None = None
+    """A sample sheet: a table of `sample, time` and whatever else describes the samples."""
     time: str | None = None
+    """The column of times."""
     series: Names = ()
+    """The columns that tell the series apart."""
     replicate: Names = ()
+    """The columns that tell the replicates apart."""
     variable: str | None = None
+    """In a long table or a matrix, the column of names."""
     repeats: Literal["replicates"] | None = None
+    """'replicates' accepts a name or a sample that comes twice, and averages the two."""
     after_dot: AfterDot | None = None
+    """'decimals' or 'replicate', for headings such as 4.1, 4.2, 8.1, 8.2."""
 
     def within(self, table: Table) -> Self:
         """With only those columns of `series` and `replicate` that the table has."""

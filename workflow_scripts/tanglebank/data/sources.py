@@ -16,7 +16,7 @@ from tanglebank.data.reading import Reading, Source
 from tanglebank.data.rows import HEAD_ROWS, Row, Rows, is_remark, read_rows
 from tanglebank.data.table import Table, as_text
 from tanglebank.data.time_labels import mostly_times
-from tanglebank.errors import InputError, counted, listed
+from tanglebank.errors import InputError, counted
 
 _STRAY = "Look for a stray separator, or set `header` to the line that holds the headings."
 _SUMMARY = role("total", "totals|(grand|column)totals?|sum|mean|average")
@@ -34,12 +34,11 @@ def read_table(source: Source, reading: Reading, main: bool = False) -> Table:
     else:
         rows = read_rows(source, settings.encoding, settings.sheet if main else None)
         table = _file_table(str(source), rows, reading, settings.header if main else None)
-    table = _without_summaries(table)
+    table = _without_summaries(table.accounted())
     if not len(table):
         raise table.fault("it has headings but no rows of data.")
-    reading.headings.update(table.headings)
     if ignored := [name for name in settings.ignore if name in table]:
-        reading.note(f"In {table.title}, `ignore` left out {listed(ignored)}.")
+        table.leave(ignored, "named in `ignore`")
         table = table.without(ignored)
     if not table.headings:
         raise table.fault("no column with a heading is left to read.")

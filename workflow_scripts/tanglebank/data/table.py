@@ -1,7 +1,7 @@
 """Cells under headings, which know where in the user's file they stood."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -11,9 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tanglebank.arrays import Integers, Mask
+from tanglebank.data.accounts import Account
 from tanglebank.data.headings import ROW_NAMES, SAMPLE_ROLES, Role
 from tanglebank.data.reading import Reading
-from tanglebank.errors import InputError, listed, suggestion
+from tanglebank.errors import InputError, counted, listed, suggestion
 
 Labels: TypeAlias = NDArray[np.object_]
 
@@ -34,6 +35,8 @@ class Table:
     """The columns that R or pandas keep apart from the data."""
     above: tuple[str, ...] = ()
     """The cells of a skipped row just above the headings."""
+    account: Account = field(default_factory=Account)
+    """Shared with every table that is cut from this one."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -68,6 +71,32 @@ class Table:
         if column is not None and not (self.is_turned and column == ROW_NAMES):
             place.append(f"{'row' if self.is_turned else 'column'} {column!r}")
         return InputError(f"{', '.join(place)}: {message}")
+
+    def accounted(self) -> Self:
+        """With an account in the notes, in which each column is unused until `use` is called."""
+        account = Account(self.title, "row" if self.is_turned else "column")
+        account.enter(self.headings, False, "no setting asks for it")
+        self.reading.accounts.append(account)
+        return replace(self, account=account)
+
+    def use(self, headings: Iterable[str | None], as_what: str) -> None:
+        self.account.enter(filter(None, headings), True, as_what)
+
+    def leave(self, headings: Iterable[str], why: str) -> None:
+        self.account.enter(headings, False, why)
+
+    def skip(self, rows: Mask, why: str, names: Labels | None = None) -> Self:
+        """Without these rows, which a note lists by their `names` or else by their places."""
+        if not rows.any():
+            return self
+        shown = (self.places if names is None else names)[rows].tolist()
+        if self.is_turned and names is None:
+            shown = self.cells[rows, 0].tolist()
+        self.reading.note(
+            f"In {self.title}, {counted(len(shown), self.row_word)} went unused ({why}): "
+            f"{listed(dict.fromkeys(shown))}."
+        )
+        return self.take(~rows)
 
     def find(self, *roles: Role) -> list[str]:
         """The headings that fit any of the roles.
@@ -146,14 +175,18 @@ class Table:
         """Transposed: the column `names` gives the headings, and the headings the row names."""
         rest = self.without([names])
         corner = names if any(role.fits(names) for role in SAMPLE_ROLES) else ROW_NAMES
-        return replace(
+        self.use([names], "the names")
+        self.use(rest.headings, "samples")
+        turned = replace(
             self,
             headings=[corner, *self.filled_labels(names)],
             cells=np.column_stack([np.array(rest.headings, object), rest.cells.T]),
             places=np.array([repr(heading) for heading in rest.headings], object),
             row_word="column",
             row_names=(corner,),
-        )
+        ).accounted()
+        del turned.account.fates[corner]
+        return turned
 
 
 def as_text(cell: object) -> str:

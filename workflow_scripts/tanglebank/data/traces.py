@@ -30,7 +30,7 @@ from tanglebank.data.table import (
     occurrences,
 )
 from tanglebank.data.time_labels import mostly_times
-from tanglebank.data.variables import label_columns, note_unused
+from tanglebank.data.variables import label_columns
 from tanglebank.errors import listed
 
 _NUMBERED_TRACE = re.compile(r"(?i)(.+?)[ _.-]+rep(?:licate)?[ _.]?(\d+)")
@@ -73,7 +73,8 @@ def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces
     unused = label_columns(table, [names, *series, *replicate], IDENTIFIER, VARIABLE)
     if set(candidates).intersection(unused):
         table.reading.note(f"The names are those in {names!r}; `variable` names another column.")
-    note_unused(table, unused)
+    table.use(series, "the series")
+    table.use(replicate, "the replicates")
 
     traces = Traces(*(table.filled_labels(*each) for each in ([names], series, replicate)))
     codes = group_codes(traces.variable, traces.series, traces.replicate)

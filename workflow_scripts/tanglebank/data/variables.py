@@ -10,13 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
-from tanglebank.data.headings import BOOKKEEPING, REMARK, ROW_NAMES, Role
-from tanglebank.data.numbers import text_columns
+from tanglebank.data.headings import BOOKKEEPING, REMARK, TOTAL, Role
+from tanglebank.data.numbers import holds_fractions, text_columns
 from tanglebank.data.reading import Reading
 from tanglebank.data.table import Table, group_codes
 from tanglebank.errors import listed, require_known
 
 MIN_VALUES = 4
+# What arithmetic leaves of a constant, as in 0.3 and 0.1 + 0.2, relative to its size.
+ROUNDING = 1e-12
 
 _SPREAD = re.compile(r"(?i)(.+)[ _.](sd|se|sem|stdev)")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)"
@@ -27,20 +29,30 @@ _DATE = re.compile(
 
 
 def label_columns(table: Table, used: Collection[str], *roles: Role) -> list[str]:
-    """Of the columns not yet `used`, those that label or describe a row instead of measuring it."""
-    described = {*table.row_names, *table.find(BOOKKEEPING, REMARK, *roles)}
+    """Of the columns not yet `used`, those that describe a row instead of measuring it.
+
+    The table's account is told why. Its heading alone does not make a column a label.
+    """
     rest = [heading for heading in table.positions if heading not in used]
-    # The spread of another column, such as 'LHY_sd' beside 'LHY'.
-    described.update(
-        name for name in rest if (match := _SPREAD.fullmatch(name)) and match[1] in table
-    )
-    described.update(text_columns(table, (name for name in rest if name not in described)))
-    return [heading for heading in rest if heading in described]
+    labels = (name for name in table.find(BOOKKEEPING, *roles) if not holds_fractions(table, name))
+    reasons = {
+        "labels": {*table.row_names, *labels},
+        "remarks": set(table.find(REMARK)),
+        "totals": set(table.find(TOTAL)),
+        # Such as 'LHY_sd' beside 'LHY'.
+        "the spread of another": {
+            name for name in rest if (match := _SPREAD.fullmatch(name)) and match[1] in table
+        },
+    }
+    described = set().union(*reasons.values())
+    reasons["text"] = set(text_columns(table, (name for name in rest if name not in described)))
+    for why, headings in reasons.items():
+        table.leave(headings.difference(used), why)
+    return [heading for heading in rest if heading in described or heading in reasons["text"]]
 
 
 def note_unused(table: Table, headings: Sequence[str]) -> None:
-    if unused := [heading for heading in headings if heading != ROW_NAMES]:
-        table.reading.note(f"In {table.title}, these were not used: {listed(unused)}.")
+    table.leave(headings, "no measurements")
 
 
 def _folded(name: str) -> str:
@@ -69,7 +81,8 @@ def refuse_slips(table: Table, heading: str, *sample: NDArray[Any]) -> None:
 
 def uninformative(names: Sequence[str], values: Floats) -> dict[str, str]:
     """The variables to set aside, each with its reason."""
-    constant = np.fmin.reduce(values) == np.fmax.reduce(values)
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    constant = highest - lowest <= ROUNDING * np.abs(highest)
     sparse = (~np.isnan(values)).sum(axis=0) < MIN_VALUES
     return {
         names[index]: f"it has fewer than {MIN_VALUES} values"
@@ -81,7 +94,9 @@ def uninformative(names: Sequence[str], values: Floats) -> dict[str, str]:
 
 def closing_notes(reading: Reading, names: Sequence[str]) -> tuple[str, ...]:
     """All the notes, once those on the variables' names are added and `ignore` is checked."""
-    require_known(reading.settings.ignore, reading.headings, "`ignore` names no column")
+    headings = {heading for account in reading.accounts for heading in account.fates}
+    require_known(reading.settings.ignore, headings, "`ignore` names no column")
+    reading.notes += [sentence for account in reading.accounts for sentence in account.sentences()]
     if dates := [name for name in names if _DATE.fullmatch(name)]:
         reading.note(
             f"A spreadsheet may have turned these names into dates or numbers: {listed(dates)}. "
