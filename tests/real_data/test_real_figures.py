@@ -31,7 +31,7 @@ def meadow(species=SPECIES):
         maps = Maps(np.arange(GAPS + 2.0), np.arange(2.0), None, changes, None, together, None)
         check = Diagnostics(100, 0, 0, 1, 1, converged=name != "east1")
         results[name] = TargetResult(regulators, Fit(scores, scores, (check,), maps=maps), 0.0)
-    return Network("bram", tuple(species), results, {})
+    return Network("bram", tuple(species), results, {}, probabilities=True)
 
 
 def chapter_of(network, hidden=None, **entry):

@@ -26,6 +26,11 @@ AWKWARD_NAMES = [
 ]
 AGREED = Diagnostics(400, 0.011, 0.03, 1.001, 1.0, converged=True)
 DISAGREED = Diagnostics(900, 0.21, 0.9, 2.5, 1.4, converged=False)
+EDGES = {("a", "b"): 0.9, ("b", "a"): -0.3, ("c", "b"): -0.5}
+
+
+def c_is_unconverged(target, regulators):
+    return {"history": (DISAGREED,)} if target == "c" else {}
 
 
 class Ranker(Method):
@@ -66,7 +71,7 @@ def network_of(names, edges, rest=0.01, extras=lambda target, regulators: {}):
         signed = np.array([edges.get((name, target), rest) for name in regulators], float)
         fit = Fit(np.abs(signed), signed, **extras(target, regulators))
         results[target] = TargetResult(regulators, fit, 0.0)
-    return Network("hbr", tuple(sorted(names)), results, {})
+    return Network("hbr", tuple(sorted(names)), results, {}, probabilities=True)
 
 
 def ring(names, score=0.9):

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from report.examples import network_of, page_of, ring, split_maps, survey_of, svg_texts
+from tanglebank.network import LINE_ENDS
 from tanglebank.report.atlas import Atlas, Tiles
-from tanglebank.report.maps import ABUNDANCE, BOUNDARY, ENDS, coefficients_at, joined_lines
+from tanglebank.report.maps import ABUNDANCE, BOUNDARY, coefficients_at, joined_lines
 
 
 def mapped(names, width, height):
@@ -61,8 +62,8 @@ def test_only_pieces_that_continue_each_other_in_one_shade_are_joined():
         [1, 2, 1, 3, 0.5],
         [1, 4, 1, 5, 0.5],
     ]
-    lines = joined_lines(pd.DataFrame(pieces, columns=[*ENDS, "probability"]))
-    assert lines[ENDS].to_numpy().tolist() == [
+    lines = joined_lines(pd.DataFrame(pieces, columns=[*LINE_ENDS, "probability"]))
+    assert lines[LINE_ENDS].to_numpy().tolist() == [
         [0, 1, 2, 1],
         [1, 0, 1, 2],
         [1, 2, 1, 3],

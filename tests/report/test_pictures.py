@@ -5,8 +5,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from report.examples import svg_texts
+from tanglebank.drawing.style import label, styled
 from tanglebank.report.pictures import Picture, save_pictures
-from tanglebank.report.style import label, styled
 
 
 @styled()

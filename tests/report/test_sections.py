@@ -92,7 +92,9 @@ def test_unsigned_scores_on_any_scale_are_never_called_probabilities(series):
         target: replace(result, fit=replace(result.fit, effects=np.zeros(3)))
         for target, result in network.results.items()
     }
-    page = analysis_page("f", [result_of(series, replace(network, results=unsigned), Ranker())])
+    page = analysis_page(
+        "f", [result_of(series, replace(network, results=unsigned, probabilities=False), Ranker())]
+    )
     html = page.html()
     assert "the best 2 of 12 candidate edges" in html
     assert not [word for word in ("Probability", "Expected false", "positive") if word in html]

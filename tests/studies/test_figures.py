@@ -9,7 +9,7 @@ from studies.made_up import chapter_of, html_of, made_up, pictures_of
 from tanglebank.evaluate.curves import ranking_curves
 from tanglebank.studies.figures.chains import converged_by_iteration
 from tanglebank.studies.figures.curves import STEPS, mean_curve
-from tanglebank.studies.figures.landscapes import true_boundaries
+from tanglebank.studies.statistics import true_boundaries
 
 pytestmark = pytest.mark.filterwarnings("ignore:vert:DeprecationWarning:seaborn")
 

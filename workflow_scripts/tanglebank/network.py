@@ -10,6 +10,7 @@ import pandas as pd
 
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Diagnostics, Fit, Maps
+from tanglebank.ranking import Ranking
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
 DIAGNOSTICS = [field.name for field in fields(Diagnostics)]
 EFFECT_COLUMNS = ["effect", "effect_low", "effect_high"]
-BOUNDARY_COLUMNS = ["target", "x_from", "y_from", "x_to", "y_to", "probability"]
+LINE_ENDS = ["x_from", "y_from", "x_to", "y_to"]
+BOUNDARY_COLUMNS = ["target", *LINE_ENDS, "probability"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,11 @@ class Network:
         return edges
 
     @cached_property
+    def ranking(self) -> Ranking:
+        """The edges best first, and those that count as found."""
+        return Ranking(self.edges, self.probabilities)
+
+    @cached_property
     def history(self) -> pd.DataFrame:
         """The diagnostics of each sampled target at each check."""
         rows = [
@@ -121,15 +128,21 @@ class Network:
 
     def plot(self, threshold: float | None = None) -> "Figure":
         """Draw the edges that score at least `threshold`; by default, the likely or best ones."""
-        from tanglebank.report.graph import network_figure
+        from tanglebank.drawing.graph import network_figure
 
-        return network_figure(self, threshold)
+        return network_figure(self.ranking, threshold)
 
     def to_networkx(self, threshold: float | None = None) -> "DiGraph":
         """A directed graph of the edges that score at least `threshold`; by default, of all."""
-        from tanglebank.report.graph import to_networkx
+        from networkx import DiGraph
 
-        return to_networkx(self, threshold)
+        graph, edges = DiGraph(method=self.method), self.edges
+        graph.add_nodes_from(self.ranking.participants)
+        kept = edges if threshold is None else edges[edges["score"] >= threshold]
+        graph.add_edges_from(
+            (edge.pop("regulator"), edge.pop("target"), edge) for edge in kept.to_dict("records")
+        )
+        return graph
 
     def coefficients(self, regulator: str, target: str) -> pd.DataFrame:
         """An edge's posterior mean `coefficient` at the centre `x`, `y` of each surveyed cell."""

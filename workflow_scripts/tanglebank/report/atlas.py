@@ -11,7 +11,7 @@ from matplotlib.colors import Colormap, ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from tanglebank.arrays import Floats
-from tanglebank.report.style import FONT_SIZE, GREY, PALE, WIDTH, axes_at, label_width
+from tanglebank.drawing.style import FONT_SIZE, GREY, PALE, WIDTH, axes_at, label_width
 
 # The most tiles along an axis of a grid, and the number along the longer axis of scattered sites.
 MOST_GRID_TILES, SCATTERED_TILES = 100, 30

@@ -6,13 +6,13 @@ from matplotlib.figure import Figure
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data import Series
+from tanglebank.drawing.style import BLUE, GREY, INK, label, styled
 from tanglebank.problems import Problem, SeriesProblems
+from tanglebank.ranking import leading
 from tanglebank.report.page import Section
 from tanglebank.report.pictures import Picture
-from tanglebank.report.ranking import leading
 from tanglebank.report.result import Result
 from tanglebank.report.strips import Strip, panel_pairs
-from tanglebank.report.style import BLUE, GREY, INK, label, styled
 
 MOST_TARGETS, MOST_SERIES = 12, 24
 # Beyond this, a dot per sample makes a smear and a heavy file.

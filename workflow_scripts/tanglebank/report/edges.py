@@ -4,12 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tanglebank.errors import counted
-from tanglebank.report.graph import MOST_DRAWN, SIGNS, draw_network
-from tanglebank.report.page import Block, Notice, Section, Table
-from tanglebank.report.ranking import LIKELY, expected_false, leading
-from tanglebank.report.result import Result
-from tanglebank.report.style import (
+from tanglebank.drawing.graph import MOST_DRAWN, SIGNS, draw_network
+from tanglebank.drawing.style import (
     BLUE,
     GREY,
     RED,
@@ -21,6 +17,10 @@ from tanglebank.report.style import (
     label_width,
     styled,
 )
+from tanglebank.errors import counted
+from tanglebank.ranking import LIKELY, expected_false, leading
+from tanglebank.report.page import Block, Notice, Section, Table
+from tanglebank.report.result import Result
 
 THRESHOLDS = (0.99, 0.95, 0.9, 0.75, LIKELY, 0.25)
 TOLERATED_FALSE_SHARE = 0.1

@@ -7,9 +7,8 @@ import networkx as nx
 import pandas as pd
 
 from tanglebank.data.edges import PAIR
+from tanglebank.drawing.svg import valid_xml
 from tanglebank.network import Network
-from tanglebank.report.graph import participants
-from tanglebank.report.pictures import valid_xml
 from tanglebank.report.result import Result
 
 SPECIES = ["species_a", "species_b"]
@@ -19,7 +18,7 @@ def graphml(results: Iterable[Result]) -> str:
     """The edges that each method found. All candidates would be a hairball in any viewer."""
     graph = nx.MultiDiGraph()
     for result in results:
-        graph.add_nodes_from((name, {"name": name}) for name in participants(result.network))
+        graph.add_nodes_from((name, {"name": name}) for name in result.participants)
         edges = result.found.assign(method=result.name).to_dict("records")
         for number, edge in enumerate(edges, graph.number_of_edges()):
             # The key becomes the edge's id, which GraphML wants unique in the whole file.

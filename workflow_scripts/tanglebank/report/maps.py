@@ -9,15 +9,16 @@ from matplotlib.figure import Figure
 from tanglebank.arrays import Floats
 from tanglebank.data import Survey
 from tanglebank.data.edges import PAIR
+from tanglebank.drawing.graph import MOST_DRAWN
+from tanglebank.drawing.style import INK, ORANGE, PALE, RED, SIGNED, label, styled
 from tanglebank.errors import counted
 from tanglebank.fit import Maps
+from tanglebank.network import LINE_ENDS
+from tanglebank.ranking import leading
 from tanglebank.report.atlas import Atlas, Tiles
-from tanglebank.report.graph import MOST_DRAWN
 from tanglebank.report.page import Block, Section
 from tanglebank.report.pictures import Picture
-from tanglebank.report.ranking import leading
 from tanglebank.report.result import Result
-from tanglebank.report.style import INK, ORANGE, PALE, RED, SIGNED, label, styled
 
 MOST_SPECIES = 120
 # A section with more maps than this starts folded.
@@ -25,7 +26,7 @@ MOST_UNFOLDED = 30
 BOUNDARY_STEP = 0.1
 FAINTEST_BOUNDARY = BOUNDARY_STEP / 2
 CLEAR_BOUNDARY = 0.5
-ENDS = ["x_from", "y_from", "x_to", "y_to"]
+
 ABUNDANCE = colormaps["viridis"]
 BOUNDARY = LinearSegmentedColormap.from_list("boundary", [PALE, ORANGE, RED, INK])
 
@@ -90,7 +91,7 @@ def _boundaries_figure(tiles: Tiles, result: Result, targets: list[str]) -> Figu
     atlas.shade_sites()
     for panel, target in enumerate(targets):
         runs = joined_lines(lines[lines["target"] == target]).sort_values("probability")
-        ends = runs[ENDS].to_numpy().reshape(-1, 2, 2)
+        ends = runs[LINE_ENDS].to_numpy().reshape(-1, 2, 2)
         atlas.trace(panel, ends, runs["probability"].to_numpy(), BOUNDARY)
     atlas.add_key(BOUNDARY, (0, 1), "Probability of a boundary")
     return atlas.figure

@@ -2,8 +2,6 @@
 
 import base64
 import hashlib
-import io
-import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,9 +11,8 @@ from typing import Self
 from matplotlib.figure import Figure
 
 from tanglebank.drafts import replacing
-from tanglebank.report.style import styled
+from tanglebank.drawing.svg import svg_text
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SEAL = b"<!-- Replaced by tanglebank's next run unless edited. sha256 %s -->\n"
 
 
@@ -34,18 +31,6 @@ class Picture:
     def uri(self) -> str:
         """As an image, an SVG can neither run a script nor clash with another's ids."""
         return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
-
-
-@styled()
-def svg_text(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
-    return valid_xml(text.getvalue())
-
-
-def valid_xml(text: str) -> str:
-    """XML has no way to write most control characters, which a name may hold."""
-    return _NOT_XML.sub("\ufffd", text)
 
 
 def save_pictures(folder: Path, pictures: Iterable[Picture]) -> None:

@@ -11,16 +11,17 @@ from matplotlib.figure import Figure
 from tanglebank.arrays import Mask
 from tanglebank.data import Data
 from tanglebank.data.edges import PAIR
+from tanglebank.drawing.style import label
 from tanglebank.inference import Inference
 from tanglebank.methods import Method
 from tanglebank.network import Network
+from tanglebank.ranking import Ranking
 from tanglebank.report.pictures import Picture
-from tanglebank.report.ranking import Ranking
-from tanglebank.report.style import label
 
 
 @dataclass(frozen=True, eq=False)
 class Result(Ranking):
+    network: Network
     name: str
     number: int
     """Its place among the analysis's methods, from 1."""
@@ -64,6 +65,6 @@ def results_of(
     data: Data, networks: Mapping[str, Network], methods: Mapping[str, Method]
 ) -> list[Result]:
     return [
-        Result(networks[name], method.gives_probabilities, name, number, method, data)
-        for number, (name, method) in enumerate(methods.items(), start=1)
+        Result(network.edges, network.probabilities, network, name, number, methods[name], data)
+        for number, (name, network) in enumerate(networks.items(), start=1)
     ]

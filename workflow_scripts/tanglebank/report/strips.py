@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.report.style import FONT_SIZE, GREY, PALE, WIDTH, axes_at, label, label_width
+from tanglebank.drawing.style import FONT_SIZE, GREY, PALE, WIDTH, axes_at, label, label_width
 
 # In inches.
 PANEL_HEIGHT, TITLE_HEIGHT, FOOTER, TICKS_WIDTH, GAP = 0.62, 0.24, 0.4, 0.7, 0.15

@@ -5,11 +5,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator
 
 from tanglebank.data import Series
+from tanglebank.drawing.style import GREY, INK, PALETTE, label, styled
 from tanglebank.fit import Timeline
 from tanglebank.report.page import Section
 from tanglebank.report.result import Result
 from tanglebank.report.strips import Strip, panel_pairs
-from tanglebank.report.style import GREY, INK, PALETTE, label, styled
 
 MOST_TARGETS, MOST_REGULATORS = 12, 4
 FAINTEST_CHANGE = 0.005

@@ -1,7 +1,7 @@
-"""What a study's figures are drawn from, and what they give back."""
+"""What a study's figures are drawn from, and its claims are judged by."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -9,32 +9,15 @@ import pandas as pd
 
 from tanglebank.errors import listed
 from tanglebank.evaluate.outcomes import Outcome
-from tanglebank.report.page import Block
-from tanglebank.report.style import label
 from tanglebank.simulate.simulator import Simulation
-from tanglebank.studies.schema import Design, DetailName, TableName
+from tanglebank.studies.schema import Design, DetailName
 
 Levels = Mapping[str, str]
 """A level for each of some factors."""
 
-SCORE_NAMES = {
-    "auroc": "AUROC",
-    "auprec": "AUPREC",
-    "auprec_unextrapolated": "AUPREC without extrapolation",
-    "mean_change_points": "change-points per target",
-    "cpu_seconds": "CPU seconds",
-}
-
 
 class LeftOut(Exception):
     """The results lack what a figure needs. The message completes 'Left out, since ...'."""
-
-
-@dataclass(frozen=True, eq=False)
-class Findings:
-    blocks: Sequence[Block]
-    """Pictures are named within the figure: '' for the main one."""
-    tables: Mapping[TableName | DetailName, pd.DataFrame] = field(default_factory=dict)
 
 
 class Store(Protocol):
@@ -119,14 +102,6 @@ class Results:
         names = [*(name for name in self.factors if name != "method"), "replicate"]
         return self.store.simulation(self.scores.index[0]), described(first[names].to_dict())
 
-    def level_label(self, factor: str, level: str) -> str:
-        """A method that did not always converge gets a star."""
-        unconverged = self.scores.loc[self.scores["unconverged"], "method"]
-        return label(level, 30) + " *" * (factor == "method" and level in set(unconverged))
-
-    def heading(self, levels: Levels) -> str:
-        return described({name: self.level_label(name, level) for name, level in levels.items()})
-
 
 def groups(table: pd.DataFrame, columns: Sequence[str]) -> Iterator[tuple[Levels, pd.DataFrame]]:
     """In order of appearance. Without columns, the whole table is one group."""
@@ -151,15 +126,3 @@ def named(*factors: str | None) -> list[str]:
 
 def matching(table: pd.DataFrame, levels: Levels) -> pd.DataFrame:
     return table[table[list(levels)].eq(list(levels.values())).all(axis=1)]
-
-
-def extremes(values: Mapping[str, float]) -> str:
-    """Name the highest and the lowest, with all that print the same."""
-    high, low = (f"{pick(values.values()):.3f}" for pick in (max, min))
-    if high == low:
-        return f"{high} throughout"
-    highest, lowest = (
-        "; ".join(name for name, value in values.items() if f"{value:.3f}" == end)
-        for end in (high, low)
-    )
-    return f"highest {high} ({highest}), lowest {low} ({lowest})"

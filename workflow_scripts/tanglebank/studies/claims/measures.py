@@ -11,9 +11,13 @@ from tanglebank.data.edges import PAIR
 from tanglebank.evaluate.outcomes import AREAS
 from tanglebank.evaluate.paired import DECIMALS
 from tanglebank.network import Network
-from tanglebank.studies.figures.landscapes import mean_boundaries, shows_boundaries
-from tanglebank.studies.figures.quantiles import percentiles, standardised_levels
 from tanglebank.studies.results import LeftOut, Results
+from tanglebank.studies.statistics import (
+    mean_boundaries,
+    percentiles,
+    shows_boundaries,
+    standardised_levels,
+)
 
 
 def measured(results: Results, measure: str, given: Mapping[str, Any]) -> pd.DataFrame:

@@ -4,13 +4,18 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import stats
 
+from tanglebank.drawing.style import BLUE, GREY, PALE, WIDTH
 from tanglebank.evaluate.anova import MainEffects, main_effects
 from tanglebank.evaluate.paired import CONFIDENCE
 from tanglebank.report.page import Block, Section, Table
 from tanglebank.report.pictures import Picture
-from tanglebank.report.style import BLUE, GREY, PALE, WIDTH
+from tanglebank.studies.figures.findings import (
+    SCORE_NAMES,
+    Findings,
+    extremes,
+)
 from tanglebank.studies.figures.panels import BOX_HEIGHT, Boxes, draw_intervals, name_rows
-from tanglebank.studies.results import SCORE_NAMES, Findings, LeftOut, Results, extremes
+from tanglebank.studies.results import LeftOut, Results
 from tanglebank.studies.schema import Anova
 
 SIGNIFICANCE = 1 - CONFIDENCE

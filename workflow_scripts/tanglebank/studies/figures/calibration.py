@@ -1,11 +1,14 @@
 """Stated probabilities against the share of such edges that are true."""
 
+from tanglebank.drawing.style import GREY
 from tanglebank.evaluate.calibration import BIN_EDGES, calibration_table
-from tanglebank.methods import method_class
 from tanglebank.report.pictures import Picture
-from tanglebank.report.style import GREY
+from tanglebank.studies.figures.findings import (
+    Findings,
+    level_label,
+)
 from tanglebank.studies.figures.panels import add_legend, grid, line_style
-from tanglebank.studies.results import Findings, LeftOut, Results
+from tanglebank.studies.results import LeftOut, Results
 from tanglebank.studies.schema import Calibration
 
 
@@ -13,8 +16,8 @@ def draw_calibration(plot: Calibration, results: Results) -> Findings:
     tables = {}
     for levels, part in results.split("method"):
         outcomes = part.outcomes()
-        if method_class(outcomes[0].network.method).gives_probabilities:
-            name = results.level_label("method", levels["method"])
+        if outcomes[0].network.probabilities:
+            name = level_label(results, "method", levels["method"])
             tables[name] = calibration_table(outcome.curves for outcome in outcomes)
     if not tables:
         raise LeftOut("none of its methods gives probabilities")

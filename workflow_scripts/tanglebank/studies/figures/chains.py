@@ -3,13 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from tanglebank.drawing.style import BLUE, GREY
 from tanglebank.errors import counted
 from tanglebank.mcmc.convergence import MAX_PSRF
 from tanglebank.report.pictures import Picture
-from tanglebank.report.style import BLUE, GREY
+from tanglebank.studies.figures.findings import (
+    Findings,
+    heading,
+    level_label,
+)
 from tanglebank.studies.figures.pairs import paired_fits
 from tanglebank.studies.figures.panels import add_legend, grid, line_style
-from tanglebank.studies.results import Findings, LeftOut, Results, described, groups
+from tanglebank.studies.results import LeftOut, Results, described, groups
 from tanglebank.studies.schema import Agreement, Convergence
 
 
@@ -42,7 +47,7 @@ def draw_convergence(plot: Convergence, results: Results) -> Findings:
     share.set(title="Share of targets converged", ylim=(-0.03, 1.03))
     for axes in (psrf, spread, share):
         axes.set_xlabel("Iterations")
-    add_legend(figure, "", [results.level_label("method", method) for method in histories])
+    add_legend(figure, "", [level_label(results, "method", method) for method in histories])
     caption = (
         "Left and centre: a line for each target of the first data set, until its chains stopped. "
         f"The potential scale reduction factor (PSRF) should fall below {MAX_PSRF}, in grey; the "
@@ -71,7 +76,9 @@ def draw_agreement(plot: Agreement, results: Results) -> Findings:
         axes.plot(edges["score_x"], edges["score_y"], ".", color=BLUE, alpha=0.5, rasterized=True)
         axes.axline((0, 0), slope=1, color=GREY, linewidth=0.7)
         axes.set_box_aspect(1)
-        axes.set(xlabel=results.heading({plot.compare: plot.focus}), ylabel=results.heading(levels))
+        axes.set(
+            xlabel=heading(results, {plot.compare: plot.focus}), ylabel=heading(results, levels)
+        )
         gaps = np.abs(edges["score_x"] - edges["score_y"])
         sentences.append(
             f"The scores of {described({plot.compare: plot.focus})} and {described(levels)} "

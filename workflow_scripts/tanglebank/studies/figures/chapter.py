@@ -7,11 +7,14 @@ from typing import get_args
 
 import pandas as pd
 
+from tanglebank.drawing.style import styled
 from tanglebank.errors import InputError, counted
 from tanglebank.report.page import Block, Notice, Page, Section, Table
 from tanglebank.report.pictures import Picture
-from tanglebank.report.style import styled
-from tanglebank.studies.results import Findings, LeftOut, Results
+from tanglebank.studies.figures.findings import (
+    Findings,
+)
+from tanglebank.studies.results import LeftOut, Results
 from tanglebank.studies.schema import DetailName, FigureKind, TableName
 
 

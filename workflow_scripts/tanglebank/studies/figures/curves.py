@@ -5,10 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from tanglebank.arrays import Floats
+from tanglebank.drawing.style import GREY
 from tanglebank.report.pictures import Picture
-from tanglebank.report.style import GREY
+from tanglebank.studies.figures.findings import (
+    Findings,
+    level_label,
+)
 from tanglebank.studies.figures.panels import add_legend, grid, line_style
-from tanglebank.studies.results import Findings, Results
+from tanglebank.studies.results import Results
 from tanglebank.studies.schema import Curves
 
 STEPS = np.linspace(0, 1, 201)
@@ -23,7 +27,7 @@ def draw_curves(plot: Curves, results: Results) -> Findings:
         precision.plot(STEPS, mean_curve(each.precision_recall for each in curves), **style)
         true_shares += [each.precision_recall[-1, 1] for each in curves]
         auroc, auprec = part.scores[["auroc", "auprec"]].mean()
-        name = results.level_label(plot.colour, levels[plot.colour])
+        name = level_label(results, plot.colour, levels[plot.colour])
         names.append(f"{name} ({auroc:.2f}, {auprec:.2f})")
     roc.plot([0, 1], [0, 1], color=GREY, linewidth=0.7)
     roc.set(xlabel="False positive rate", ylabel="True positive rate")

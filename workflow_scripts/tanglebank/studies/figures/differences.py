@@ -5,9 +5,15 @@ from itertools import product
 
 import numpy as np
 
+from tanglebank.drawing.style import BLUE, GREY, INK, PALE, RED
 from tanglebank.evaluate.paired import CONFIDENCE, DECIMALS
 from tanglebank.report.pictures import Picture
-from tanglebank.report.style import BLUE, GREY, INK, PALE, RED
+from tanglebank.studies.figures.findings import (
+    SCORE_NAMES,
+    Findings,
+    heading,
+    level_label,
+)
 from tanglebank.studies.figures.pairs import (
     paired_fits,
     tests_section,
@@ -16,15 +22,7 @@ from tanglebank.studies.figures.pairs import (
     with_differences,
 )
 from tanglebank.studies.figures.panels import Boxes, draw_intervals, grid
-from tanglebank.studies.results import (
-    SCORE_NAMES,
-    Findings,
-    Results,
-    described,
-    groups,
-    matching,
-    named,
-)
+from tanglebank.studies.results import Results, described, groups, matching, named
 from tanglebank.studies.schema import BlandAltman, Paired, Robustness
 
 ROBUSTNESS = {
@@ -45,14 +43,14 @@ def draw_paired(
     boxes = Boxes(results, pairs, paired.by or paired.compare, colour)
     cells = list(product(groups(pairs, paired.panels), paired.scores))
     figure, panels = boxes.grid(len(cells), paired.scores)
-    other = results.level_label(paired.compare, others[0]) if len(others) == 1 else "the other"
-    difference = f"{results.heading({paired.compare: paired.focus})} minus {other}"
+    other = level_label(results, paired.compare, others[0]) if len(others) == 1 else "the other"
+    difference = f"{heading(results, {paired.compare: paired.focus})} minus {other}"
     for axes, ((levels, part), score) in zip(panels, cells, strict=True):
         boxes.draw(axes, with_differences(part, score), "difference")
         intervals = matching(tests, {**levels, "score": score})
         draw_intervals(axes, boxes.places(intervals), intervals, "difference")
         axes.axvline(0, color=GREY, linewidth=0.7)
-        axes.set(title=results.heading(levels), xlabel=f"{names[score]}: {difference}")
+        axes.set(title=heading(results, levels), xlabel=f"{names[score]}: {difference}")
     caption = (
         f"Differences between fits that differ only in {paired.compare}: to the right of the line, "
         f"{described({paired.compare: paired.focus})} has the higher value. Diamonds are means, "
@@ -76,9 +74,9 @@ def draw_bland_altman(plot: BlandAltman, results: Results) -> Findings:
         axes.axhline(test["difference"], color=INK, linestyle="--", linewidth=1)
         if not np.isnan(test["low"]):
             axes.axhspan(test["low"], test["high"], color=PALE, zorder=0)
-        focus = results.heading({plot.compare: plot.focus})
-        other = results.level_label(plot.compare, levels[plot.compare])
-        place = results.heading({factor: levels[factor] for factor in plot.panels})
+        focus = heading(results, {plot.compare: plot.focus})
+        other = level_label(results, plot.compare, levels[plot.compare])
+        place = heading(results, {factor: levels[factor] for factor in plot.panels})
         shares = f"{(differences > 0).mean():.0%} above 0, {(differences < 0).mean():.0%} below"
         axes.set(
             title=f"{place}\n{focus} minus {other}\n{shares}".lstrip(),

@@ -5,15 +5,19 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from tanglebank.arrays import Floats
-from tanglebank.data import Survey, read_edges
-from tanglebank.evaluate.outcomes import Outcome
+from tanglebank.data import Survey
+from tanglebank.network import LINE_ENDS
 from tanglebank.report.atlas import Atlas, Tiles
-from tanglebank.report.maps import ABUNDANCE, BOUNDARY, ENDS, FAINTEST_BOUNDARY, joined_lines
+from tanglebank.report.maps import ABUNDANCE, BOUNDARY, FAINTEST_BOUNDARY, joined_lines
 from tanglebank.report.page import Block
 from tanglebank.report.pictures import Picture
-from tanglebank.studies.results import Findings, LeftOut, Results
+from tanglebank.studies.figures.findings import (
+    Findings,
+    heading,
+)
+from tanglebank.studies.results import LeftOut, Results
 from tanglebank.studies.schema import Fields, Segments
+from tanglebank.studies.statistics import mean_boundaries, shows_boundaries, true_boundaries
 
 PLACE = ["x", "y"]
 SPECIES_SHOWN = 2
@@ -47,7 +51,7 @@ def draw_segments(plot: Segments, results: Results) -> Findings:
         segments = simulation.hidden["segments"]
         fits = part.scores[part.varying() or ["method"]].to_dict("records")
         inferred = {
-            part.heading(levels): mean_boundaries(outcome, segments)
+            heading(part, levels): mean_boundaries(outcome, segments)
             for levels, outcome in zip(fits, part.outcomes(), strict=True)
             if shows_boundaries(outcome)
         }
@@ -57,7 +61,7 @@ def draw_segments(plot: Segments, results: Results) -> Findings:
         atlas.shade_sites()
         for panel, lines in enumerate([true_boundaries(segments), *inferred.values()]):
             runs = joined_lines(lines[lines["probability"] >= FAINTEST_BOUNDARY])
-            ends = runs[ENDS].to_numpy(float).reshape(-1, 2, 2)
+            ends = runs[LINE_ENDS].to_numpy(float).reshape(-1, 2, 2)
             atlas.trace(panel, ends, runs["probability"].to_numpy(), BOUNDARY)
         atlas.add_key(BOUNDARY, (0, 1), "Probability of a boundary")
         recovery = "; ".join(_recovery(name, lines) for name, lines in inferred.items())
@@ -67,55 +71,6 @@ def draw_segments(plot: Segments, results: Results) -> Findings:
         )
         blocks.append(Picture.of(atlas.figure, str(number), caption))
     return Findings(blocks)
-
-
-def true_boundaries(segments: pd.DataFrame) -> pd.DataFrame:
-    """The piece of line between each two neighbouring sites of a grid, as `Network.boundaries`."""
-    labels = segments.pivot(index="x", columns="y", values="segment")
-    corners = np.stack(np.meshgrid(labels.index, labels.columns, indexing="ij"), axis=-1) - 0.5
-    tables = []
-    for axis, step in ((0, [0, 1]), (1, [1, 0])):
-        starts = np.delete(corners, 0, axis).reshape(-1, 2)
-        parted = np.diff(labels.to_numpy(), axis=axis).ravel() != 0
-        tables.append(
-            pd.DataFrame(np.hstack([starts, starts + step]), columns=ENDS).assign(
-                probability=parted.astype(float)
-            )
-        )
-    return pd.concat(tables, ignore_index=True)
-
-
-def shows_boundaries(outcome: Outcome) -> bool:
-    return not _children(outcome).isdisjoint(outcome.network.maps)
-
-
-def mean_boundaries(outcome: Outcome, segments: pd.DataFrame) -> pd.DataFrame:
-    """`true_boundaries` with the inferred `probability`, and the true one as `truth`."""
-    lines = true_boundaries(segments)
-    middles = (lines[ENDS[:2]].to_numpy() + lines[ENDS[2:]].to_numpy()) / 2
-    upright = (lines["x_from"] == lines["x_to"]).to_numpy()
-    children = _children(outcome)
-    probabilities = [
-        np.where(
-            upright,
-            _at(maps.x_boundaries, maps.x_borders, maps.y_borders, middles),
-            _at(maps.y_boundaries.T, maps.y_borders, maps.x_borders, middles[:, ::-1]),
-        )
-        for target, maps in outcome.network.maps.items()
-        if target in children
-    ]
-    return lines.assign(truth=lines["probability"], probability=np.mean(probabilities, axis=0))
-
-
-def _children(outcome: Outcome) -> set[str]:
-    assert outcome.truth is not None
-    return set(read_edges(outcome.truth)["target"])
-
-
-def _at(boundaries: Floats, across: Floats, along: Floats, places: Floats) -> Floats:
-    """The probability at each place: 0 off the candidate cuts, of which a large grid has fewer."""
-    cuts = np.isclose(places[:, :1], across[1:-1])
-    return (cuts * boundaries[:, np.searchsorted(along[1:-1], places[:, 1])].T).sum(axis=1)
 
 
 def _recovery(name: str, lines: pd.DataFrame) -> str:

@@ -9,18 +9,15 @@ import pandas as pd
 from tanglebank.evaluate.paired import CONFIDENCE, mean_interval
 from tanglebank.report.page import Section, Table
 from tanglebank.report.pictures import Picture
-from tanglebank.studies.figures.panels import Boxes, add_legend, draw_means, grid, line_style
-from tanglebank.studies.results import (
+from tanglebank.studies.figures.findings import (
     SCORE_NAMES,
     Findings,
-    LeftOut,
-    Results,
-    described,
     extremes,
-    groups,
-    matching,
-    named,
+    heading,
+    level_label,
 )
+from tanglebank.studies.figures.panels import Boxes, add_legend, draw_means, grid, line_style
+from tanglebank.studies.results import LeftOut, Results, described, groups, matching, named
 from tanglebank.studies.schema import Box, Sweep
 
 # Between lines, in steps of the swept factor, so that their bars do not hide each other.
@@ -37,7 +34,7 @@ def draw_box(box: Box, results: Results) -> Findings:
         boxes.draw(axes, part.scores, score)
         centres = matching(means, {**levels, "score": score})
         draw_means(axes, boxes.places(centres), centres["mean"])
-        axes.set(title=results.heading(levels), xlabel=SCORE_NAMES[score])
+        axes.set(title=heading(results, levels), xlabel=SCORE_NAMES[score])
     caption = (
         "Boxes show the quartiles of the fits, or dots the fits where they are few. Diamonds are "
         "means."
@@ -67,14 +64,14 @@ def draw_sweep(sweep: Sweep, results: Results) -> Findings:
                 x, points["mean"], errors, fmt="o", ms=4, elinewidth=0.7, **line_style(index)
             )
         if not sweep.against:
-            axes.set_xticks(range(len(steps)), [results.level_label(sweep.over, s) for s in steps])
+            axes.set_xticks(range(len(steps)), [level_label(results, sweep.over, s) for s in steps])
         axes.set(
-            title=results.heading(levels),
+            title=heading(results, levels),
             xlabel=SCORE_NAMES[sweep.against] if sweep.against else sweep.over,
             ylabel=SCORE_NAMES[score],
         )
     for factor in lines:
-        names = [results.level_label(factor, level) for level in results.levels(factor)]
+        names = [level_label(results, factor, level) for level in results.levels(factor)]
         add_legend(figure, factor, names)
     caption = (
         f"The mean at each level of {sweep.over}. Bars are {CONFIDENCE:.0%} intervals over "

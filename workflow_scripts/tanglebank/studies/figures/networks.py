@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.data.edges import PAIR
+from tanglebank.drawing.graph import MOST_DRAWN, draw_network
 from tanglebank.errors import counted
 from tanglebank.fit import Fit
-from tanglebank.methods import method_class
 from tanglebank.network import Network, TargetResult
-from tanglebank.report.graph import MOST_DRAWN, draw_network, participants
 from tanglebank.report.page import Block, Notice, Table
 from tanglebank.report.pictures import Picture
-from tanglebank.report.ranking import Ranking
-from tanglebank.studies.results import Findings, Results
+from tanglebank.studies.figures.findings import (
+    Findings,
+)
+from tanglebank.studies.results import Results
 from tanglebank.studies.schema import Networks
 
 SIGN_WORDS = {1: "positive", -1: "negative", 0: "no sign"}
@@ -33,7 +34,7 @@ def draw_networks(plot: Networks, results: Results) -> Findings:
 def _network_blocks(
     name: str, network: Network, threshold: float, model: pd.DataFrame | None, stem: str
 ) -> list[Block]:
-    ranking = Ranking(network, method_class(network.method).gives_probabilities)
+    ranking = network.ranking
     edges = ranking.at_least(threshold) if ranking.probabilities else ranking.found
     rule = (
         f"a probability of at least {threshold:g}" if ranking.probabilities else "the best scores"
@@ -76,12 +77,12 @@ def _network_blocks(
 
 def _model_picture(model: pd.DataFrame, inferred: Network) -> Picture:
     """With the inferred network's variables, so that each is drawn in the same place."""
-    names, results = participants(inferred), {}
+    names, results = inferred.ranking.participants, {}
     for target in names:
         signs = model[model["target"] == target].set_index("regulator")["sign"]
         effects = signs.reindex(names, fill_value=0).to_numpy(float)
         results[target] = TargetResult(tuple(names), Fit(np.abs(effects), effects), 0.0)
-    ranking = Ranking(Network("model", inferred.variables, results, {}), probabilities=True)
+    ranking = Network("model", inferred.variables, results, {}, probabilities=True).ranking
     figure = draw_network(ranking, ranking.found)
     # A model's edges have no probabilities to write on them.
     for text in list(figure.axes[0].texts):

@@ -11,7 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from tanglebank.arrays import Floats
-from tanglebank.report.style import BLUE, INK, PALETTE, WIDTH, label_width
+from tanglebank.drawing.style import BLUE, INK, PALETTE, WIDTH, label_width
+from tanglebank.studies.figures.findings import (
+    level_label,
+)
 from tanglebank.studies.results import Results
 
 COLOURS = (*PALETTE, INK)
@@ -64,7 +67,7 @@ def draw_intervals(axes: Axes, places: Floats, table: pd.DataFrame, centre: str)
 
 
 def name_rows(axes: Axes, results: Results, factor: str, levels: Sequence[str]) -> None:
-    axes.set_yticks(range(len(levels)), [results.level_label(factor, level) for level in levels])
+    axes.set_yticks(range(len(levels)), [level_label(results, factor, level) for level in levels])
     axes.set_ylim(len(levels) - 0.5, -0.5)
 
 
@@ -83,7 +86,7 @@ class Boxes:
         for index in range(len(scores), count):
             panels[index].sharex(panels[index % len(scores)])
         if factor := self._colour:
-            names = [self._results.level_label(factor, level) for level in self._hues]
+            names = [level_label(self._results, factor, level) for level in self._hues]
             add_legend(figure, factor, names)
         return figure, panels
 

@@ -1,29 +1,17 @@
 """The distribution of real levels against that of simulated ones (thesis Appendix A)."""
 
 import numpy as np
-import pandas as pd
 
-from tanglebank.arrays import Floats
+from tanglebank.drawing.style import GREY
 from tanglebank.report.pictures import Picture
-from tanglebank.report.style import GREY
-from tanglebank.simulate.simulator import Simulation
+from tanglebank.studies.figures.findings import (
+    Findings,
+    extremes,
+)
 from tanglebank.studies.figures.panels import grid
-from tanglebank.studies.results import Findings, Results, extremes
+from tanglebank.studies.results import Results
 from tanglebank.studies.schema import Quantiles
-
-PERCENTILES = np.arange(1, 100)
-
-
-def standardised_levels(simulation: Simulation) -> list[pd.DataFrame]:
-    """The simulated levels and the real ones, of the genes that both have."""
-    simulated = simulation.hidden["simulated"]
-    genes = [gene for gene in simulation.data.targets if gene in simulated]
-    tables = [table[genes] for table in (simulated, simulation.data.levels)]
-    return [(table - table.mean()) / table.std() for table in tables]
-
-
-def percentiles(levels: pd.DataFrame) -> Floats:
-    return np.nanpercentile(levels, PERCENTILES)
+from tanglebank.studies.statistics import percentiles, standardised_levels
 
 
 def draw_quantiles(plot: Quantiles, results: Results) -> Findings:

@@ -1,9 +1,12 @@
 """The molecule counts behind one data set of the clock."""
 
+from tanglebank.drawing.style import PALE
 from tanglebank.report.pictures import Picture
-from tanglebank.report.style import PALE
+from tanglebank.studies.figures.findings import (
+    Findings,
+)
 from tanglebank.studies.figures.panels import add_legend, grid, line_style
-from tanglebank.studies.results import Findings, Results
+from tanglebank.studies.results import Results
 from tanglebank.studies.schema import Trajectories
 
 

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 from tanglebank.arrays import Floats
+from tanglebank.drawing.style import GREY, INK
 from tanglebank.errors import listed
 from tanglebank.evaluate.clusters import Clusters, gap_clusters
 from tanglebank.fit import Maps
@@ -14,9 +15,11 @@ from tanglebank.report.maps import BOUNDARY, CLEAR_BOUNDARY
 from tanglebank.report.page import Block, Table
 from tanglebank.report.pictures import Picture
 from tanglebank.report.result import starred
-from tanglebank.report.style import GREY, INK
+from tanglebank.studies.figures.findings import (
+    Findings,
+)
 from tanglebank.studies.figures.panels import grid, line_style
-from tanglebank.studies.results import Findings, LeftOut, Results
+from tanglebank.studies.results import LeftOut, Results
 from tanglebank.studies.schema import ChangePoints, SpeciesClusters
 
 # In inches.

@@ -6,21 +6,22 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tanglebank.network import Network
+from tanglebank.data.edges import PAIR
 
 LIKELY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    network: Network
+    candidates: pd.DataFrame
+    """As `Network.edges`."""
     probabilities: bool
     """Whether the scores are probabilities."""
 
     @cached_property
     def edges(self) -> pd.DataFrame:
         """Best first."""
-        return self.network.edges.sort_values(
+        return self.candidates.sort_values(
             "score", ascending=False, kind="stable", ignore_index=True
         )
 
@@ -30,8 +31,8 @@ class Ranking:
         give as many edges as there are targets, less those that tie with one left out."""
         if self.probabilities:
             return self.at_least(LIKELY)
-        scores = self.edges["score"]
-        return self.edges[scores > scores.iloc[min(len(self.network.results), len(scores) - 1)]]
+        scores, targets = self.edges["score"], self.edges["target"].nunique()
+        return self.edges[scores > scores.iloc[min(targets, len(scores) - 1)]]
 
     def at_least(self, threshold: float) -> pd.DataFrame:
         return self.edges[self.edges["score"] >= threshold]
@@ -44,9 +45,18 @@ class Ranking:
     def signed(self) -> bool:
         return bool(self.edges["sign"].any())
 
-    @property
+    @cached_property
     def unconverged(self) -> list[str]:
-        return [name for name, result in self.network.results.items() if not result.converged]
+        return variables_in(self.edges[~self.edges["converged"]], "target")
+
+    @cached_property
+    def participants(self) -> list[str]:
+        return variables_in(self.edges, *PAIR)
+
+
+def variables_in(edges: pd.DataFrame, *roles: str) -> list[str]:
+    """Those that take one of the roles in an edge, by name."""
+    return sorted(set().union(*(edges[role].unique() for role in roles)))
 
 
 def leading(edges: pd.DataFrame, most: int, *roles: str) -> list[str]:

@@ -1,8 +1,7 @@
-"""A network as a drawing and as a networkx graph."""
+"""Edges drawn as arrows between named boxes."""
 
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -12,13 +11,11 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch
 
 from tanglebank.arrays import Floats
 from tanglebank.data.edges import PAIR
+from tanglebank.drawing.layout import MOST_ON_A_CIRCLE, arc, bends, number_places, positions
+from tanglebank.drawing.style import BLUE, GREY, RED, label, label_width, styled
+from tanglebank.drawing.svg import svg_text
 from tanglebank.errors import InputError
-from tanglebank.methods import method_class
-from tanglebank.network import Network
-from tanglebank.report.layout import MOST_ON_A_CIRCLE, arc, bends, number_places, positions
-from tanglebank.report.pictures import svg_text
-from tanglebank.report.ranking import Ranking
-from tanglebank.report.style import BLUE, GREY, RED, label, label_width, styled
+from tanglebank.ranking import Ranking, variables_in
 
 MOST_DRAWN = 100
 MOST_DRAWN_ON_REQUEST = 500
@@ -41,25 +38,7 @@ SIGNS = {
 }
 
 
-def to_networkx(network: Network, threshold: float | None = None) -> nx.DiGraph:
-    """Every variable that took part, and edges with `score`, `sign` and `converged`."""
-    edges = network.edges
-    graph = nx.DiGraph(method=network.method)
-    graph.add_nodes_from(participants(network))
-    kept = edges if threshold is None else edges[edges["score"] >= threshold]
-    graph.add_edges_from(
-        (edge.pop("regulator"), edge.pop("target"), edge) for edge in kept.to_dict("records")
-    )
-    return graph
-
-
-def participants(network: Network) -> list[str]:
-    regulators = (result.regulators for result in network.results.values())
-    return sorted(set(network.results).union(*regulators))
-
-
-def network_figure(network: Network, threshold: float | None = None) -> Figure:
-    ranking = Ranking(network, method_class(network.method).gives_probabilities)
+def network_figure(ranking: Ranking, threshold: float | None = None) -> Figure:
     if threshold is None:
         return draw_network(ranking, ranking.found.head(MOST_DRAWN))
     edges = ranking.at_least(threshold)
@@ -80,9 +59,9 @@ class Drawing(Figure):
 @styled()
 def draw_network(ranking: Ranking, edges: pd.DataFrame) -> Figure:
     """Variables without an edge are drawn only in a small network."""
-    names = participants(ranking.network)
+    names = ranking.participants
     if len(names) > MOST_ON_A_CIRCLE:
-        names = sorted(set(edges[PAIR].to_numpy().ravel()))
+        names = variables_in(edges, *PAIR)
     if not names:
         figure = Drawing((LEAST_WIDTH / 72, 1))
         figure.text(0.5, 0.5, "No edge reaches the threshold.", ha="center")

@@ -1,25 +1,21 @@
 from itertools import combinations
 
-import networkx as nx
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from report.examples import AWKWARD_NAMES, DISAGREED, hbr, network_of, result_of, ring, series_of
+from report.examples import (
+    EDGES,
+    c_is_unconverged,
+    network_of,
+    ring,
+)
 from tanglebank import InputError
 from tanglebank.data.edges import PAIR
-from tanglebank.report.exports import graphml, undirected_table
-from tanglebank.report.layout import arc, bends
-from tanglebank.report.ranking import Ranking
-from tanglebank.report.result import results_of
-from tanglebank.report.style import BLUE, RED
-
-EDGES = {("a", "b"): 0.9, ("b", "a"): -0.3, ("c", "b"): -0.5}
-
-
-def c_is_unconverged(target, regulators):
-    return {"history": (DISAGREED,)} if target == "c" else {}
+from tanglebank.drawing.layout import arc, bends
+from tanglebank.drawing.style import BLUE, RED
+from tanglebank.ranking import Ranking
 
 
 def drawn(figure, kind):
@@ -76,38 +72,9 @@ def test_edges_go_round_other_nodes_and_their_own_reverse():
 
 def test_scores_on_any_scale_give_an_edge_per_target_but_no_ties():
     def found(edges):
-        return Ranking(network_of("abc", edges, rest=0), False).found[PAIR].sum(axis=1).tolist()
+        ranking = Ranking(network_of("abc", edges, rest=0).edges, probabilities=False)
+        return ranking.found[PAIR].sum(axis=1).tolist()
 
     scores = {("a", "b"): 40, ("b", "c"): 30, ("c", "a"): 0.2, ("a", "c"): 0.1}
     assert found(scores) == ["ab", "bc", "ca"]
     assert found({("a", "b"): 0.001}) == ["ab"]
-
-
-def test_graphml_returns_names_and_attributes_as_they_were():
-    edges = ring(AWKWARD_NAMES, -0.75)
-    result = result_of(series_of(AWKWARD_NAMES), network_of(AWKWARD_NAMES, edges))
-    graph = nx.parse_graphml(graphml([result]))
-    assert graph.is_directed()
-    assert set(graph.edges) == set(edges)
-    attributes = graph.edges["拟南芥", "Müller"]
-    assert attributes.items() >= {"score": 0.75, "sign": -1, "method": "main"}.items()
-
-
-def test_graphml_holds_each_methods_edges_under_ids_of_their_own():
-    networks = {"one": network_of("abc", EDGES), "two": network_of("abc", {("a", "b"): 0.6})}
-    results = results_of(series_of("abc"), networks, dict.fromkeys(networks, hbr()))
-    graph = nx.parse_graphml(graphml(results))
-    assert {edge["method"]: edge["score"] for edge in graph["a"]["b"].values()} == {
-        "one": 0.9,
-        "two": 0.6,
-    }
-    assert len({key for *_, key in graph.edges(keys=True)}) == 3
-
-
-def test_an_undirected_pair_takes_its_better_direction():
-    table = undirected_table({"main": network_of("abc", EDGES, extras=c_is_unconverged)})
-    assert table.to_numpy().tolist() == [
-        ["main", "a", "b", 0.9, 1, 0.9, 0.3, True],
-        ["main", "b", "c", 0.5, -1, 0.01, 0.5, False],
-        ["main", "a", "c", 0.01, 1, 0.01, 0.01, False],
-    ]
