@@ -1,15 +1,15 @@
-"""A `gillespy2.Model` turned into the tables and the compiled propensities that an SSA needs."""
+"""The clock's reactions as the tables and the compiled propensities that an SSA needs."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-import gillespy2
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.jit import inlined
-from tanglebank.simulate.clock.reactions import NAME
+from tanglebank.simulate.clock.parameters import HILL_EXPONENTS
+from tanglebank.simulate.clock.reactions import NAME, REACTIONS, Reaction
 
 Propensities = Callable[[int, Floats], tuple[float, float]]
 
@@ -25,21 +25,21 @@ class Wiring(NamedTuple):
     """(reactions, slots): the reactions whose propensity it changes."""
 
 
-def wiring_of(model: gillespy2.Model, variables: list[str]) -> Wiring:
-    """Species are numbered by their place in `variables`, and reactions in the model's order."""
-    reactions = list(model.listOfReactions.values())
-    reads = [set(NAME.findall(reaction.propensity_function)) for reaction in reactions]
+def wiring_of(variables: list[str]) -> Wiring:
+    """Species are numbered by their place in `variables`, and reactions by that in REACTIONS."""
+    reactions = REACTIONS.values()
+    reads = [set(NAME.findall(reaction.rate)) for reaction in reactions]
 
-    def molecules(side: Mapping[gillespy2.Species, int]) -> list[int]:
-        return [variables.index(kind.name) for kind, count in side.items() for _ in range(count)]
+    def molecules(side: Iterable[str]) -> list[int]:
+        return [variables.index(name) for name in side]
 
-    def dependents(reaction: gillespy2.Reaction) -> list[int]:
-        changed = {kind.name for kind in [*reaction.reactants, *reaction.products]}
+    def dependents(reaction: Reaction) -> list[int]:
+        changed = {*reaction.consumed, *reaction.made}
         return [index for index, names in enumerate(reads) if names & changed]
 
     return Wiring(
-        _padded([molecules(reaction.reactants) for reaction in reactions]),
-        _padded([molecules(reaction.products) for reaction in reactions]),
+        _padded([molecules(reaction.consumed) for reaction in reactions]),
+        _padded([molecules(reaction.made) for reaction in reactions]),
         _padded([dependents(reaction) for reaction in reactions]),
     )
 
@@ -49,13 +49,13 @@ def _padded(rows: list[list[int]]) -> Integers:
     return np.array([row + [-1] * (width - len(row)) for row in rows])
 
 
-def compile_propensities(model: gillespy2.Model, variables: list[str]) -> Propensities:
+def compile_propensities(variables: list[str]) -> Propensities:
     """Compile `f(reaction, values)`, which gives a propensity in the dark and in full light.
 
-    `values` holds the species and parameters named in `variables`. The others keep the model's
-    value as a literal, which turns whole powers into multiplications.
+    `values` holds the species and parameters named in `variables`. The Hill exponents become
+    literals, which turns whole powers into multiplications.
     """
-    terms = {name: f"{float(p.expression):.17g}" for name, p in model.listOfParameters.items()}
+    terms = {name: f"{exponent:.17g}" for name, exponent in HILL_EXPONENTS.items()}
     terms |= {name: f"values[{index}]" for index, name in enumerate(variables)}
 
     def at_light(expression: str, light: str) -> str:
@@ -64,9 +64,9 @@ def compile_propensities(model: gillespy2.Model, variables: list[str]) -> Propen
 
     body = "".join(
         f"    if reaction == {index}:\n"
-        f"        return {at_light(reaction.propensity_function, '0.0')},"
-        f" {at_light(reaction.propensity_function, '1.0')}\n"
-        for index, reaction in enumerate(model.listOfReactions.values())
+        f"        return {at_light(reaction.propensity, '0.0')},"
+        f" {at_light(reaction.propensity, '1.0')}\n"
+        for index, reaction in enumerate(REACTIONS.values())
     )
     # numba caches only functions that come from a file, and tells those of one file apart by name
     # and bytecode, but not by their literals.

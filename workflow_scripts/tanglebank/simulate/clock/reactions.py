@@ -20,6 +20,14 @@ class Reaction(NamedTuple):
     made: tuple[str, ...]
     rate: str
 
+    @property
+    def propensity(self) -> str:
+        """Ω · rate(count / Ω). The division also keeps GillesPy2's C++ from unsigned arithmetic."""
+        scaled = NAME.sub(
+            lambda name: f"({name[0]} / omega)" if name[0] in SPECIES else name[0], self.rate
+        )
+        return f"omega * ({scaled})"
+
 
 def _activated(level: str, threshold: str, exponent: str) -> str:
     return f"({level})**{exponent} / (({level})**{exponent} + {threshold}**{exponent})"

@@ -8,15 +8,13 @@ from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.jit import inlined, kernel
 from tanglebank.simulate.clock.compiler import Wiring, compile_propensities, wiring_of
 from tanglebank.simulate.clock.light import light_at, light_bounds
-from tanglebank.simulate.clock.model import clock_model
 from tanglebank.simulate.clock.parameters import SPECIES
 from tanglebank.simulate.clock.reactions import model_values
 
-_MODEL = clock_model()
 _VARIABLES = list(model_values(omega=1))
-_WIRING = wiring_of(_MODEL, _VARIABLES)
+_WIRING = wiring_of(_VARIABLES)
 # A global, since a kernel that takes a function as an argument is never found in numba's cache.
-_propensities = compile_propensities(_MODEL, _VARIABLES)
+_propensities = compile_propensities(_VARIABLES)
 
 
 def trajectory(

@@ -1,3 +1,4 @@
+import ast
 import shutil
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import integrate, stats
 
 from tanglebank import InputError
 from tanglebank.simulate.clock import ssa, stepwise
+from tanglebank.simulate.clock.compiler import compile_propensities
 from tanglebank.simulate.clock.light import light_at, light_bounds, light_curve
 from tanglebank.simulate.clock.model import clock_model
 from tanglebank.simulate.clock.parameters import CONSTANTS, HILL_EXPONENTS, INITIAL, SPECIES
@@ -51,22 +53,39 @@ def test_light_stays_within_its_bounds(day_length):
         assert dim - 1e-12 <= light.min() <= light.max() <= bright + 1e-12
 
 
-def test_every_propensity_is_its_rate_law_and_linear_in_the_light():
-    counts = model_values(100) | HILL_EXPONENTS
-    levels = counts | {name: counts[name] / 100 for name in SPECIES}
-    for name, reaction in clock_model().listOfReactions.items():
-        dark, lit = (eval(reaction.propensity_function, counts | {"light": on}) for on in (0, 1))
-        rate = eval(REACTIONS[name].rate, levels | {"light": 0.3})
-        assert 0.7 * dark + 0.3 * lit == pytest.approx(100 * rate), name
+def test_both_engines_propensities_are_the_rate_laws_and_linear_in_the_light():
+    counts = model_values(100)
+    levels = counts | HILL_EXPONENTS | {name: counts[name] / 100 for name in SPECIES}
+    compiled = compile_propensities(list(counts))
+    model = clock_model()
+    known = {name: float(each.expression) for name, each in model.listOfParameters.items()} | counts
+    for number, (name, reaction) in enumerate(REACTIONS.items()):
+        text = model.listOfReactions[name].propensity_function
+        on_gillespy2 = [eval(text, known | {"light": on}) for on in (0, 1)]
+        on_numba = compiled.py_func(number, list(counts.values()))
+        rate = eval(reaction.rate, levels | {"light": 0.3})
+        for dark, lit in on_gillespy2, on_numba:
+            assert 0.7 * dark + 0.3 * lit == pytest.approx(100 * rate), name
 
 
-def test_the_models_rates_integrate_to_the_published_solution(ode):
-    reactions = list(clock_model().listOfReactions.values())
-    rates = compile(f"[{','.join(r.propensity_function for r in reactions)}]", "rates", "eval")
+def test_gillespy2_is_given_no_number_that_it_could_drop(monkeypatch):
+    """Python 3.14 and later never call the `visit_Num` by which it copies them."""
+
+    def propensities():
+        return [each.propensity_function for each in clock_model().listOfReactions.values()]
+
+    as_they_are = propensities()
+    monkeypatch.setattr(ast.NodeVisitor, "visit_Constant", ast.NodeVisitor.generic_visit)
+    assert propensities() == as_they_are
+
+
+def test_the_rates_integrate_to_the_published_solution(ode):
+    reactions = REACTIONS.values()
+    rates = compile(f"[{','.join(reaction.propensity for reaction in reactions)}]", "rates", "eval")
     changes = np.zeros((len(SPECIES), len(reactions)))
     for column, reaction in enumerate(reactions):
-        for sign, side in (-1, reaction.reactants), (1, reaction.products):
-            changes[[SPECIES.index(species.name) for species in side], column] += sign
+        for sign, side in (-1, reaction.consumed), (1, reaction.made):
+            changes[[SPECIES.index(name) for name in side], column] += sign
     values = model_values(1) | HILL_EXPONENTS
 
     def slopes(time, levels):
