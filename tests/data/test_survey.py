@@ -111,10 +111,6 @@ def test_text_in_the_environment_becomes_indicators(quadrats, save):
         read_survey(quadrats.assign(pH=[f"{n}%" for n in range(12)]), environment="pH")
 
 
-def test_undeclared_environment_is_pointed_out(quadrats):
-    assert_noted(read_survey(quadrats.assign(pH=np.linspace(4, 7, 12))), "not counts: 'pH'")
-
-
 def test_sites_without_a_record_are_zeros(named, records, plots, save):
     survey = read_data(save(records), {"sites": [str(save(plots, "plots.csv"))]})
     assert_same(survey, read_survey(named))

@@ -1,5 +1,7 @@
 """The error that users can act on, and the wording that messages and reports share."""
 
+import json
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
@@ -18,6 +20,19 @@ def listed(names: Iterable[object], most: int = 12) -> str:
 def counted(count: int, noun: str) -> str:
     """A noun that ends in s, such as 'species', is its own plural."""
     return f"{count:,} {noun}{'' if count == 1 or noun.endswith('s') else 's'}"
+
+
+def setting(name: str, *values: str) -> str:
+    """A setting that takes a list, spelt so that it works in Python and after `--config` alike.
+
+    Snakemake reads a value as a number or as YAML if it can, which a list in JSON survives.
+    """
+    if all(re.fullmatch(r"(?i)(?!(inf|infinity|nan)$)[a-z][\w .()/-]*", each) for each in values):
+        return f"{name}='{','.join(values)}'"
+    if len(values) == 1 and re.fullmatch(r"-?[1-9][0-9]*", values[0]):
+        return f"{name}={values[0]}"
+    quoted = json.dumps(values, ensure_ascii=False).replace("'", r"\u0027")
+    return f"{name}='{quoted}'"
 
 
 def suggestion(name: str, known: Collection[str]) -> str:

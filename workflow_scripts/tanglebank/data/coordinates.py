@@ -14,6 +14,8 @@ from tanglebank.errors import listed
 EARTH_RADIUS = 6_371_008.8
 # Up to this error in distances, meridians are drawn parallel, which keeps a grid a grid.
 MAX_STRETCH = 0.002
+# In metres from a survey's middle. Within it, the projection stretches no distance by 4% or more.
+MAX_REACH = 3_000_000
 
 
 def axis_columns(table: Table, named: Sequence[str] = ()) -> list[str]:
@@ -40,7 +42,7 @@ def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floa
     places = np.zeros((len(table), 2))
     for axis, heading in enumerate(axes):
         places[:, axis] = complete_numbers(table, heading)
-    table.reading.note(f"The sites are placed by {listed(axes)} in {table.title}.")
+    table.use(axes, "coordinates")
 
     degrees = settings.degrees
     if degrees is None:
@@ -56,8 +58,17 @@ def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floa
     for row, axis in np.argwhere(np.abs(places) > [360, 90])[:1]:
         message = f"{places[row, axis]:g} is no angle on the globe. For a plane, set degrees=false."
         raise table.fault(message, row, axes[axis])
+    places = _projected(*np.radians(places).T)
+    reach = np.hypot(*places.T)
+    if reach.max() > MAX_REACH:
+        raise table.fault(
+            f"the site lies {reach.max() / 1000:,.0f} km from the middle of the survey. Past "
+            f"{MAX_REACH / 1000:,.0f} km, no flat map keeps the distances true. Analyse each "
+            "region on its own, or set coordinates='none' to do without distances.",
+            int(reach.argmax()),
+        )
     table.reading.note("Longitude and latitude were projected; distances and `radius` are metres.")
-    return _projected(*np.radians(places).T)
+    return places
 
 
 def _look_like_degrees(places: Floats) -> bool:

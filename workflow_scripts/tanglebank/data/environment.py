@@ -1,14 +1,16 @@
-"""The environment of each site as numbers: text becomes indicators."""
+"""What is known of each site, as numbers: its environment, its groups and the effort spent."""
 
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 
-from tanglebank.arrays import Floats
+from tanglebank.arrays import Floats, Integers
+from tanglebank.data.joins import keys
 from tanglebank.data.numbers import MISSING, NOT_AVAILABLE, gap_marks, is_number, read_numbers
 from tanglebank.data.table import Table
 from tanglebank.data.variables import refuse_slips
-from tanglebank.errors import listed
+from tanglebank.errors import counted, listed
 
 
 def read_environment(table: Table, heading: str) -> dict[str, Floats]:
@@ -40,3 +42,24 @@ def read_environment(table: Table, heading: str) -> dict[str, Floats]:
         for category in categories
         if category != reference or len(categories) == 1
     }
+
+
+def read_group(table: Table, heading: str) -> Integers:
+    """The group of each site, numbered in the order of the groups' names."""
+    refuse_slips(table, heading)
+    codes, names = pd.factorize(keys(table, [heading]), sort=True)
+    if len(names) == len(table):
+        message = "every site is a group of its own. Take the column out of `groups`."
+        raise table.fault(message, column=heading)
+    table.reading.note(
+        f"By {heading!r}, the sites fall into {counted(len(names), 'group')}. Only `field` allows "
+        "for groups."
+    )
+    return codes
+
+
+def read_effort(table: Table, heading: str) -> Floats:
+    effort = read_numbers(table, [table.position(heading)])[:, 0]
+    for row in np.flatnonzero(~(effort > 0))[:1]:
+        raise table.fault("`effort` must be a number above 0 at every site.", row, heading)
+    return effort

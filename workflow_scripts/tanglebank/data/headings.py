@@ -54,7 +54,19 @@ SPECIES = role(
 )
 CYCLES = role("ct", "(mean)?c[tqp](mean|value)?")
 LEVEL = role("value", f"values|expression|expr|level|signal|intensity|{CYCLES.pattern.pattern}")
-ABUNDANCE = role("value", "abundance|counts?|cover|biomass|density|individuals|presence|n")
+ABUNDANCE = role(
+    "value",
+    "abundance|(individual)?counts?|(percent|pct)?cover(class|percent|pct)?|biomass|density"
+    "|individuals|organismquantity|presence|n",
+)
+STATUS = role("status", "occurrence(status)?|present|detected|observed|found|seen")
+LAYER = role("layer", "layers|strat(um|a)")
+SITE_PROPERTY = role(
+    "environment",
+    "(soil|water|air|site|plot|mean|max|min)?(depth|elev(ation)?|alt(itude)?|slope|aspect|area"
+    "|temp(erature)?|ph|salinity|moisture|rain(fall)?|precip(itation)?|distance|effort|duration)"
+    "(c?m|mm|km|m2|ft|masl|c|deg|min)?",
+)
 
 IDENTIFIER = role(
     "site",

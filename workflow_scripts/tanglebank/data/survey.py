@@ -1,21 +1,37 @@
-"""Spatial surveys: the place, the species and the environment of each site."""
+"""Surveys: the species at each site, how they were observed, and what is known of the sites."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, TypeAlias
 
 import pandas as pd
+
+from tanglebank.arrays import Floats
+
+Observation: TypeAlias = Literal["presence", "counts", "cover", "classes", "amounts", "scores"]
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Samples in space. Both frames have a row per site, sorted by x and then by y."""
+    """Every frame has a row per site, sorted by x, then by y, and then by its values."""
 
     kind: ClassVar[Literal["survey"]] = "survey"
 
     sites: pd.DataFrame
-    """Columns `x` and `y`."""
+    """Columns `x` and `y`, or none if the survey has no coordinates."""
     levels: pd.DataFrame
-    """A column per species or environment variable, sorted by name; NaN where unsurveyed."""
+    """What the regressions see: a column per species or environment variable, sorted by name, and
+    NaN where unsurveyed. The species are divided by `effort`, and then transformed."""
+    observed: pd.DataFrame
+    """A column per species, as it was recorded. Every value is of the kind `observation`, or is
+    NaN: unsurveyed, or one of the few that are not of that kind."""
+    observation: Observation
+    """`presence` is 0 or 1, `counts` are whole, and `cover` runs from 0 to 100. Of `classes` only
+    the order counts, with 0 for absent. `amounts` are continuous and not negative. `scores`, such
+    as logarithms, have either sign."""
+    effort: Floats | None
+    """(sites,), above 0: the area or time over which each site was searched."""
+    groups: pd.DataFrame
+    """A column per grouping of the sites, such as by year, with the groups numbered from 0."""
     environment: tuple[str, ...]
     radius: float | None
     """Sites within this distance are neighbours; None means the four nearest."""
@@ -24,6 +40,15 @@ class Survey:
     """What was done to the species' levels."""
     notes: tuple[str, ...] = ()
     """How the file was read, in sentences for the report."""
+
+    @property
+    def has_coordinates(self) -> bool:
+        return not self.sites.columns.empty
+
+    @property
+    def indicators(self) -> tuple[str, ...]:
+        """The environment columns that take only two values, to which no response is curved."""
+        return tuple(name for name in self.environment if self.levels[name].nunique() == 2)
 
     @property
     def variables(self) -> list[str]:

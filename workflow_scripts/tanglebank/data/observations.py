@@ -1,0 +1,129 @@
+"""Which kind of observation a survey's values are."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tanglebank.arrays import Floats, Mask
+from tanglebank.data.community import Community
+from tanglebank.data.headings import plain
+from tanglebank.data.survey import Observation
+from tanglebank.errors import counted, listed
+
+DESCRIPTIONS: dict[Observation, str] = {
+    "presence": "presence and absence (0 or 1)",
+    "counts": "counts (whole numbers from 0)",
+    "cover": "percent cover (0 to 100)",
+    "classes": "classes of cover (a few ranks from 0)",
+    "amounts": "continuous amounts (any number from 0)",
+    "scores": "scores of either sign, such as logarithms",
+}
+# NaN fails every comparison, so a gap fits every kind.
+MISFITS: dict[Observation, Callable[[Floats], Mask]] = {
+    "presence": lambda values: (values < 0) | (values > 1) | _fractional(values),
+    "counts": lambda values: (values < 0) | _fractional(values),
+    "cover": lambda values: (values < 0) | (values > 100),
+    "classes": lambda values: (values < 0) | _beyond_classes(values),
+    "amounts": lambda values: values < 0,
+    "scores": lambda values: np.zeros(values.shape, bool),
+}
+# Each of these takes all the values that the one before it takes.
+NESTED: tuple[Observation, ...] = ("presence", "counts", "amounts")
+
+# One cell, or this share of those that are not 0, may be unlike the rest without changing the kind.
+ODD_CELLS = 0.005
+# So may one column, or this share of them. A column is odd if this share of its values is.
+ODD_COLUMNS, ODD_WITHIN = 0.2, 0.25
+# Londo's scale, the finest in use, has 14 classes beside absence.
+MOST_CLASSES = 16
+HIGHEST_CLASS = 10
+# Fewer values cannot show that they are rounded or fall in classes.
+ENOUGH_VALUES = 20
+
+
+def odd_columns(values: Floats, doubtful: Mask) -> tuple[Observation, Mask]:
+    """The narrowest kind that fits all but a few columns, and which of the `doubtful` those are."""
+    filled = (np.abs(values) > 0).sum(axis=0)
+    most = max(len(filled) * ODD_COLUMNS, len(filled) > 2)
+    for kind in NESTED:
+        misfits = MISFITS[kind](values).sum(axis=0)
+        odd = doubtful & (misfits > np.maximum(ODD_WITHIN * filled, 1))
+        if odd.sum() <= most and _few(misfits[~odd].sum(), filled[~odd].sum()):
+            return kind, odd
+    return "scores", np.zeros(len(filled), bool)
+
+
+def read_observations(
+    community: Community, values: Floats, columns: list[int], given: Observation | None
+) -> tuple[Observation, Floats]:
+    """The kind of the species in `columns`, and their values with NaN for any that do not fit."""
+    values, table = values[:, columns], community.source
+    kind = given or _told(values, community)
+    odd = MISFITS[kind](values)
+    places = [(values[at], *community.cell(at[0], columns[at[1]])) for at in _first(odd)]
+    for value, row, heading in places:
+        if given:
+            raise table.fault(
+                f"{value:g} does not fit observation={kind!r}, which means {DESCRIPTIONS[kind]}. "
+                "Correct it, or set another `observation`. If the column is no species, name it "
+                "in `environment` or `ignore`.",
+                row,
+                heading,
+            )
+        if value <= -1:
+            raise table.fault(
+                f"{value:g} is negative, among {DESCRIPTIONS[kind]}. Set missing={value:g} if it "
+                "marks a gap, or observation='scores' if the values may have either sign.",
+                row,
+                heading,
+            )
+    told = "" if given else " That was told from the values; `observation` sets another kind."
+    table.reading.note(f"The observations are {DESCRIPTIONS[kind]}.{told}")
+    if places:
+        shown = (f"{value:g} on {table.place(row)}, {heading}" for value, row, heading in places)
+        table.reading.note(
+            f"That kind does not fit {counted(int(odd.sum()), 'value')}: {listed(shown)}. `field` "
+            "takes such a value as unsurveyed, and the other methods take it as it stands."
+        )
+    if kind == "presence":
+        table.reading.note(
+            "Every method but `field` is Gaussian, and treats presence and absence as amounts, so "
+            "its probabilities are a rougher guide than for abundances."
+        )
+    return kind, np.where(odd, np.nan, values) if places else values
+
+
+def _told(values: Floats, community: Community) -> Observation:
+    kind, _ = odd_columns(values, np.zeros(values.shape[1], bool))
+    found = values[values > 0]
+    if kind not in ("counts", "amounts") or not _few((found > 100).sum(), len(found)):
+        return kind
+    if kind == "amounts":
+        if community.marked:
+            return "classes" if _few((found > HIGHEST_CLASS).sum(), len(found)) else "cover"
+        # Such as the midpoints of classes.
+        distinct = len(np.unique(found[: ENOUGH_VALUES**3]))
+        if distinct <= min(HIGHEST_CLASS, len(found) / ENOUGH_VALUES):
+            return "classes"
+    # Cover is judged by eye, so above 10% it is given to the nearest 5%.
+    high = found[found > 10]
+    rounded = len(high) >= ENOUGH_VALUES and (high % 5 == 0).mean() > 0.75
+    return "cover" if rounded or "cover" in plain(community.heading) else kind
+
+
+def _few(odd: int, among: int) -> bool:
+    return bool(odd <= max(1, ODD_CELLS * among))
+
+
+def _first(cells: Mask) -> list[tuple[int, int]]:
+    return [(row, column) for row, column in np.argwhere(cells)[:12].tolist()]
+
+
+def _fractional(values: Floats) -> Mask:
+    return np.floor(values) < values
+
+
+def _beyond_classes(values: Floats) -> Mask:
+    """The values that are not among the commonest few."""
+    distinct, counts = np.unique(values[values > 0], return_counts=True)
+    return np.isin(values, distinct[np.argsort(-counts, kind="stable")[MOST_CLASSES:]])
