@@ -29,7 +29,7 @@ import tanglebank as tb
 from tanglebank.arrays import Floats
 from tanglebank.data import Series
 from tanglebank.errors import InputError
-from tanglebank.methods import NetworkMethod, TargetMethod, method_class
+from tanglebank.methods import JointRegression, TargetMethod, method_class
 from tanglebank.models.comparison import matern, mixtures
 from tanglebank.models.comparison.linear import with_intercept
 from tanglebank.models.comparison.parent_sets import parent_sets
@@ -98,7 +98,7 @@ def surveys() -> None:
 def ours(name: str, problem: Problem) -> float:
     method = method_class(name)()
     method.check(problem)
-    if isinstance(method, NetworkMethod):
+    if isinstance(method, JointRegression):
         return least_seconds(lambda: method.fit([problem], np.random.default_rng(1)))
     assert isinstance(method, TargetMethod)
     return least_seconds(lambda: method.fit(problem, np.random.default_rng(1)))

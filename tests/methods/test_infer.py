@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import tanglebank as tb
 from examples import series_table, survey_table
-from tanglebank import inference
-from tanglebank.problems import SurveyProblems
+from tanglebank import fitting
+from tanglebank.fit import Fit
+from tanglebank.methods.ggm import Ggm
 from tanglebank.problems import series as series_problems
 
 SHORT = {"max_iterations": 100}
@@ -72,7 +73,7 @@ def test_a_fault_in_the_options_is_not_a_reason_to_change_the_default():
         tb.infer(series, power=0.5, max_iterations=10**9)
 
 
-@pytest.mark.parametrize("method", [None, "ggm", "nhdbn"])
+@pytest.mark.parametrize("method", ["ggm", "nhdbn"])
 def test_each_problem_is_posed_once(method):
     series, pose = tb.read_series(series_table()), series_problems.SeriesProblems.problem
     with patch.object(series_problems.SeriesProblems, "problem", autospec=True) as posed:
@@ -84,7 +85,7 @@ def test_each_problem_is_posed_once(method):
 def test_problems_too_large_to_keep_give_the_same_scores_from_one_estimate_of_rates(monkeypatch):
     series = tb.read_series(series_table(), rates="gp")
     kept = scores(tb.infer(series, "ggm"))
-    monkeypatch.setattr(inference, "MAX_KEPT_BYTES", 0)
+    monkeypatch.setattr(fitting, "MAX_KEPT_BYTES", 0)
     estimate = Mock(wraps=series_problems.estimate_response)
     monkeypatch.setattr(series_problems, "estimate_response", estimate)
     assert scores(tb.infer(series, "ggm")).equals(kept)
@@ -93,8 +94,8 @@ def test_problems_too_large_to_keep_give_the_same_scores_from_one_estimate_of_ra
 
 def test_field_does_not_take_logs_twice():
     surveys = [tb.read_survey(survey_table(), transform=name) for name in ("none", "log1p")]
-    plain, logged = (SurveyProblems(each, True).problem("A", ["B"]).census for each in surveys)
-    np.testing.assert_allclose(logged.levels["B"], plain.levels["B"])
+    plain, logged = (scores(tb.infer(each, "field", **SHORT)) for each in surveys)
+    np.testing.assert_allclose(logged, plain, atol=1e-6)
 
 
 def test_candidates_are_narrowed(tmp_path):
@@ -173,6 +174,28 @@ def test_more_candidates_than_samples_and_gaps_give_finite_scores(method):
 def test_faults_are_named(method, options, message):
     with pytest.raises(tb.InputError, match=message):
         tb.infer(tb.read_series(series_table()), method, **options)
+
+
+def test_a_score_that_is_not_a_number_is_never_returned(monkeypatch):
+    monkeypatch.setattr(Ggm, "fit", lambda *_: Fit(np.array([0.5, np.nan, 0.1]), np.zeros(3)))
+    with pytest.raises(tb.InputError, match=r"ggm broke down on the target 'A'.*not a number"):
+        tb.infer(tb.read_series(series_table()), "ggm")
+
+
+@pytest.mark.parametrize("method", ["kinetic", "nhdbn_coupled", "hbr_cps", "bsa", "field", "bram"])
+def test_the_number_of_threads_changes_no_bit(method):
+    surveyed = method in ("field", "bram")
+    data = tb.read_survey(survey_table()) if surveyed else tb.read_series(series_table())
+    one, several = (tb.infer(data, method, threads=count, max_iterations=200) for count in (1, 3))
+    assert one.edges.equals(several.edges)
+    assert one.history.equals(several.history)
+
+
+def test_a_required_regulator_that_was_not_chosen_is_a_candidate_nowhere_else():
+    options = {"targets": "A,B", "regulators": "B,D", "required": [("C", "A")], **SHORT}
+    found = scores(tb.infer(tb.read_series(series_table()), "kinetic", **options))
+    assert [regulator + target for regulator, target in found.index] == ["BA", "CA", "DA", "DB"]
+    assert found["C", "A"] == 1
 
 
 def test_too_many_candidates_are_refused_before_any_is_fitted():

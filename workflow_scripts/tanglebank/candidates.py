@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tanglebank.data import Data
 from tanglebank.errors import InputError, listed, require_known
 from tanglebank.methods import Method
+from tanglebank.problems import Question
 
 
 class Candidates:
@@ -35,6 +36,24 @@ class Candidates:
         return [
             name for name in self._regulators if name != target and known.get(name) not in (0, 1)
         ]
+
+    def has_any(self, target: str) -> bool:
+        """Whether some edge into the target would get a score."""
+        known = self._known[target]
+        allowed = (name != target and known.get(name) != 0 for name in self._regulators)
+        return any(allowed) or bool(self.required(target))
+
+    def question(self, targets: Sequence[str]) -> Question:
+        """A required regulator that is not among the chosen ones is a candidate nowhere else."""
+        required = {(name, target): 1.0 for target in targets for name in self.required(target)}
+        others = {name for name, _ in required}.difference(self._regulators)
+        known = {
+            (name, target): probability
+            for target in targets
+            for name, probability in (self._known[target] | dict.fromkeys(others, 0.0)).items()
+        }
+        regulators = tuple(sorted([*self._regulators, *others]))
+        return Question(tuple(sorted(targets)), regulators, known | required)
 
     def required(self, target: str) -> list[str]:
         known = self._known[target]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import tanglebank as tb
-from tanglebank.methods import NetworkMethod, method_class
+from tanglebank.methods import JointRegression, method_class
 from tanglebank.problems.problem import Problem, Timing
 
 ON_SURVEYS = [
@@ -45,7 +45,7 @@ def fit(name, problem, seed=0, **options):
     method = method_class(name).parse({**QUICK.get(name, {}), **options}, name)
     method.check(problem)
     rng = np.random.default_rng(seed)
-    if isinstance(method, NetworkMethod):
+    if isinstance(method, JointRegression):
         return method.fit([problem], rng)[0]
     return method.fit(problem, rng)
 

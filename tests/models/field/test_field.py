@@ -113,6 +113,24 @@ def test_a_wild_value_among_those_that_are_not_abundances():
     assert_finds_the_links(infer(table))
 
 
+@pytest.mark.parametrize("coding", [lambda found: found - found.mean(), lambda found: found + 1])
+def test_presences_in_any_coding_get_probabilities(coding):
+    found = pd.DataFrame(np.random.default_rng(4).random((200, 5)) < [0.05, 0.1, 0.2, 0.5, 0.9])
+    table = (
+        coding(found.astype(float))
+        .add_prefix("s")
+        .assign(x=grid(10, 20)[:, 0], y=grid(10, 20)[:, 1])
+    )
+    assert infer(table, autocorrelation=False).edges.score.between(0, 0.9).all()
+
+
+def test_centred_logs_of_harris_s_presences_get_probabilities(published):
+    logs = np.log1p(pd.read_csv(published / "surveys/harris_no_env_1/survey.tsv", sep="\t"))
+    x, y = np.random.default_rng(0).permutation(grid(8, 25)).T
+    network = infer((logs - logs.mean()).assign(x=x, y=y), autocorrelation=False)
+    assert network.edges.score.between(0, 1).all()
+
+
 def test_a_copy_of_a_species_is_linked_to_it():
     scores = pair_scores(infer(planted().assign(F=lambda table: table.E)))
     assert scores.between(0, 1).all()

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,11 @@ import pytest
 
 import tanglebank as tb
 from tanglebank.errors import InputError
-from tanglebank.models.kinetic.chains import LEAST_POWER, Chains
 from tanglebank.models.kinetic.levels import scaled_levels
 from tanglebank.models.kinetic.model import make_model
-from tanglebank.problems import SeriesProblems
+from tanglebank.models.kinetic.sampler import LEAST_POWER, KineticSampler
+from tanglebank.problems import Question
+from tanglebank.problems.courses import Courses
 from tanglebank.simulate.registry import simulator_class
 
 TRUE_SIGNS = {("on", "target"): 1, ("off", "target"): -1}
@@ -55,6 +57,17 @@ def assert_recovered(found):
 
 def test_finds_regulators_and_signs_at_uneven_times(table):
     assert_recovered(edges(table))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("targets", [None, "B"])
+def test_the_sign_is_that_of_the_net_effect_of_all_a_regulator_s_slots(targets, seed):
+    """A only activates B, which several slots of opposite signs fit between them."""
+    series = tb.read_series(Path(__file__).with_name("activation.csv"))
+    found = tb.infer(series, "kinetic", targets=targets, seed=seed, max_iterations=400).edges
+    edge = found.set_index(["regulator", "target"]).loc["A", "B"]
+    assert edge.score > 0.99
+    assert edge.sign == 1
 
 
 def test_bridges_gaps(table):
@@ -115,8 +128,8 @@ def test_stops_when_chains_agree_or_at_the_cap(table):
 
 
 def test_sweeps_go_to_the_targets_that_need_them(table):
-    results = infer(table, targets=None, max_iterations=1000).results.values()
-    checks = sorted((own.fit.history[1].error, own.fit.history[-1].iterations) for own in results)
+    results = infer(table, targets=None, chains=2, max_iterations=1000).results.values()
+    checks = sorted((own.fit.history[0].error, own.fit.history[-1].iterations) for own in results)
     assert checks[-1][1] > 1.5 * checks[0][1]
 
 
@@ -150,7 +163,7 @@ def test_wild_values_that_coincide_make_no_edge(table):
 )
 def test_spikes_and_nothing_else_are_left_out_of_the_scale(values, spikes):
     table = pd.DataFrame({"time": range(len(values)), "a": values, "b": np.arange(len(values)) % 3})
-    courses = SeriesProblems(tb.read_series(table), "forward").problem("b", ["a"]).courses
+    courses = Courses(tb.read_series(table))
     kept = table.a.drop(spikes).dropna()
     expected = np.interp(table.time, kept.index, (kept - kept.min()) / np.ptp(kept))
     np.testing.assert_allclose(scaled_levels(courses, "a").course, expected)
@@ -158,10 +171,13 @@ def test_spikes_and_nothing_else_are_left_out_of_the_scale(values, spikes):
 
 def test_only_a_target_that_is_explained_well_has_its_likelihood_tempered(table):
     rng = np.random.default_rng(5)
-    posed = SeriesProblems(tb.read_series(table.assign(noise=rng.random(len(table)))), "forward")
-    problems = [posed.problem(target, ["on", "off"]) for target in ("target", "noise")]
-    model = make_model(problems, 6, light=False)
-    assert Chains(model, 4, rng).warm_up(200, None, lambda wild: model).tolist() == [LEAST_POWER, 1]
+    courses = Courses(tb.read_series(table.assign(noise=rng.random(len(table)))))
+    model = make_model(
+        courses, Question(("noise", "target"), ("off", "on"), {}), fan_in=6, light=False
+    )
+    sampler = KineticSampler(lambda wild: model, None, 4, rng)
+    sampler.warm_up(200)
+    assert sampler.powers.tolist() == [1, LEAST_POWER]
 
 
 def test_a_course_without_noise_gives_probabilities():

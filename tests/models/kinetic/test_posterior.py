@@ -11,11 +11,12 @@ import tanglebank as tb
 from tanglebank.compiled.lanes import LANES, packed
 from tanglebank.methods.kinetic import Kinetic
 from tanglebank.models.kinetic import gates, gating, model, sparsity
-from tanglebank.models.kinetic.chain import Plan, evaluate
-from tanglebank.models.kinetic.chains import Chains
 from tanglebank.models.kinetic.kalman import adopt_filter
+from tanglebank.models.kinetic.sampler import KineticSampler
+from tanglebank.models.kinetic.sweeps import evaluate
 from tanglebank.models.kinetic.work import make_work
-from tanglebank.problems import SeriesProblems
+from tanglebank.problems import Question
+from tanglebank.problems.courses import Courses
 
 FAN_IN = 2
 # Low enough for weighted draws from the prior to give a precise posterior.
@@ -41,13 +42,13 @@ def series():
 
 
 @pytest.fixture(scope="module")
-def problems(series):
-    return [SeriesProblems(series, "forward").problem(*pair) for pair in TARGETS.items()]
+def question():
+    return Question(tuple(TARGETS), tuple("ABCD"), {("D", "B"): 0})
 
 
 @pytest.fixture(scope="module")
-def network(problems):
-    return model.make_model(problems, FAN_IN, light=True)
+def network(series, question):
+    return model.make_model(Courses(series), question, fan_in=FAN_IN, light=True)
 
 
 @pytest.fixture(scope="module")
@@ -200,14 +201,14 @@ def test_the_filter_gives_the_dense_likelihood(network, targets, power):
 def evidence_of_every_gate(network, slots, gate, amplitude, work, found):
     """Into `found` (masks, RESPONSES), for a slot beside `slots`, after a call of `evaluate`."""
     adopt_filter(work.variants, 0, work.columns)
-    terms = gating.multiply_gates(slots, work.columns.gates, work.columns.inputs)
+    terms = gating.multiply_gates(slots, work.columns.gates, work.columns.inputs, model.EMPTY)
     gating.filter_columns(network.steps, work.variants.release[0], work.columns)
     for mask in range(len(found)):
         gating.filter_gate(network.steps.bounds, gate, mask, work.columns, work.gated)
         for represses in range(2):
             packed(found)[mask, represses] = gating.gated_evidence(
                 work.columns, work.gated, work.matrix, terms, amplitude, POWER, mask, represses
-            )[0]
+            )
 
 
 def test_a_slot_is_offered_its_gates_at_their_dense_likelihoods(network, targets):
@@ -228,11 +229,11 @@ def test_a_slot_is_offered_its_gates_at_their_dense_likelihoods(network, targets
 
 def test_a_chain_visits_the_posterior(network, targets, posterior):
     """With tuned proposals, and with more sweeps for one target than the other."""
-    chains = Chains(network, 1, np.random.default_rng(3))
-    plan = Plan(np.array([2, 5]), chains.warm_up(200, POWER, lambda wild: network), 0.0)
-    (chain,), visits, releases = chains.members, [], []
+    sampler = KineticSampler(lambda wild: network, POWER, 1, np.random.default_rng(3))
+    sampler.warm_up(200)
+    (chain,), visits, releases = sampler.chains, [], []
     for _ in range(20_000):
-        chains.advance(plan)
+        sampler.advance(0, np.array([2, 5]))
         visits.append([field.copy() for field in chain.states])
         releases.append(chain.shared.release[0])
     for index, target in enumerate(targets):
@@ -245,26 +246,30 @@ def test_a_chain_visits_the_posterior(network, targets, posterior):
     assert posterior[0][1][SPIKE - SAMPLES] > 0.025, "the prior of wild values would pass"
 
 
+def question_about(target):
+    return Question((target,), tuple(TARGETS[target]), {})
+
+
 def infer(series, **options):
     settings = {"targets": list(TARGETS), "forbidden": [("D", "B")], "max_iterations": 100_000}
     return tb.infer(series, "kinetic", **settings, **options).results
 
 
-def test_scores_are_the_posterior_probabilities(series, problems, posterior):
+def test_scores_are_the_posterior_probabilities(series, posterior):
     results = infer(series, fan_in=FAN_IN, power=POWER)
-    for problem, means in zip(problems, posterior[0], strict=True):
-        expected = means[: len(problem.regulators)]
-        np.testing.assert_allclose(results[problem.target].fit.scores, expected, atol=0.015)
-        assert results[problem.target].converged
-    prior = Kinetic(fan_in=FAN_IN).prior_probability(problems[0])
+    for target, means in zip(TARGETS, posterior[0], strict=True):
+        expected = means[: len(TARGETS[target])]
+        np.testing.assert_allclose(results[target].fit.scores, expected, atol=0.015)
+        assert results[target].converged
+    prior = Kinetic(fan_in=FAN_IN).prior_probability(question_about("A"))
     assert np.abs(posterior[0][0][:3] - prior).max() > 0.05, "the prior alone would pass"
 
 
-def test_without_the_likelihood_scores_are_the_stated_prior(series, problems):
+def test_without_the_likelihood_scores_are_the_stated_prior(series):
     results = infer(series, power=0)
-    for problem in problems:
-        prior = Kinetic().prior_probability(problem)
-        np.testing.assert_allclose(results[problem.target].fit.scores, prior, atol=0.015)
+    for target in TARGETS:
+        prior = Kinetic().prior_probability(question_about(target))
+        np.testing.assert_allclose(results[target].fit.scores, prior, atol=0.015)
 
 
 @pytest.mark.parametrize("cyclic", [False, True])

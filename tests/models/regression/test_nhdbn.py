@@ -16,7 +16,7 @@ from scipy import stats
 import tanglebank as tb
 from brute_force import inclusion, scaled, subsets
 from tanglebank.methods import nhdbn
-from tanglebank.models.regression import driver
+from tanglebank.models.regression import sampler
 from tanglebank.models.regression.partitions import change_points
 
 ROWS = 6
@@ -156,14 +156,14 @@ def test_the_comparison_can_tell_any_two_schemes_apart():
 
 
 def test_the_comparison_fails_when_births_lose_their_proposal_ratio(monkeypatch):
-    make_model = driver.make_model
+    make_model = sampler.make_model
 
     def broken_model(*arguments):
         model = make_model(*arguments)
         model.cut_priors.log_integers[:] = 0
         return model
 
-    monkeypatch.setattr(driver, "make_model", broken_model)
+    monkeypatch.setattr(sampler, "make_model", broken_model)
     with pytest.raises(AssertionError, match="Not equal to tolerance"):
         assert_inferred_change_points_match("nhdbn_coupled", "S8")
 

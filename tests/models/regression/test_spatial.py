@@ -4,7 +4,7 @@ import pytest
 
 import tanglebank as tb
 from brute_force import poisson_mixture, scaled, survey_posterior
-from tanglebank.models.regression.driver import COARSE_ERROR
+from tanglebank.mcmc.driver import COARSE_ERROR
 
 METHODS = ["bram", "bramp"]
 

@@ -49,6 +49,7 @@ def _compile(function: Function, **options: Any) -> Function:
             cache=folder is not None,
             error_model="numpy",
             no_cfunc_wrapper=True,
+            nogil=True,
             fastmath=_FAST_MATH,
             **options,
         )

@@ -1,6 +1,22 @@
 """A method turns Problems into Fits. It sees no file, no workflow and no truth."""
 
-from tanglebank.methods.method import Method, NetworkMethod, TargetMethod
+from tanglebank.methods.method import (
+    DataSetMethod,
+    JointRegression,
+    Method,
+    NetworkMethod,
+    RegressionMethod,
+    TargetMethod,
+)
 from tanglebank.methods.registry import METHODS, method_class
 
-__all__ = ["METHODS", "Method", "NetworkMethod", "TargetMethod", "method_class"]
+__all__ = [
+    "METHODS",
+    "DataSetMethod",
+    "JointRegression",
+    "Method",
+    "NetworkMethod",
+    "RegressionMethod",
+    "TargetMethod",
+    "method_class",
+]

@@ -11,18 +11,13 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
-from tanglebank.methods.method import NetworkMethod
+from tanglebank.methods import timings
+from tanglebank.methods.method import JointRegression
 from tanglebank.models.comparison.discretise import sharing_rows
-from tanglebank.models.comparison.limits import MAX_SECONDS, require_affordable
 from tanglebank.problems import Problem
 
-# Of one proposal, in a network too large for its families to stay in the cache.
-SECONDS_PER_ROW = 1.5e-9
-# Of discretising, which weighs every pair of columns.
-SECONDS_PER_PAIR, SECONDS_PER_PAIR_AND_ROW = 5e-6, 5e-8
 
-
-class Banjo(NetworkMethod):
+class Banjo(JointRegression):
     name = "banjo"
 
     # The bounds keep a table of counts within a few megabytes for each forced state.
@@ -43,16 +38,16 @@ class Banjo(NetworkMethod):
 
     def check_together(self, problems: Sequence[Problem]) -> None:
         cells = sum(problem.candidates.size for problem in problems)
-        seconds = self.restarts * self.sweeps * cells * SECONDS_PER_ROW
-        require_affordable(self.name, problems[0], seconds, "sweeps", "restarts")
+        seconds = self.restarts * self.sweeps * timings.annealing_sweep(cells)
+        timings.require_affordable(self.name, problems[0], seconds, "sweeps", "restarts")
         seconds += sum(
             _discretising_seconds([problems[position] for position in group])
             for group in sharing_rows(problems)
         )
-        if seconds > MAX_SECONDS:
+        if seconds > timings.MAX_SECONDS:
             raise InputError(
                 f"banjo would take about {seconds / 60:,.0f} minutes to discretise and search "
-                f"{len(problems):,} targets; its limit is {MAX_SECONDS // 60}. Name fewer "
+                f"{len(problems):,} targets; its limit is {timings.MAX_SECONDS // 60}. Name fewer "
                 "`targets`, or use another method."
             )
 
@@ -83,4 +78,4 @@ class Banjo(NetworkMethod):
 def _discretising_seconds(problems: Sequence[Problem]) -> float:
     """Each target adds two columns to the candidates: its response and a forced one."""
     columns = len(set().union(*(problem.regulators for problem in problems))) + 2 * len(problems)
-    return columns**2 * (SECONDS_PER_PAIR + SECONDS_PER_PAIR_AND_ROW * len(problems[0].response))
+    return timings.discretising(len(problems[0].response), columns)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tanglebank.errors import InputError
+from tanglebank.mcmc.sampler import Budget
 from tanglebank.methods.parent_sets import ParentSetMethod
 from tanglebank.models.regression.partitions import Partition
 from tanglebank.models.regression.specification import NO_LEAPING, Leaping, Schedule, Target
@@ -61,4 +62,5 @@ class BayesianMethod(ParentSetMethod):
         powers = (0.0,) if self.prior_only else powers
         least = self.min_iterations or least
         most = self.max_iterations or max(least, most)
-        return Schedule(self.chains, powers, cut_moves, least, most, leaping)
+        budget = Budget(warm_up=min(least, most) // 6, least=least, most=most, cheap=least)
+        return Schedule(self.chains, powers, cut_moves, budget, leaping)

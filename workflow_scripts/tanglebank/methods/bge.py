@@ -3,13 +3,11 @@
 import numpy as np
 
 from tanglebank.fit import Fit
+from tanglebank.methods import timings
 from tanglebank.methods.method import TargetMethod
 from tanglebank.methods.parent_sets import ParentSetMethod
-from tanglebank.models.comparison.limits import FanIn, count_parent_sets, require_affordable
+from tanglebank.models.comparison.limits import FanIn, count_parent_sets
 from tanglebank.problems import Problem
-
-SECONDS_PER_ADDITION = 2e-8
-SECONDS_PER_SET = 3e-6
 
 
 class Bge(ParentSetMethod, TargetMethod):
@@ -20,9 +18,9 @@ class Bge(ParentSetMethod, TargetMethod):
     def check(self, problem: Problem) -> None:
         super().check(problem)
         count = len(problem.regulators)
-        each = SECONDS_PER_SET + SECONDS_PER_ADDITION * count
+        each = timings.bge_scan(count)
         seconds = count_parent_sets(count, self.most_parents(problem) - 1) * each
-        require_affordable(self.name, problem, seconds, "fan_in")
+        timings.require_affordable(self.name, problem, seconds, "fan_in")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
         from tanglebank.models.comparison.wishart import BgeScore, NormalWishart

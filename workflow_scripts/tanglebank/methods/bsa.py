@@ -6,8 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from tanglebank.fit import Fit
+from tanglebank.mcmc.driver import sample
+from tanglebank.mcmc.sampler import Budget
+from tanglebank.methods import timings
 from tanglebank.methods.method import TargetMethod
-from tanglebank.models.comparison.limits import require_affordable
 from tanglebank.problems import Problem
 
 COLUMNS_PER_SPLINE = 12
@@ -27,11 +29,12 @@ class Bsa(TargetMethod):
 
     def check(self, problem: Problem) -> None:
         rows, count = problem.candidates.shape
-        each = 5e-6 + 6e-10 * min(rows, COLUMNS_PER_SPLINE * count) ** 2
+        each = timings.spline_draw(min(rows, COLUMNS_PER_SPLINE * count))
         seconds = self.chains * self.max_iterations * count * each
-        require_affordable(self.name, problem, seconds, "max_iterations")
+        timings.require_affordable(self.name, problem, seconds, "max_iterations")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.comparison.splines import sample_edges, spline_model
+        from tanglebank.models.comparison.splines import SplineSampler, spline_model
 
-        return sample_edges(spline_model(problem), self.chains, self.max_iterations, rng)
+        sampler = SplineSampler(spline_model(problem), self.chains, rng)
+        return sample(sampler, Budget(warm_up=30, least=150, most=self.max_iterations)).fits()[0]

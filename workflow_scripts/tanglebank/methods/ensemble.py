@@ -11,13 +11,13 @@ from tanglebank.data import Data
 from tanglebank.data.edges import PAIR
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
-from tanglebank.methods.method import NetworkMethod
+from tanglebank.methods.method import JointRegression
 from tanglebank.network import Network
 from tanglebank.problems import Problem
 from tanglebank.settings import Names
 
 
-class Ensemble(NetworkMethod):
+class Ensemble(JointRegression):
     """Ranks, since the methods' scores have unrelated scales. They run from 0 up to 1."""
 
     name = "ensemble"

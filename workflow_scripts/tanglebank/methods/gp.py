@@ -3,11 +3,11 @@
 import numpy as np
 
 from tanglebank.fit import Fit
+from tanglebank.methods import timings
 from tanglebank.methods.method import TargetMethod
 from tanglebank.models.comparison.limits import (
     FanIn,
     count_parent_sets,
-    require_affordable,
     share_of_sets,
 )
 from tanglebank.problems import Problem
@@ -25,9 +25,9 @@ class Gp(TargetMethod):
 
     def check(self, problem: Problem) -> None:
         rows, count = problem.candidates.shape
-        each = 1e-3 + 2e-7 * rows**2 + 4e-10 * rows**3
+        each = timings.gaussian_process_fit(rows)
         seconds = count_parent_sets(count, self.fan_in) * each
-        require_affordable(self.name, problem, seconds, "fan_in")
+        timings.require_affordable(self.name, problem, seconds, "fan_in")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
         from threadpoolctl import threadpool_limits

@@ -58,9 +58,11 @@ class HierarchicalRegression(BayesianMethod, TargetMethod):
                 enumerate_parents(target, self.family(), float(not self.prior_only)), target
             )
 
-        from tanglebank.models.regression.driver import sample
+        from tanglebank.models.regression.sampler import sample_posteriors
 
-        return self.report(sample([target], self.family(), self.default_schedule(), rng)[0], target)
+        return self.report(
+            sample_posteriors([target], self.family(), self.default_schedule(), rng)[0], target
+        )
 
     def _enumeration_cost(self, problem: Problem) -> int:
         """Columns scanned at each δ. Starting a scan counts as 24, and a fresh fit as 50."""

@@ -1,33 +1,39 @@
 """Production less decay, with regulators that act through latent proteins. See docs/kinetic.md."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
+from tanglebank.data import Series
+from tanglebank.data.variables import MIN_VALUES
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
-from tanglebank.methods.method import NetworkMethod
+from tanglebank.mcmc.driver import sample
+from tanglebank.mcmc.sampler import Budget
+from tanglebank.methods import timings
+from tanglebank.methods.method import DataSetMethod
 from tanglebank.models.kinetic.sparsity import edge_probability
-from tanglebank.problems import Problem
-from tanglebank.problems.problem import Courses
+from tanglebank.problems import Question
+from tanglebank.problems.courses import Courses
+from tanglebank.problems.problem import standardised
 
 # The default cap on iterations is what fits into about this many seconds, within these bounds.
 USUAL_SECONDS = 140
 FEWEST_ITERATIONS, MOST_ITERATIONS = 1000, 3200
 MAX_SECONDS = 3600
 MAX_TABLE_BYTES = 500_000_000
-# A regulator's gates at one sample; and for one pair, each chain's tallies and the proposals.
-GATE_BYTES, TALLY_BYTES, PROPOSAL_BYTES = 640, 200, 160
+# A regulator's gates at one sample; and for one pair, a chain's tallies and proposals.
+GATE_BYTES, CHAIN_BYTES = 640, 260
 
 
-class Kinetic(NetworkMethod):
+class Kinetic(DataSetMethod[Series]):
     name = "kinetic"
     kinds = ("series",)
-    uses_rates = False
     gives_probabilities = True
-    takes_priors = True
     costly = True
 
     fan_in: Annotated[int, Field(ge=1, le=20)] = 6
@@ -36,21 +42,38 @@ class Kinetic(NetworkMethod):
     chains: Annotated[int, Field(ge=2, le=16)] = 6
     max_iterations: Annotated[int, Field(ge=100)] | None = None
 
-    def prior_probability(self, problem: Problem) -> float:
-        count = len(problem.regulators)
-        free = count if problem.priors is None else int((problem.priors != 1).sum())
-        return 1 - free / count * (1 - edge_probability(max(free, 1), self.fan_in))
+    @property
+    def most_threads(self) -> int:
+        return self.chains
 
-    def check(self, problem: Problem) -> None:
-        """One problem tells the size of the whole, so that the others need not be posed."""
-        courses = _courses(problem)
-        targets, _, samples = self._size(problem)
-        if len(courses.spans) == samples:
+    def prior_probability(self, question: Question) -> float:
+        required = question.required.sum(axis=1)
+        free = question.candidates.sum(axis=1) - required
+        expected = sum(count * edge_probability(count, self.fan_in) for count in free if count)
+        return float((required.sum() + expected) / question.candidates.sum())
+
+    def unusable_targets(self, data: Series, targets: Sequence[str]) -> dict[str, str]:
+        courses, reasons = Courses(data), {}
+        for target in targets:
+            levels = courses.levels[~courses.knocked_out(target), courses.column[target]]
+            levels = levels[~np.isnan(levels)]
+            if len(levels) < MIN_VALUES:
+                reasons[target] = f"fewer than {MIN_VALUES} samples measure it intact"
+            elif not standardised(levels).any():
+                reasons[target] = "it is constant where it is intact"
+        return reasons
+
+    def check(self, data: Series, question: Question) -> None:
+        targets, regulators, samples = (
+            len(question.targets),
+            len(question.regulators),
+            len(data.levels),
+        )
+        if data.samples["series"].is_unique:
             raise InputError("kinetic follows levels through time, but no series has two samples.")
-        regulators = len(self.regulators or courses.variables)
-        iterations = self._iterations(problem)
-        seconds = iterations * self._iteration_seconds(problem)
-        pair_bytes = TALLY_BYTES * self.chains + PROPOSAL_BYTES
+        iterations = self._iterations(data, question)
+        seconds = iterations * self._iteration_seconds(data, question)
+        pair_bytes = CHAIN_BYTES * self.chains
         if regulators * (GATE_BYTES * samples + pair_bytes * targets) > MAX_TABLE_BYTES:
             excess = f"more than {MAX_TABLE_BYTES // 10**6} MB"
         elif seconds > MAX_SECONDS:
@@ -65,35 +88,20 @@ class Kinetic(NetworkMethod):
             f"would take {excess}. Name fewer `regulators` or `targets`, or use `hbr`."
         )
 
-    def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.models.kinetic.sampler import sample_network
+    def fit(self, data: Series, question: Question, rng: np.random.Generator) -> list[Fit]:
+        from tanglebank.models.kinetic.model import make_model
+        from tanglebank.models.kinetic.sampler import KineticSampler
 
-        return sample_network(
-            problems,
-            rng,
-            fan_in=self.fan_in,
-            light=self.light,
-            power=self.power,
-            chains=self.chains,
-            max_iterations=self._iterations(problems[0]),
-        )
+        bridged = partial(make_model, Courses(data), question, fan_in=self.fan_in, light=self.light)
+        sampler = KineticSampler(bridged, self.power, self.chains, rng)
+        most = self._iterations(data, question)
+        warm_up = 10 * int(min(most / 4, 5 * math.sqrt(most)) / 10)
+        return sample(sampler, Budget(warm_up, 2 * warm_up, most)).fits()
 
-    def _iterations(self, problem: Problem) -> int:
-        affordable = int(USUAL_SECONDS / self._iteration_seconds(problem))
+    def _iterations(self, data: Series, question: Question) -> int:
+        affordable = int(USUAL_SECONDS / self._iteration_seconds(data, question))
         return self.max_iterations or min(max(affordable, FEWEST_ITERATIONS), MOST_ITERATIONS)
 
-    def _iteration_seconds(self, problem: Problem) -> float:
-        """For all chains, from the size alone, so that every machine runs and refuses alike."""
-        targets, candidates, samples = self._size(problem)
-        return 2.4e-8 * self.chains * targets * self.fan_in * (samples + 75 + candidates / 10)
-
-    def _size(self, problem: Problem) -> tuple[int, int, int]:
-        """Targets, candidates of each, and samples."""
-        courses = _courses(problem)
-        targets = len(self.targets or set(courses.variables).difference(courses.inputs))
-        return targets, len(problem.regulators), len(courses.times)
-
-
-def _courses(problem: Problem) -> Courses:
-    assert problem.courses is not None
-    return problem.courses
+    def _iteration_seconds(self, data: Series, question: Question) -> float:
+        moves = self.chains * len(question.targets) * self.fan_in
+        return moves * timings.kinetic_slot_move(len(data.levels), len(question.regulators))

@@ -4,8 +4,9 @@ import numpy as np
 from pydantic import PositiveInt
 
 from tanglebank.fit import Fit
+from tanglebank.methods import timings
 from tanglebank.methods.method import TargetMethod
-from tanglebank.models.comparison.limits import FanIn, count_parent_sets, require_affordable
+from tanglebank.models.comparison.limits import FanIn, count_parent_sets
 from tanglebank.problems import Problem
 
 
@@ -21,9 +22,9 @@ class Mbn(TargetMethod):
         rows, count = problem.candidates.shape
         variables = 1 + problem.forced.shape[1] + min(self.fan_in, count)
         gaussians = self.restarts * self.components * (self.components + 1) / 2
-        each = 1e-4 + gaussians * (rows * (6e-8 + 2e-9 * variables**2) + 2e-8 * variables**3)
+        each = timings.mixture_fits(gaussians, rows, variables)
         seconds = count_parent_sets(count, self.fan_in) * each
-        require_affordable(self.name, problem, seconds, "fan_in", "components", "restarts")
+        timings.require_affordable(self.name, problem, seconds, "fan_in", "components", "restarts")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
         from tanglebank.models.comparison.mixtures import least_bic

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import NonNegativeInt
@@ -12,10 +12,11 @@ from tanglebank.data.series import RateKind
 from tanglebank.fit import Fit
 from tanglebank.methods.knowledge import EdgeList, NameList
 from tanglebank.network import Network
-from tanglebank.problems import Problem
+from tanglebank.problems import Problem, Question
 from tanglebank.settings import Settings
 
 Kind = Literal["series", "survey"]
+Taken = TypeVar("Taken", bound=Data)
 
 
 class Method(Settings):
@@ -43,9 +44,10 @@ class Method(Settings):
         """(regulator, target, probability), for a method that `takes_priors`."""
         return ()
 
-    def prior_probability(self, problem: Problem) -> float | None:
-        """The mean prior probability of an edge into the target, if the method has a prior."""
-        return None
+    @property
+    def most_threads(self) -> int:
+        """How many threads a job should ask for. Targets that are fitted apart get jobs instead."""
+        return 1
 
     def files(self) -> list[str]:
         """Files on which the result depends, beyond what the options hold."""
@@ -59,11 +61,23 @@ class Method(Settings):
         """For a method that works from the whole data or from those networks, not from Problems."""
         return self
 
+    def notes(self, data: Data) -> tuple[str, ...]:
+        """Sentences for the report, such as which of these samples the method cannot use."""
+        return ()
+
+
+class RegressionMethod(Method):
+    """Sees each target as a regression Problem."""
+
     def check(self, problem: Problem) -> None:
         """Raise an InputError, before anything is fitted, if this problem is beyond the method."""
 
+    def prior_probability(self, problem: Problem) -> float | None:
+        """The mean prior probability of an edge into the target, if the method has a prior."""
+        return None
 
-class TargetMethod(Method):
+
+class TargetMethod(RegressionMethod):
     """Fits each target on its own."""
 
     @abstractmethod
@@ -82,9 +96,35 @@ class NetworkMethod(Method):
         decided = "whole_network" in self.model_fields_set or self.needs()
         return self if decided else self.model_copy(update={"whole_network": True})
 
+
+class JointRegression(RegressionMethod, NetworkMethod):
+    """Fits the Problems of all targets together."""
+
     def check_together(self, problems: Sequence[Problem]) -> None:
         """Like `check`, for what depends on more than one problem."""
 
     @abstractmethod
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
         """A Fit for each problem. Each has at least one candidate."""
+
+
+class DataSetMethod(NetworkMethod, Generic[Taken]):
+    """Models the whole Series or Survey, and is handed it with the edges in question."""
+
+    uses_rates = False
+    takes_priors = True
+
+    def unusable_targets(self, data: Taken, targets: Sequence[str]) -> dict[str, str]:
+        """Those of which the data say too little, each with the reason."""
+        return {}
+
+    def check(self, data: Taken, question: Question) -> None:
+        """Raise an InputError, before anything is fitted, if this is beyond the method."""
+
+    def prior_probability(self, question: Question) -> float | None:
+        """The mean prior probability of the candidate edges, if the method has a prior."""
+        return None
+
+    @abstractmethod
+    def fit(self, data: Taken, question: Question, rng: np.random.Generator) -> list[Fit]:
+        """A Fit for each target, over its `question.candidates`, of which it has at least one."""

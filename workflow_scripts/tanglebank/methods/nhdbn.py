@@ -13,7 +13,7 @@ from tanglebank.fit import Fit
 from tanglebank.methods.bayesian import MAX_TABLE_BYTES, BayesianMethod
 from tanglebank.methods.hbr_cps import MAX_GAPS
 from tanglebank.methods.knowledge import Probability
-from tanglebank.methods.method import NetworkMethod
+from tanglebank.methods.method import JointRegression
 from tanglebank.models.regression.partitions import Partition, change_points, given_segments
 from tanglebank.models.regression.posterior import timeline_fit
 from tanglebank.models.regression.specification import (
@@ -35,7 +35,7 @@ SCHEMES = dict(zip(get_args(Scheme), product(get_args(Coupling), repeat=2), stri
 Gamma = Annotated[tuple[PositiveFloat, PositiveFloat], BeforeValidator(split_names)]
 
 
-class Nhdbn(BayesianMethod, NetworkMethod):
+class Nhdbn(BayesianMethod, JointRegression):
     name = "nhdbn"
     kinds = ("series",)
     default_rates = "next"
@@ -51,11 +51,15 @@ class Nhdbn(BayesianMethod, NetworkMethod):
     delta_shape: PositiveFloat = 2.0
     delta_scale_prior: Gamma = (200.0, 1000.0)
 
+    @property
+    def most_threads(self) -> int:
+        return self.chains
+
     def check_together(self, problems: Sequence[Problem]) -> None:
         self._partitions(problems)
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.models.regression.driver import sample
+        from tanglebank.models.regression.sampler import sample_posteriors
 
         pairs = zip(map(_without_own_past, problems), self._partitions(problems), strict=True)
         targets = [self.target(problem, partition) for problem, partition in pairs]
@@ -74,7 +78,7 @@ class Nhdbn(BayesianMethod, NetworkMethod):
         return [
             timeline_fit(posterior, target, "time", timing_of(target.problem).times)
             for posterior, target in zip(
-                sample(targets, self._family(), schedule, rng), targets, strict=True
+                sample_posteriors(targets, self._family(), schedule, rng), targets, strict=True
             )
         ]
 

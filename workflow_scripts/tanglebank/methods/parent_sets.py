@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tanglebank.methods.knowledge import EdgePriors
-from tanglebank.methods.method import Method
+from tanglebank.methods.method import RegressionMethod
 from tanglebank.models.regression.set_prior import SetPrior, edge_probabilities, make_set_prior
 from tanglebank.problems import Problem
 
 
-class ParentSetMethod(Method):
+class ParentSetMethod(RegressionMethod):
     gives_probabilities = True
     takes_priors = True
 

@@ -18,7 +18,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from tanglebank.data import Data, Series, read_scored_edges
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Fit
-from tanglebank.methods.method import NetworkMethod
+from tanglebank.methods.method import JointRegression
 from tanglebank.network import Network
 from tanglebank.problems import Problem, SeriesProblems
 
@@ -27,7 +27,7 @@ PLACEHOLDER = re.compile(r"\{(data|rates|pairs|seed|edges)\}")
 LOG_LINES = 40
 
 
-class Plugin(NetworkMethod):
+class Plugin(JointRegression):
     name = "plugin"
 
     function: str | Callable[..., pd.DataFrame] | None = None

@@ -33,7 +33,7 @@ class SpatialRegression(BayesianMethod, TargetMethod):
         return 16
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.regression.driver import sample
+        from tanglebank.models.regression.sampler import sample_posteriors
 
         target = self.target(problem, self.partition(self._axes(problem)))
         depth = 1 + problem.forced.shape[1] + self.most_parents(problem)
@@ -42,7 +42,7 @@ class SpatialRegression(BayesianMethod, TargetMethod):
         schedule = self.schedule(
             rungs=7, hottest=0.18, cut_moves=50, least=max(300, most // 100), most=most
         )
-        return mapped_fit(sample([target], FAMILY, schedule, rng)[0], target)
+        return mapped_fit(sample_posteriors([target], FAMILY, schedule, rng)[0], target)
 
     def _axes(self, problem: Problem) -> tuple[Axis, Axis]:
         """With as many gaps as the table of cross-products has room for."""

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from tanglebank.fit import Fit
+from tanglebank.methods import timings
 from tanglebank.methods.method import TargetMethod
-from tanglebank.models.comparison.limits import require_affordable
 from tanglebank.problems import Problem
 
 
@@ -22,10 +22,9 @@ class Ssm(TargetMethod):
 
     def check(self, problem: Problem) -> None:
         rows, count = problem.candidates.shape
-        width = count + self.hidden
-        each = 2e-4 + rows * (1e-6 + 2e-10 * width**2) + 1.5e-10 * width**3
+        each = timings.state_space_iteration(rows, count + self.hidden)
         seconds = self.restarts * self.max_iterations * each
-        require_affordable(self.name, problem, seconds, "restarts", "max_iterations")
+        timings.require_affordable(self.name, problem, seconds, "restarts", "max_iterations")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
         from tanglebank.models.comparison.linear import with_intercept

@@ -34,6 +34,14 @@ class Neighbourhood:
         means = np.full(self._place_count, np.nanmean(values))
         return np.divide(total, weight, out=means, where=weight > 0)[self._place_of]
 
+    def filled(self, levels: Floats) -> Floats:
+        """(sites, variables), with each gap set to the neighbours' mean."""
+        levels = levels.copy()
+        for column in levels.T:
+            if (gaps := np.isnan(column)).any():
+                column[gaps] = self.mean(column)[gaps]
+        return levels
+
 
 def _neighbour_pairs(places: Floats, radius: float | None) -> Integers:
     """(2, pairs): each place, and a neighbour of it."""

@@ -1,6 +1,5 @@
 """One target's regression, complete and scaled."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,36 +27,6 @@ class Timing:
 
 
 @dataclass(frozen=True, eq=False)
-class Courses:
-    """Every sample of a series, unscaled, for a method that integrates rather than regresses."""
-
-    variables: tuple[str, ...]
-    inputs: tuple[str, ...]
-    levels: Floats
-    """(samples, variables), NaN where missing."""
-    filled: Floats
-    """The same, with the gaps interpolated."""
-    knockouts: Sequence[tuple[str, ...]]
-    """The variables that are knocked out in each sample."""
-    times: Floats
-    spans: Sequence[slice]
-    """The samples of each series."""
-    light: Floats | None
-
-
-@dataclass(frozen=True, eq=False)
-class Census:
-    """Every site of a survey, unscaled and with its gaps filled, for a model of all species."""
-
-    places: Floats
-    """(sites, 2)"""
-    levels: dict[str, Floats]
-    """(sites,) for each variable."""
-    environment: Floats
-    """(sites, any)"""
-
-
-@dataclass(frozen=True, eq=False)
 class Problem:
     """Which of the candidates explain the response, beside the forced columns?
 
@@ -79,10 +48,6 @@ class Problem:
     """(knock-out rows, regulators): the candidates on the rows that were dropped."""
     priors: Floats | None = None
     """(regulators,): stated prior probabilities, NaN where none is; 1 for a required edge."""
-    courses: Courses | None = None
-    """Shared by all the targets of a series."""
-    census: Census | None = None
-    """Shared by all the targets of a survey."""
 
 
 def standardised(values: Floats) -> Floats:

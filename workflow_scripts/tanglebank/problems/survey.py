@@ -6,7 +6,7 @@ import numpy as np
 
 from tanglebank.data.survey import Survey
 from tanglebank.problems.neighbours import Neighbourhood
-from tanglebank.problems.problem import Census, Problem, require_variation, standardised
+from tanglebank.problems.problem import Problem, require_variation, standardised
 
 
 class SurveyProblems:
@@ -19,20 +19,7 @@ class SurveyProblems:
         self._places = survey.sites.to_numpy()
         self._neighbourhood = Neighbourhood(self._places, survey.radius)
         self._levels = survey.levels.to_numpy()
-        self._filled = self._levels.copy()
-        for levels in self._filled.T:
-            if (gaps := np.isnan(levels)).any():
-                levels[gaps] = self._neighbourhood.mean(levels)[gaps]
-        # A census has the abundances as they were measured.
-        measured = self._filled.copy()
-        if survey.transform == "log1p":
-            species = [self._column[name] for name in survey.targets]
-            measured[:, species] = np.expm1(measured[:, species])
-        self._census = Census(
-            places=self._places,
-            levels=dict(zip(survey.variables, measured.T, strict=True)),
-            environment=self._filled[:, [self._column[name] for name in survey.environment]],
-        )
+        self._filled = self._neighbourhood.filled(self._levels)
 
     def problem(self, target: str, regulators: Sequence[str]) -> Problem:
         response = self._levels[:, self._column[target]]
@@ -45,11 +32,5 @@ class SurveyProblems:
             standardised(table[surveyed]), [1, 1 + len(regulators)]
         )
         return Problem(
-            target,
-            tuple(regulators),
-            scaled[:, 0],
-            candidates,
-            forced,
-            self._places[surveyed],
-            census=self._census,
+            target, tuple(regulators), scaled[:, 0], candidates, forced, self._places[surveyed]
         )

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -33,16 +32,7 @@ class Result(Ranking):
         """The mean probability of a candidate edge before any data are seen."""
         if not self.probabilities:
             return None
-        problems = Inference(self.data, self.method).problems(list(self.network.results))
-        priors = [
-            (prior, len(problem.regulators))
-            for problem in problems
-            if (prior := self.method.prior_probability(problem)) is not None
-        ]
-        if not priors:
-            return None
-        levels, candidates = np.transpose(priors)
-        return float(np.average(levels, weights=candidates))
+        return Inference(self.data, self.method).prior_probability(list(self.network.results))
 
     def required(self, edges: pd.DataFrame) -> Mask:
         """Which of the edges the user put in, so that their scores are no evidence."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tanglebank.data.limits import BYTES_PER_VALUE
-from tanglebank.inference import BeyondMethod
+from tanglebank.fitting import BeyondMethod
 from tanglebank.methods import Method, NetworkMethod
 from tanglebank.methods.bayesian import MAX_TABLE_BYTES
 

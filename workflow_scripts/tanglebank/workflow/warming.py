@@ -24,4 +24,4 @@ def warm_up(methods: Iterable[Method]) -> None:
         options = {"max_iterations": 100} if "max_iterations" in method.model_fields else {}
         for sampler in ({}, {"sampler": "mcmc"}):
             with suppress(InputError):
-                infer(scraps[method.kinds[0]], method.name, **options, **sampler)
+                infer(scraps[method.kinds[0]], method.name, threads=1, **options, **sampler)

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.interpolate import BSpline
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.fit import Diagnostics, Fit
-from tanglebank.mcmc.convergence import diagnose
+from tanglebank.mcmc.sampler import Means, Sampler
+from tanglebank.mcmc.threads import for_each_chain
 from tanglebank.models.comparison.linear import compressed, partial_out
 from tanglebank.models.comparison.spline_gibbs import OFF, SplineModel, gibbs_sweeps
 from tanglebank.problems import Problem
@@ -24,11 +24,8 @@ SMOOTHNESS = np.geomspace(1e-2, 1e3, 11)
 # An inverted Pareto prior: P(τ < t) rises as this power of t, up to the largest value.
 PARETO_SHAPE = 1.5
 
-BATCH_SWEEPS = 10
-LEAST_BATCHES = 15
-GROWTH = 1.3
-# A chain's first fifth is its burn-in.
-BURN_IN_DIVISOR = 5
+# The sweeps update an inverse step by step. Starting afresh keeps rounding from building up.
+SWEEPS_PER_INVERSE = 10
 
 
 def spline_columns(values: Floats) -> Floats:
@@ -60,36 +57,35 @@ def spline_model(problem: Problem) -> SplineModel:
     )
 
 
-def sample_edges(model: SplineModel, chains: int, max_sweeps: int, rng: np.random.Generator) -> Fit:
-    """Run chains from scattered starts until they agree, or for `max_sweeps` each."""
-    count, most = len(model.blocks), max_sweeps // BATCH_SWEEPS
-    levels = rng.integers(len(model.precisions), size=(chains, count))
-    levels[rng.random((chains, count)) > min(0.5, 5 / count)] = OFF
-    batches: list[list[tuple[Floats, Floats, Floats]]] = []
-    history: list[Diagnostics] = []
-    goal = min(LEAST_BATCHES, most)
-    while True:
-        while len(batches) < goal:
-            batches.append([_run_batch(model, chain, rng) for chain in levels])
-        kept = batches[goal // BURN_IN_DIVISOR :]
-        edges, slopes, evidence = (
-            np.array([[chain[part] for chain in batch] for batch in kept]) for part in range(3)
-        )
-        lengths = np.full(len(kept), float(BATCH_SWEEPS))
-        history.append(diagnose(edges, evidence, lengths, goal * BATCH_SWEEPS))
-        if history[-1].converged or goal == most:
-            return Fit(edges.mean(axis=(0, 1)).clip(0, 1), slopes.mean(axis=(0, 1)), tuple(history))
-        goal = min(round(goal * GROWTH), most)
+class SplineSampler(Sampler):
+    """An iteration is a sweep over the candidates of the one target."""
+
+    def __init__(self, model: SplineModel, chains: int, rng: np.random.Generator) -> None:
+        count = len(model.blocks)
+        self._model, self._streams = model, rng.spawn(chains)
+        self.chain_count, self.candidates = chains, np.ones((1, count), bool)
+        self._levels = rng.integers(len(model.precisions), size=(chains, count))
+        self._levels[rng.random((chains, count)) > min(0.5, 5 / count)] = OFF
+
+    def warm_up(self, iterations: int) -> None:
+        for_each_chain(lambda chain: self.advance(chain, np.array([iterations])), self.chain_count)
+
+    def advance(self, chain: int, iterations: Integers) -> Means:
+        lengths = np.diff([*range(0, iterations[0], SWEEPS_PER_INVERSE), iterations[0]])
+        levels, rng = self._levels[chain], self._streams[chain]
+        batches = [_run_batch(self._model, levels, length, rng) for length in lengths]
+        shares = lengths[None] / lengths.sum()
+        edges, slopes, evidence = (shares @ np.array(part) for part in zip(*batches, strict=True))
+        return Means(edges, slopes, evidence)
 
 
 def _run_batch(
-    model: SplineModel, levels: Integers, rng: np.random.Generator
+    model: SplineModel, levels: Integers, sweeps: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats, Floats]:
-    # The sweeps update this inverse step by step; starting afresh keeps rounding from building up.
     on = levels != OFF
     root = model.blocks[on] / np.sqrt(model.precisions[levels[on]])[..., None]
     root = root.reshape(-1, len(model.response))
     covariance = root.T @ root + np.eye(len(model.response))
     log_determinant = np.linalg.slogdet(covariance)[1]
-    draws = rng.random((BATCH_SWEEPS, len(levels)))
+    draws = rng.random((sweeps, len(levels)))
     return gibbs_sweeps(model, levels, np.linalg.inv(covariance), log_determinant, draws)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from tanglebank.compiled.jit import hot
-from tanglebank.models.field.carrying import move_together, refresh
 from tanglebank.models.field.community import Community, Observations
+from tanglebank.models.field.joint_moves import move_together, refresh
 from tanglebank.models.field.jumps import Tally, move_pairs
 from tanglebank.models.field.outliers import make_outliers, move_outliers
 from tanglebank.models.field.priors import MEAN_TILT, TWO_WAY_LOG_ODDS

@@ -1,14 +1,15 @@
 """All that the sampler needs to know of a survey and of the edges in question."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers, Mask
+from tanglebank.data import Survey
 from tanglebank.models.field.modes import Modes, spatial_modes
 from tanglebank.models.field.priors import FORBIDDEN, FREE, OUTLIER_SHARE, REQUIRED, shared_prior
-from tanglebank.problems import Problem
+from tanglebank.problems import Question
+from tanglebank.problems.neighbours import Neighbourhood
 from tanglebank.problems.problem import standardised
 
 # Added before taking logs, as a share of the species' mean abundance where it is present.
@@ -61,15 +62,15 @@ class Observations(NamedTuple):
     """The parameters of its beta prior."""
 
 
-def species_in(problems: Sequence[Problem]) -> list[str]:
-    return sorted({name for problem in problems for name in (problem.target, *problem.regulators)})
-
-
-def make_community(problems: Sequence[Problem], *, spatial: bool) -> tuple[Community, Observations]:
-    """Species are in the order of `species_in`. Unless `spatial`, all sites count as one place."""
-    census, names = problems[0].census, species_in(problems)
-    assert census is not None
-    values = np.column_stack([census.levels[name] for name in names])
+def make_community(
+    survey: Survey, question: Question, *, spatial: bool
+) -> tuple[Community, Observations]:
+    """Species are the question's variables. Unless `spatial`, all sites count as one place."""
+    names, places = question.variables, survey.sites.to_numpy()
+    neighbourhood = Neighbourhood(places, survey.radius)
+    environment = neighbourhood.filled(survey.levels[list(survey.environment)].to_numpy())
+    values = neighbourhood.filled(survey.levels[names].to_numpy())
+    values = np.expm1(values) if survey.transform == "log1p" else values
     are_abundances = bool(values.min() >= 0)
     absent, doubtful = np.zeros(len(names)), np.ones(values.shape, dtype=bool)
     if are_abundances:
@@ -78,9 +79,13 @@ def make_community(problems: Sequence[Problem], *, spatial: bool) -> tuple[Commu
         doubtful = (absent <= PATCHY_SHARE) | (values > SWARM * usual)
         values = np.log(values + OFFSET * usual)
     tamed = _tamed(values)
+    far_out = np.abs(values - tamed) > np.ptp(tamed, axis=0)
+    # Were the rest outliers, a species that often has one same value would be left no variance.
+    tied = [np.unique(column, return_counts=True)[1].max() / len(column) for column in values.T]
+    doubtful &= (absent > PATCHY_SHARE) | np.less_equal(tied, PATCHY_SHARE) | far_out
     levels, absence_variances = tamed.mean(axis=0), ABSENCE_VARIANCE * absent**2
 
-    modes = spatial_modes(census.places * spatial, standardised(census.environment))
+    modes = spatial_modes(places * spatial, standardised(environment))
     log_sds = _log_sds(modes, tamed - levels, absence_variances)
     # Log abundances share a scale. Other values need not.
     sds = np.exp(np.full_like(log_sds, log_sds.mean()) if are_abundances else log_sds)
@@ -89,11 +94,11 @@ def make_community(problems: Sequence[Problem], *, spatial: bool) -> tuple[Commu
         breadths=modes.breadths,
         levels=(levels - levels.mean()) * are_abundances,
         are_abundances=are_abundances,
-        rules=_rules(problems, names),
-        prior=shared_prior(float(np.mean([len(problem.regulators) for problem in problems]))),
+        rules=_rules(question),
+        prior=shared_prior(question.candidates.sum(axis=1).mean()),
     )
     doubtful[modes.sites[modes.leverages.sum(axis=1) < LEAST_LEVERAGE]] = False
-    gross = (values - tamed) * (doubtful & (np.abs(values - tamed) > np.ptp(tamed, axis=0)))
+    gross = (values - tamed) * (doubtful & far_out)
     return community, Observations(
         modes=modes,
         coordinates=modes.coordinates((values - gross - levels) / sds),
@@ -122,10 +127,11 @@ def _log_sds(modes: Modes, values: Floats, absence_variances: Floats) -> Floats:
     return np.average(np.log(variances), axis=0, weights=modes.counts) / 2
 
 
-def _rules(problems: Sequence[Problem], names: list[str]) -> Integers:
+def _rules(question: Question) -> Integers:
+    names = question.variables
     rules = np.full((len(names), len(names)), FORBIDDEN)
-    for problem in problems:
-        required = False if problem.priors is None else problem.priors == 1
-        regulators = np.searchsorted(names, problem.regulators)
-        rules[names.index(problem.target), regulators] = np.where(required, REQUIRED, FREE)
+    rows, columns = (np.searchsorted(names, own) for own in (question.targets, question.regulators))
+    rules[rows[:, None], columns] = np.select(
+        [question.required, question.candidates], [REQUIRED, FREE], FORBIDDEN
+    )
     return rules

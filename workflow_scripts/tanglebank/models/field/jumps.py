@@ -14,7 +14,8 @@ from tanglebank.compiled.draws import accept
 from tanglebank.compiled.jit import inlined, inner
 from tanglebank.compiled.lanes import Number, lane_sum
 from tanglebank.models.field.community import Community
-from tanglebank.models.field.kinds import (
+from tanglebank.models.field.likelihood import set_effect
+from tanglebank.models.field.link_types import (
     FIRST_FORWARD,
     ROLES,
     UNLINKED,
@@ -26,7 +27,6 @@ from tanglebank.models.field.kinds import (
     pair_prior,
     posterior,
 )
-from tanglebank.models.field.likelihood import set_effect
 from tanglebank.models.field.links import excess_growth
 from tanglebank.models.field.pairs import Quadratic, guess_fit, height, log_pair_fit, take_pair
 from tanglebank.models.field.priors import (

@@ -16,7 +16,7 @@ MAX_TILE = 800
 RANGE = 0.8  # Of the covariance, as a share of a tile's extent.
 # Few patterns are very broad, so unrelated species often match in them. These are left out.
 BROADEST_SHARE = 0.02
-BANDS = 8  # One for each of the kernels' lanes.
+BANDS = 8
 FINEST = -3.0
 # An eigenvalue below this is a contrast between samples at one place.
 NEGLIGIBLE = 1e-10

@@ -13,9 +13,9 @@ import numpy as np
 from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.draws import accept
 from tanglebank.compiled.jit import inlined, kernel
-from tanglebank.compiled.lanes import LANES
 from tanglebank.compiled.vector_math import dot
 from tanglebank.models.field.community import Observations
+from tanglebank.models.field.modes import BANDS
 from tanglebank.models.field.priors import LOG_PAST_SD, OUTLIER_SCALE
 from tanglebank.models.field.state import State
 
@@ -51,7 +51,7 @@ def _precisions(state: State) -> Floats:
     """(G, S, S): of x in a mode of each band."""
     shared, identity = state.shared, np.eye(len(state.spectra))
     acting = state.tables.gains[:, None, None] * state.tables.effects
-    own = identity / state.tables.precisions.reshape(-1, LANES).T[:, None]
+    own = identity / state.tables.precisions.reshape(-1, BANDS).T[:, None]
     covariances = own + math.exp(2 * shared[LOG_PAST_SD]) * acting @ acting.mT
     return (identity - acting).mT @ np.linalg.solve(covariances, identity - acting)
 
@@ -67,7 +67,7 @@ def _add_pulls(
     pulls: Floats, precisions: Floats, starts: Integers, i: int, shift: Floats, size: float
 ) -> None:
     """Keep `pulls` (S, modes) equal to precisions · x, as x_i moves by size · shift."""
-    for band in range(LANES):
+    for band in range(BANDS):
         modes = slice(starts[band], starts[band + 1])
         for j in range(len(pulls)):
             if precisions[band, i, j]:
@@ -129,11 +129,11 @@ def _fill_scatter(observations: Observations, coordinates: Floats, scatter: Floa
     scatter[:] = 0
     for tile in range(len(coordinates)):
         starts = observations.modes.band_starts[tile]
-        for band in range(LANES):
+        for band in range(BANDS):
             modes = slice(starts[band], starts[band + 1])
             for i in range(len(scatter)):
                 count = starts[band + 1] - starts[band]
-                scatter[i, i * LANES + band] += count * observations.absence_variances[i]
+                scatter[i, i * BANDS + band] += count * observations.absence_variances[i]
                 for j in range(len(scatter)):
                     product = dot(coordinates[tile, i][modes], coordinates[tile, j][modes])
-                    scatter[i, j * LANES + band] += product
+                    scatter[i, j * BANDS + band] += product

@@ -64,7 +64,7 @@ def shared_prior(candidates: float) -> Floats:
     return np.array([normals[position] for position in range(len(normals))]).T.copy()
 
 
-def edge_probability(candidates: int) -> float:
+def edge_probability(candidates: float) -> float:
     """The prior probability of an edge whose reverse is a candidate too."""
     means, sds = shared_prior(candidates)
     nodes, weights = np.polynomial.hermite_e.hermegauss(21)

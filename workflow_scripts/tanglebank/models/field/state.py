@@ -12,7 +12,10 @@ from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.jit import inlined
 from tanglebank.compiled.lanes import LANES, aligned_zeros
 from tanglebank.models.field.community import Community
+from tanglebank.models.field.modes import BANDS
 from tanglebank.models.field.priors import LOG_NOISE_SCALE, SPECTRUM_PARTS
+
+assert BANDS == LANES, "kernels work on all the bands side by side"
 
 # The role of an effect: none, that of a one-way link, or either of a two-way link's.
 ABSENT, ALONE, FIRST, SECOND = range(4)

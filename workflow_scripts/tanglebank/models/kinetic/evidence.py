@@ -10,13 +10,15 @@ matrices: eight settings of the noise in kalman.py, and eight responses of a gat
 """
 
 from tanglebank.compiled.jit import inlined
-from tanglebank.compiled.lanes import Number, Numbers
+from tanglebank.compiled.lanes import LANES, Number, Numbers
 from tanglebank.compiled.vector_math import log
 from tanglebank.models.kinetic.model import BASAL_SD, COEFFICIENT_SPREAD, TERMS
 
 # The columns after those of the terms. The shift's is integrated out series by series.
 BASAL, LEVELS, SHIFTED = range(TERMS, TERMS + 3)
 COLUMNS = TERMS + 2
+assert TERMS == 3, "kernels write out the terms, to keep them in registers"
+assert SHIFTED < LANES, "a step's columns share one set of Lanes"
 
 
 @inlined

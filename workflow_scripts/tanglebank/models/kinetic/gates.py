@@ -16,8 +16,10 @@ HELD, INTERPOLATED = range(2)
 LAGS = 2 + 2 * len(LIFETIMES)
 # Each Hill curve's threshold, as a share of the protein's peak, and its exponent.
 HILL_CURVES = ((0.1, 2), (0.25, 2), (0.6, 2), (0.2, 4), (0.4, 4), (0.7, 4), (0.85, 4))
-# A linear activation and one for each curve fill the lanes. The repressions are 1 less each.
-RESPONSES = 2 * LANES
+# A linear activation and one for each curve. The repressions are 1 less each.
+ACTIVATIONS = 1 + len(HILL_CURVES)
+RESPONSES = 2 * ACTIVATIONS
+assert ACTIVATIONS == LANES, "kernels weigh a protein's activations side by side"
 # Where in a step a gate is evaluated, to be averaged.
 NODES = np.array([1, 3, 5])[:, None] / 6
 
@@ -55,8 +57,13 @@ def proteins(
     return before + (after - before) * NODES - lag + (starts - before + lag) * kept**NODES
 
 
+def activation_curves(share: Floats) -> list[Floats]:
+    """Each activation, by a protein at this share of its peak."""
+    return [share, *(1 - 1 / (1 + (share / half) ** power) for half, power in HILL_CURVES)]
+
+
 def _activations(protein: Floats) -> Floats:
     """(sources, steps · LANES): means over the nodes."""
     share = protein.clip(0) / protein.max(axis=(1, 2), keepdims=True).clip(1e-12)
-    curves = [share, *(1 - 1 / (1 + (share / half) ** power) for half, power in HILL_CURVES)]
+    curves = activation_curves(share)
     return np.stack([curve.mean(axis=1) for curve in curves], axis=2).reshape(len(protein), -1)

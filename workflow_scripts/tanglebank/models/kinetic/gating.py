@@ -17,8 +17,8 @@ from tanglebank.models.kinetic.evidence import (
     add_multiple,
     at,
     log_evidence,
-    solve,
 )
+from tanglebank.models.kinetic.gates import ACTIVATIONS
 from tanglebank.models.kinetic.model import ALL_TERMS, EMPTY, LAG, MASK, RESPONSE, SOURCE, TERMS
 from tanglebank.models.kinetic.steps import Steps
 from tanglebank.models.kinetic.work import CARRY, GAIN, PRECISION, RISE, Columns, Gated
@@ -30,21 +30,24 @@ IN_MASK = (np.arange(1 << TERMS)[:, None] >> np.arange(LANES) & 1).astype(float)
 @inner
 def load_gate(gates: Floats, slot: Integers, gate: Floats) -> None:
     """Copy a filled slot's gate out of the table."""
-    activations, lane = gates[slot[SOURCE], slot[LAG]], slot[RESPONSE] % LANES
-    represses = slot[RESPONSE] >= LANES
+    activations, lane = gates[slot[SOURCE], slot[LAG]], slot[RESPONSE] % ACTIVATIONS
+    represses = slot[RESPONSE] >= ACTIVATIONS
     for step in range(len(gate)):
         activation = activations[np.uint64(step * LANES + lane)]
         gate[step] = 1 - activation if represses else activation
 
 
 @inner
-def multiply_gates(slots: Integers, gates: Floats, products: Floats) -> int:
-    """Set each column's input from the slots' `gates`. Returns the mask of terms with a gate."""
+def multiply_gates(slots: Integers, gates: Floats, products: Floats, without: int) -> int:
+    """Set each column's input from the slots' `gates`, but for those of the source `without`.
+
+    Returns the mask of terms with a gate.
+    """
     inputs, terms = packed(products), 0
     for step in range(len(inputs)):
         inputs[step, 0] = packed(IN_MASK)[ALL_TERMS] + packed(ONLY)[BASAL]
     for index, slot in enumerate(slots):
-        if slot[SOURCE] != EMPTY:
+        if slot[SOURCE] != EMPTY and slot[SOURCE] != without:
             terms |= slot[MASK]
             inside, gate = packed(IN_MASK)[slot[MASK]], gates[index]
             for step in range(len(inputs)):
@@ -130,11 +133,8 @@ def gated_evidence(
     power: float,
     mask: int,
     represses: int,
-) -> tuple[Number, Number]:
-    """The log evidence if the gate joins the terms in `mask`, where `terms` have other gates.
-
-    Also what the terms in `mask` then produce, in units that keep only its sign.
-    """
+) -> Number:
+    """The log evidence if the gate joins the terms in `mask`, where `terms` have other gates."""
     matrix, cross, gram = packed(room), packed(gated.cross), packed(gated.gram)
     # A column is `plain` times that without the gate, plus `sign` times that with an activation.
     plain = terms | mask if represses else terms & ~mask
@@ -149,10 +149,4 @@ def gated_evidence(
                 entry += plain_column * sign * (mask >> row & 1) * cross[at(row, column)]
                 entry += (mask >> row & mask >> column & 1) * gram[at(row, column)]
             matrix[at(row, column)] = entry
-    sizes = (matrix[at(BASAL, 0)], matrix[at(BASAL, 1)], matrix[at(BASAL, 2)])
-    evidence = log_evidence(matrix, columns.log_determinant[0], amplitude, power)
-    solve(matrix)
-    production = 0.0
-    for term in range(TERMS):
-        production += (mask >> term & 1) * sizes[term] * matrix[at(LEVELS, term)]
-    return evidence, production
+    return log_evidence(matrix, columns.log_determinant[0], amplitude, power)

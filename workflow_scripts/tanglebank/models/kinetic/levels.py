@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tanglebank.arrays import Floats, Mask
-from tanglebank.problems.problem import Courses
+from tanglebank.problems.courses import Courses
 
 # A large step is the largest but for this share, or two. Recurring spikes raise it, so are kept.
 LARGE_STEPS = 0.1
@@ -34,8 +34,7 @@ class Levels(NamedTuple):
 
 def scaled_levels(courses: Courses, name: str, wild: Mask | None = None) -> Levels:
     """`wild` (samples,) marks further values to treat as spikes."""
-    column = courses.variables.index(name)
-    knocked_out = np.array([name in genes for genes in courses.knockouts])
+    column, knocked_out = courses.column[name], courses.knocked_out(name)
     observed = np.where(knocked_out, np.nan, courses.levels[:, column])
     samples = np.flatnonzero(~np.isnan(observed))
     series = np.split(samples, np.searchsorted(samples, [span.start for span in courses.spans]))

@@ -1,6 +1,5 @@
 """The arrays that describe one target's model and a chain's state, and the model's priors."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,8 @@ from tanglebank.models.kinetic.gates import LAGS, gate_table
 from tanglebank.models.kinetic.levels import scaled_levels
 from tanglebank.models.kinetic.sparsity import OCCUPANCY
 from tanglebank.models.kinetic.steps import Steps, make_steps
-from tanglebank.problems import Problem
+from tanglebank.problems import Question
+from tanglebank.problems.courses import Courses
 
 # Production is a sum of TERMS products. A slot's gate is a factor of the terms in its mask, which
 # is drawn from this list: a single term three times as often as any other subset.
@@ -101,18 +101,11 @@ class Model(NamedTuple):
     """Perturbations end at the start of any step but the first, or never."""
 
 
-def source_names(problems: Sequence[Problem]) -> list[str]:
-    """But for the light."""
-    return sorted({name for problem in problems for name in problem.regulators})
-
-
 def make_model(
-    problems: Sequence[Problem], fan_in: int, *, light: bool, wild: Mask | None = None
+    courses: Courses, question: Question, wild: Mask | None = None, *, fan_in: int, light: bool
 ) -> Model:
     """`wild` (targets, samples) marks values to leave out of gates and scales, as spikes are."""
-    courses = problems[0].courses
-    assert courses is not None
-    names, fitted = source_names(problems), [problem.target for problem in problems]
+    names, fitted = question.regulators, question.targets
     marks = {} if wild is None else dict(zip(fitted, wild, strict=True))
     levels = {name: scaled_levels(courses, name, marks.get(name)) for name in {*names, *fitted}}
     # Where the light is a regulator, slots of its own would take the credit for its edges.
@@ -127,14 +120,15 @@ def make_model(
     sources = Sources(gates, lags / lags.sum(axis=1, keepdims=True))
 
     light_slots = [len(names)] * (LIGHT_SLOTS if steps.light.any() else 0)
-    required = [_required(problem) for problem in problems]
-    most_required, targets = max(map(np.count_nonzero, required)), []
-    for problem, needed in zip(problems, required, strict=True):
-        course, observed, oddness = levels[problem.target]
-        regulators = np.searchsorted(names, problem.regulators)
-        optional = [UNUSED if needed.all() else OPEN] * fan_in + light_slots
+    most_required, targets = question.required.sum(axis=1).max(), []
+    for name, candidates, needed in zip(
+        fitted, question.candidates, question.required, strict=True
+    ):
+        course, observed, oddness = levels[name]
+        free = candidates & ~needed
+        optional = [OPEN if free.any() else UNUSED] * fan_in + light_slots
         spare = [UNUSED] * (most_required - needed.sum())
-        reserved = np.array([*optional, *spare, *regulators[needed]])
+        reserved = np.array([*optional, *spare, *np.flatnonzero(needed)])
         vacancy = np.full(len(reserved), np.log(1 / OCCUPANCY - 1))
         vacancy[len(optional) + len(spare) :] = -np.inf
         targets.append(
@@ -142,19 +136,13 @@ def make_model(
                 levels=(course[steps.first] + course[steps.first + 1]) / 2,
                 observed=observed,
                 suspicion=np.cumsum(oddness + oddness.mean() / 2 + 1e-9),
-                candidates=np.bincount(regulators[~needed], minlength=len(gates)).astype(float),
+                candidates=np.append(free, 0.0),
                 reserved=reserved,
                 vacancy=vacancy,
             )
         )
     stacked = Target(*map(np.array, zip(*targets, strict=True)))
     return Model(steps, sources, stacked, np.r_[np.unique(steps.elapsed)[1:], np.inf])
-
-
-def _required(problem: Problem) -> Mask:
-    if problem.priors is None:
-        return np.zeros(len(problem.regulators), bool)
-    return problem.priors == 1
 
 
 def initial_states(model: Model) -> State:

@@ -7,11 +7,13 @@ from tanglebank.compiled.draws import below, draw_by_logs, draw_cumulative
 from tanglebank.compiled.jit import inlined, inner
 from tanglebank.compiled.lanes import LANES, Number, choose, packed
 from tanglebank.compiled.vector_math import dot, log
+from tanglebank.models.kinetic.evidence import LEVELS, at, solve
 from tanglebank.models.kinetic.kalman import adopt_filter, filter_variants
 from tanglebank.models.kinetic.model import (
     PARAMETER_MEANS,
     PARAMETER_SDS,
     PERTURBED_PRIOR,
+    TERMS,
     WILD_PRIOR,
     State,
     Target,
@@ -22,6 +24,7 @@ from tanglebank.models.kinetic.work import Work
 PARAMETERS_PER_SWEEP = 2
 LANE_NUMBERS = np.arange(float(LANES))
 # Lanes for each of three flags, which between them hold every way of flipping some.
+assert LANES == 2**3
 FLIPS = (np.arange(LANES) >> np.arange(3)[:, None] & 1).astype(float).ravel()
 
 
@@ -66,6 +69,11 @@ def move_noise(
     for pick in picks:
         lanes[pick] = flags[pick] = lanes[pick][lane]
     adopt_filter(variants, lane, work.columns)
+    solve(packed(work.matrix))
+    for term in range(TERMS):
+        work.columns.coefficients[term] = packed(work.matrix)[at(LEVELS, term)][lane] * (
+            terms >> term & 1
+        )
     return evidence
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.draws import below, draw_by_logs, draw_cumulative
 from tanglebank.compiled.jit import inlined, inner
-from tanglebank.compiled.lanes import LANES, choose, lane_sum, packed
+from tanglebank.compiled.lanes import LANES, lane_sum, packed
 from tanglebank.compiled.vector_math import dot
 from tanglebank.models.kinetic.gates import LAGS, RESPONSES
 from tanglebank.models.kinetic.gating import (
@@ -72,27 +72,26 @@ def move_slot(
     if slot[SOURCE] == EMPTY:
         slot[MASK] = MASKS[below(len(MASKS), rng)]
     slot[SOURCE] = EMPTY
-    terms = multiply_gates(state.slots, columns.gates, columns.inputs)
+    terms = multiply_gates(state.slots, columns.gates, columns.inputs, EMPTY)
     filter_columns(steps, shared.release[0], columns)
 
-    weights, signs = packed(work.weights), packed(work.signs)
+    weights = packed(work.weights)
     others = (terms, math.exp(state.parameters[AMPLITUDE]), power)
     for offer, protein in enumerate(work.offers[:count]):
         gate = sources.gates[protein // LAGS, protein % LAGS]
         filter_gate(steps.bounds, gate, slot[MASK], columns, work.gated)
         for represses in range(2):
-            evidence, production = gated_evidence(
+            weights[2 * offer + represses] += gated_evidence(
                 columns, work.gated, work.matrix, *others, slot[MASK], represses
             )
-            weights[2 * offer + represses] += evidence
-            signs[2 * offer + represses] = choose(production > 0, 1, -1) * (1 - 2 * represses)
     # A gate in no term changes nothing, so every lane is the empty slot.
-    if_empty = gated_evidence(columns, work.gated, work.matrix, *others, 0, 0)[0]
+    if_empty = gated_evidence(columns, work.gated, work.matrix, *others, 0, 0)
     weights[2 * count] = if_empty + (target.vacancy[index] - math.log(LANES))
     offer, response = divmod(
         draw_by_logs(work.weights[: count * RESPONSES + LANES], rng), RESPONSES
     )
-    _count_offers(target, state.slots, reserved == OPEN, tuning, work, count, tally)
+    if reserved == OPEN:
+        _count_offers(target, state.slots, tuning, work, count, tally)
     if offer == count:
         return
 
@@ -150,7 +149,7 @@ def _draw_mask(
     for row in range(2 * ALL_TERMS):
         evidence = gated_evidence(
             work.columns, work.gated, work.matrix, *others, 1 + row // 2, row % 2
-        )[0]
+        )
         packed(work.weights)[row] = evidence + LOG_MASK_PRIOR[row // 2]
     chosen = draw_by_logs(work.weights[: ALL_TERMS * RESPONSES], rng)
     slot[MASK], slot[RESPONSE] = 1 + chosen // RESPONSES, chosen % RESPONSES
@@ -160,30 +159,27 @@ def _draw_mask(
 def _count_offers(
     target: Target,
     slots: Integers,
-    is_open: bool,
     tuning: Tuning,
     work: Work,
     count: int,
     tally: Floats,
 ) -> None:
-    """Add to two unbiased estimates of each edge's probability, and to its mean sign.
+    """Add to two unbiased estimates of each edge's probability.
 
     PRESENCE, a mean over the open slots, is the probability of the edge given the other slots: it
     is steady near 1. SHARE, a sum, divides the edge among the slots that hold it: it needs no
     visits, and so is steady near 0.
     """
-    weights, signs, held = packed(work.weights), packed(work.signs), slots[:, SOURCE]
+    weights, held = packed(work.weights), slots[:, SOURCE]
     open_slots = _count(target.reserved, OPEN)
     for offer, protein in enumerate(work.offers[:count]):
-        source, up, down = protein // LAGS, 2 * offer, 2 * offer + 1
-        tally[EFFECT, source] += lane_sum(weights[up] * signs[up] + weights[down] * signs[down])
-        if is_open:
-            weight, others = lane_sum(weights[up] + weights[down]), _count(held, source)
-            tuning.usage[protein] += weight
-            tally[SHARE, source] += weight / (1 + others)
-            tally[PRESENCE, source] += 0 if others else weight / open_slots
+        source, weight = protein // LAGS, lane_sum(weights[2 * offer] + weights[2 * offer + 1])
+        others = _count(held, source)
+        tuning.usage[protein] += weight
+        tally[SHARE, source] += weight / (1 + others)
+        tally[PRESENCE, source] += 0 if others else weight / open_slots
     for source in held:
-        if is_open and source != EMPTY:
+        if source != EMPTY:
             tally[PRESENCE, source] += 1 / (_count(held, source) * open_slots)
 
 

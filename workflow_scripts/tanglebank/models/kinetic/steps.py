@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.problems.problem import Courses
+from tanglebank.problems.courses import Courses
 
 
 class Steps(NamedTuple):

@@ -1,5 +1,6 @@
 """The sizes and directions of moves, which all chains learn together in the warm-up."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,14 @@ def make_tuning(model: Model) -> Tuning:
     return Tuning(prior.cumsum(axis=1), np.zeros_like(prior), strides)
 
 
-def retune(tuning: Tuning, model: Model) -> None:
-    prior = _prior(model)
-    favourites = _shares(tuning.usage**FOCUS * prior ** (1 - FOCUS))
-    tuning.proposal[:] = _shares(EXPLORING * prior + (1 - EXPLORING) * favourites).cumsum(axis=1)
-    tuning.usage[:] /= 2
+def retune(tunings: Sequence[Tuning], model: Model) -> None:
+    """Give every chain what all of them have learnt."""
+    prior, usage = _prior(model), np.mean([tuning.usage for tuning in tunings], axis=0)
+    favourites = _shares(usage**FOCUS * prior ** (1 - FOCUS))
+    proposal = _shares(EXPLORING * prior + (1 - EXPLORING) * favourites).cumsum(axis=1)
+    strides = np.exp(np.mean([np.log(tuning.strides) for tuning in tunings], axis=0))
+    for tuning in tunings:
+        tuning.proposal[:], tuning.usage[:], tuning.strides[:] = proposal, usage / 2, strides
 
 
 def _prior(model: Model) -> Floats:

@@ -1,4 +1,4 @@
-"""The kernels' working arrays. One set serves every target of every chain in turn.
+"""The kernels' working arrays. A chain's set serves each of its targets in turn.
 
 An axis of LANES is mostly merged with the one before it, which is how `packed` takes it.
 """
@@ -53,6 +53,8 @@ class Columns(NamedTuple):
     """(series, LANES): products with the shift's column."""
     gram: Floats
     """(COLUMNS, LANES)"""
+    coefficients: Floats
+    """(TERMS,): their means, as of the last move of the noise."""
 
 
 class Gated(NamedTuple):
@@ -76,8 +78,6 @@ class Work(NamedTuple):
     """(COLUMNS², LANES), to be eliminated."""
     weights: Floats
     """Of options, to be drawn from."""
-    signs: Floats
-    """Of each option's effect."""
     offers: Integers
     releases: Floats
     gammas: Floats
@@ -107,6 +107,7 @@ def make_work(model: Model) -> Work:
             weighted=aligned_zeros(count, LANES),
             overlaps=aligned_zeros(series, LANES),
             gram=aligned_zeros(COLUMNS * LANES),
+            coefficients=np.zeros(TERMS),
         ),
         Gated(
             innovations=aligned_zeros(TERMS, count * LANES),
@@ -116,7 +117,6 @@ def make_work(model: Model) -> Work:
         ),
         matrix=aligned_zeros(COLUMNS**2 * LANES),
         weights=aligned_zeros(options),
-        signs=aligned_zeros(options),
         offers=np.zeros(OFFERS, np.int64),
         releases=aligned_zeros(LANES),
         gammas=np.zeros((2, len(model.sources.lags))),

@@ -19,7 +19,7 @@ from tanglebank.models.regression.specification import Family, Sharing
 
 
 class Hierarchy(NamedTuple):
-    """Every array has a first axis of chains."""
+    """One chain's."""
 
     active: bool
     targets_share_noise: bool
@@ -28,16 +28,17 @@ class Hierarchy(NamedTuple):
     delta_shape: float
     noise_scale_prior: tuple[float, float]
     delta_scale_prior: tuple[float, float]
-    delta_scales: Floats
+    delta_scale: Floats
+    """(1,)"""
     noise_scales: Floats
-    """(chains, targets or 1, X or 1)"""
+    """(targets or 1, X or 1)"""
     rows: Floats
-    """(chains, targets, X or 1): how many of a target's rows each variance governs."""
+    """(targets, X or 1): how many of a target's rows each variance governs."""
     misfits: Floats
     """Likewise."""
 
 
-def make_hierarchy(model: Model, family: Family, chains: int) -> Hierarchy:
+def make_hierarchy(model: Model, family: Family) -> Hierarchy:
     sharing = family.sharing or Sharing("hard", "none", (1.0, 1.0), (1.0, 1.0))
     cells = 1 if sharing.segments == "hard" else model.cells[0]
     scales = (
@@ -52,41 +53,37 @@ def make_hierarchy(model: Model, family: Family, chains: int) -> Hierarchy:
         delta_shape=family.delta_prior[0],
         noise_scale_prior=sharing.noise_scale_prior,
         delta_scale_prior=sharing.delta_scale_prior,
-        delta_scales=np.full(chains, family.delta_prior[1]),
-        noise_scales=np.full((chains, *scales), family.noise_prior[1]),
-        rows=np.zeros((chains, model.targets, cells)),
-        misfits=np.zeros((chains, model.targets, cells)),
+        delta_scale=np.full(1, family.delta_prior[1]),
+        noise_scales=np.full(scales, family.noise_prior[1]),
+        rows=np.zeros((model.targets, cells)),
+        misfits=np.zeros((model.targets, cells)),
     )
 
 
 @inner
-def _noise_given_others(
-    hierarchy: Hierarchy, chain: int, target: int, cell: int
-) -> tuple[float, float]:
+def _noise_given_others(hierarchy: Hierarchy, target: int, cell: int) -> tuple[float, float]:
     """The shape and scale of a variance, given the other targets that share it."""
-    scales = hierarchy.noise_scales[chain]
+    scales = hierarchy.noise_scales
     shape = hierarchy.noise_shape
     scale = scales[shared(target, scales.shape[0]), shared(cell, scales.shape[1])]
-    for other in range(hierarchy.rows.shape[1] if hierarchy.targets_share_noise else 0):
+    for other in range(hierarchy.rows.shape[0] if hierarchy.targets_share_noise else 0):
         if other != target:
-            shape += hierarchy.rows[chain, other, cell] / 2
-            scale += hierarchy.misfits[chain, other, cell] / 2
+            shape += hierarchy.rows[other, cell] / 2
+            scale += hierarchy.misfits[other, cell] / 2
     return shape, scale
 
 
 @inner
-def condition_on_others(hierarchy: Hierarchy, chain: int, regression: Regression) -> None:
+def condition_on_others(hierarchy: Hierarchy, regression: Regression) -> None:
     """Set the regression's noise priors for this target's turn."""
     for cell, prior in enumerate(regression.noise_priors):
-        shape, scale = _noise_given_others(hierarchy, chain, regression.target, cell)
+        shape, scale = _noise_given_others(hierarchy, regression.target, cell)
         prior[0], prior[1], prior[2] = shape, scale, shape * math.log(scale)
 
 
 @inner
-def remember_fit(
-    hierarchy: Hierarchy, chain: int, target: int, fitter: Fitter, boxes: Integers
-) -> None:
-    rows, misfits = hierarchy.rows[chain, target], hierarchy.misfits[chain, target]
+def remember_fit(hierarchy: Hierarchy, target: int, fitter: Fitter, boxes: Integers) -> None:
+    rows, misfits = hierarchy.rows[target], hierarchy.misfits[target]
     for cell in range(len(rows)):
         rows[cell] = misfits[cell] = 0.0
     for segment in range(len(boxes)):
@@ -96,16 +93,16 @@ def remember_fit(
 
 
 @inner
-def draw_noise_scales(hierarchy: Hierarchy, chain: int, rng: np.random.Generator) -> None:
+def draw_noise_scales(hierarchy: Hierarchy, rng: np.random.Generator) -> None:
     """Draw each variance under a scale, then the scale. One that governs no row is left out."""
-    scales, rows = hierarchy.noise_scales[chain], hierarchy.rows[chain]
+    scales, rows = hierarchy.noise_scales, hierarchy.rows
     for owner, place in np.ndindex(scales.shape):
         shape, rate = hierarchy.noise_scale_prior
         for cell in range(place, place + 1) if scales.shape[1] > 1 else range(rows.shape[1]):
             for target in range(owner, owner + 1) if scales.shape[0] > 1 else range(len(rows)):
                 if rows[target, cell] > 0:
-                    noise_shape, noise_scale = _noise_given_others(hierarchy, chain, target, cell)
-                    noise_scale += hierarchy.misfits[chain, target, cell] / 2
+                    noise_shape, noise_scale = _noise_given_others(hierarchy, target, cell)
+                    noise_scale += hierarchy.misfits[target, cell] / 2
                     rate += rng.standard_gamma(noise_shape + rows[target, cell] / 2) / noise_scale
                     shape += hierarchy.noise_shape
                     if hierarchy.targets_share_noise:
@@ -114,10 +111,8 @@ def draw_noise_scales(hierarchy: Hierarchy, chain: int, rng: np.random.Generator
 
 
 @inner
-def draw_delta_scale(
-    hierarchy: Hierarchy, chain: int, inverse_deltas: float, rng: np.random.Generator
-) -> None:
+def draw_delta_scale(hierarchy: Hierarchy, inverse_deltas: float, rng: np.random.Generator) -> None:
     """`inverse_deltas` is Σ 1/δ over the targets."""
     shape, rate = hierarchy.delta_scale_prior
-    shape += hierarchy.delta_shape * hierarchy.rows.shape[1]
-    hierarchy.delta_scales[chain] = rng.standard_gamma(shape) / (rate + inverse_deltas)
+    shape += hierarchy.delta_shape * len(hierarchy.rows)
+    hierarchy.delta_scale[0] = rng.standard_gamma(shape) / (rate + inverse_deltas)

@@ -7,6 +7,7 @@ from those of one with the present parents.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,42 +29,58 @@ from tanglebank.models.regression.replica import Replica, Workspace, refit, sele
 from tanglebank.models.regression.set_prior import SetPrior
 from tanglebank.models.regression.specification import Leaping
 
-REMEMBERED = 256
-PAST, PRESENT = range(2)
+REMEMBERED = 64
+
+
+class States(NamedTuple):
+    slots: Integers
+    """(targets, room, fan-in), each state's sorted."""
+    scales: Floats
+    """(targets, room, 2): log δ and log(1/σ²)."""
+    counts: Integers
+    """(targets,): how many states there have been, which may be more than there is room for."""
 
 
 class Leaps(NamedTuple):
-    """States are remembered in the PRESENT half, and proposed from the PAST one, which changes only
-    between rounds: within a round, each chain stays a Markov chain."""
+    """A chain remembers its `own` states, and proposes those of all chains from earlier rounds.
+    These change only between rounds, so within a round each chain stays a Markov chain."""
 
     proposals: int
     sieve: Filter
-    slots: Integers
-    """(2, targets, REMEMBERED, fan-in), each state's sorted."""
-    scales: Floats
-    """(2, targets, REMEMBERED, 2): log δ and log(1/σ²)."""
-    seen: Integers
-    """(2, targets)"""
+    own: States
+    past: States
     held: Integers
     """(fan-in,): the slots before a proposal."""
 
 
-def make_leaps(model: Model, columns: int, leaping: Leaping) -> Leaps:
-    shape = 2, model.targets, REMEMBERED if leaping.rate else 0
-    cells = model.cells[0] if leaping.rate else 0
-    return Leaps(
-        proposals=leaping.proposals,
-        sieve=make_filter(cells, columns, most_segments=len(model.cut_priors.by_counts)),
-        slots=np.zeros((*shape, model.fan_in), np.int64),
-        scales=np.zeros((*shape, 2)),
-        seen=np.zeros(shape[:2], np.int64),
-        held=np.zeros(model.fan_in, np.int64),
-    )
+def make_leaps(model: Model, columns: int, leaping: Leaping, chains: int) -> list[Leaps]:
+    def states(room: int) -> States:
+        shape = model.targets, room if leaping.rate else 0
+        slots = np.zeros((*shape, model.fan_in), np.int64)
+        return States(slots, np.zeros((*shape, 2)), np.zeros(model.targets, np.int64))
+
+    cells, past = model.cells[0] if leaping.rate else 0, states(chains * REMEMBERED)
+    return [
+        Leaps(
+            proposals=leaping.proposals,
+            sieve=make_filter(cells, columns, most_segments=len(model.cut_priors.by_counts)),
+            own=states(REMEMBERED),
+            past=past,
+            held=np.zeros(model.fan_in, np.int64),
+        )
+        for _ in range(chains)
+    ]
 
 
-def end_round(leaps: Leaps) -> None:
-    for halves in (leaps.slots, leaps.scales, leaps.seen):
-        halves[PAST] = halves[PRESENT]
+def pool_states(chains: Sequence[Leaps]) -> None:
+    past = chains[0].past
+    past.counts[:] = 0
+    for own in (leaps.own for leaps in chains):
+        for target, count in enumerate(own.counts.clip(max=REMEMBERED)):
+            places = slice(past.counts[target], past.counts[target] + count)
+            past.slots[target, places] = own.slots[target, :count]
+            past.scales[target, places] = own.scales[target, :count]
+            past.counts[target] += count
 
 
 @inner
@@ -176,10 +193,10 @@ def _leap(
     regression: Regression, leaps: Leaps, slots: Integers, rng: np.random.Generator
 ) -> tuple[float, float, float]:
     """As `_flip`, but to a past state's parents. It needs a past state with the present ones."""
-    count = min(leaps.seen[PAST, regression.target], REMEMBERED)
+    count = leaps.past.counts[regression.target]
     past, scales = (
-        leaps.slots[PAST, regression.target, :count],
-        leaps.scales[PAST, regression.target],
+        leaps.past.slots[regression.target, :count],
+        leaps.past.scales[regression.target],
     )
     origins, origin = _pick_among(past, slots, rng)
     if origins == 0:
@@ -214,13 +231,13 @@ def _remember(
     rng: np.random.Generator,
 ) -> None:
     """Keep a uniform sample of the states so far."""
-    seen = leaps.seen[PRESENT, target]
-    leaps.seen[PRESENT, target] += 1
+    seen = leaps.own.counts[target]
+    leaps.own.counts[target] += 1
     place = seen if seen < REMEMBERED else below(seen + 1, rng)
     if place < REMEMBERED:
         _sort(slots)
-        _copy(leaps.slots[PRESENT, target, place], slots)
-        scales = leaps.scales[PRESENT, target, place]
+        _copy(leaps.own.slots[target, place], slots)
+        scales = leaps.own.scales[target, place]
         scales[0], scales[1] = log_delta, log_precision
 
 

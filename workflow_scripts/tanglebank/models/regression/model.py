@@ -111,6 +111,16 @@ def make_model(targets: Sequence[Target], family: Family) -> Model:
     return Model(regressions, SetPrior(by_size, log_odds), _cut_priors(targets))
 
 
+def with_own_scratch(model: Model) -> Model:
+    """The same model, for one chain: the two arrays that kernels write to are copies."""
+    regressions, set_priors, cut_priors = model
+    return Model(
+        regressions._replace(noise_priors=regressions.noise_priors.copy()),
+        set_priors,
+        cut_priors._replace(borders=cut_priors.borders.copy()),
+    )
+
+
 def _stacked(arrays: Sequence[Floats], fill: float) -> Floats:
     stack = np.full((len(arrays), *np.max([array.shape for array in arrays], axis=0)), fill)
     for index, array in enumerate(arrays):

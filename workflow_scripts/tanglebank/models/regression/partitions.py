@@ -27,6 +27,11 @@ class Partition:
     def cells(self) -> tuple[int, int]:
         return self.axes[0].cells, self.axes[1].cells
 
+    def rows_in_cells(self) -> Integers:
+        rows = np.zeros(self.cells, np.int64)
+        np.add.at(rows, tuple(axis.cell_of for axis in self.axes), 1)
+        return rows
+
 
 def given_segments(segment_of: Integers, segments: int) -> Partition:
     axes = _line(labelled_axis(segment_of, segments))

@@ -26,7 +26,7 @@ class Posterior:
 
 
 def plain_fit(posterior: Posterior, target: Target) -> Fit:
-    rows = _rows_in_cells(target)
+    rows = target.partition.rows_in_cells()
     effects = np.einsum("xy,xyr->r", rows / rows.sum(), posterior.coefficients)
     return Fit(posterior.scores, effects, posterior.history, posterior.segments)
 
@@ -35,7 +35,7 @@ def mapped_fit(posterior: Posterior, target: Target) -> Fit:
     maps = Maps(
         x_borders=target.partition.axes[0].borders,
         y_borders=target.partition.axes[1].borders,
-        sites=_rows_in_cells(target),
+        sites=target.partition.rows_in_cells(),
         x_boundaries=posterior.x_boundaries,
         y_boundaries=posterior.y_boundaries,
         x_co_occurrence=posterior.x_co_occurrence,
@@ -63,9 +63,3 @@ def timeline_fit(
         coefficients=posterior.coefficients[cells, 0].T.astype(np.float32),
     )
     return replace(plain_fit(posterior, target), timeline=timeline)
-
-
-def _rows_in_cells(target: Target) -> np.ndarray:
-    rows = np.zeros(target.partition.cells, np.int64)
-    np.add.at(rows, tuple(axis.cell_of for axis in target.partition.axes), 1)
-    return rows

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from tanglebank.mcmc.sampler import Budget
 from tanglebank.models.regression.partitions import Partition
 from tanglebank.models.regression.set_prior import SetPrior
 from tanglebank.problems import Problem
@@ -82,12 +83,9 @@ NO_LEAPING = Leaping(rate=0.0)
 
 @dataclass(frozen=True)
 class Schedule:
-    """Iterations are counted per chain."""
-
     chains: int
     powers: tuple[float, ...]
     """The tempering ladder to start from. Its inner rungs move while the chains warm up."""
     cut_moves: int
-    least_iterations: int
-    most_iterations: int
+    budget: Budget
     leaping: Leaping

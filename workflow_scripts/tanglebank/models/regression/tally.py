@@ -1,4 +1,4 @@
-"""Running sums over the states of the chains' top rungs."""
+"""Running sums over the states of a chain's top rungs."""
 
 from typing import NamedTuple
 
@@ -9,16 +9,16 @@ from tanglebank.compiled.jit import inner
 from tanglebank.models.regression.model import Model
 from tanglebank.models.regression.parents import Sweep
 
-EVIDENCE, EVIDENCE_SQUARED, SEGMENTS = range(3)
-
 
 class Tally(NamedTuple):
     """Maps hold differences at the corners of boxes; cumulative sums turn them into values."""
 
     edges: Floats
-    """(chains, targets, C)"""
-    scalars: Floats
-    """(chains, targets, 3)"""
+    """(targets, C)"""
+    evidence: Floats
+    """(targets, 2): the log likelihood and its square."""
+    segments: Floats
+    """(targets,)"""
     effects: Floats
     """(targets, X + 1, Y + 1, C): each column's coefficient, 0 when it is no parent."""
     boundaries: Floats
@@ -29,11 +29,12 @@ class Tally(NamedTuple):
     """(rungs - 1,): the chances with which neighbouring rungs refused to trade."""
 
 
-def make_tally(model: Model, chains: int, rungs: int) -> Tally:
+def make_tally(model: Model, rungs: int) -> Tally:
     corners, width = np.add(model.cells, 1), model.regressions.response + 1
     return Tally(
-        edges=np.zeros((chains, model.targets, width)),
-        scalars=np.zeros((chains, model.targets, 3)),
+        edges=np.zeros((model.targets, width)),
+        evidence=np.zeros((model.targets, 2)),
+        segments=np.zeros(model.targets),
         effects=np.zeros((model.targets, *corners, width)),
         boundaries=np.zeros((model.targets, 2, *corners)),
         spans=np.zeros((model.targets, corners[0], corners[0])),
@@ -42,15 +43,13 @@ def make_tally(model: Model, chains: int, rungs: int) -> Tally:
 
 
 @inner
-def record(
-    tally: Tally, chain: int, target: int, sweep: Sweep, boxes: Integers, evidence: float
-) -> None:
-    edges, scalars = tally.edges[chain, target], tally.scalars[chain, target]
+def record(tally: Tally, target: int, sweep: Sweep, boxes: Integers, evidence: float) -> None:
+    edges = tally.edges[target]
     for column in range(len(edges)):
         edges[column] += sweep.edges[column]
-    scalars[EVIDENCE] += evidence
-    scalars[EVIDENCE_SQUARED] += evidence**2
-    scalars[SEGMENTS] += len(boxes)
+    tally.evidence[target, 0] += evidence
+    tally.evidence[target, 1] += evidence**2
+    tally.segments[target] += len(boxes)
     boundaries = tally.boundaries[target]
     for segment in range(len(boxes)):
         left, bottom, right, top = boxes[segment]

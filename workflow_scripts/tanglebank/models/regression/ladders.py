@@ -1,4 +1,4 @@
-"""Tempered Markov chains over parents, partition and δ.
+"""One tempered Markov chain over parents, partition and δ.
 
 Each target has a ladder of replicas whose likelihoods are raised to falling powers. Neighbours
 trade places in alternating even and odd pairs (Syed et al. 2022), and the top rung is tallied.
@@ -34,8 +34,8 @@ from tanglebank.models.regression.replica import (
 from tanglebank.models.regression.tally import Tally, record
 
 
-class Chains(NamedTuple):
-    """The parts of every Replica, along the axes (chains, targets, replicas)."""
+class Ladders(NamedTuple):
+    """The parts of every Replica, along the axes (targets, replicas)."""
 
     scalars: Records
     slots: Integers
@@ -45,31 +45,29 @@ class Chains(NamedTuple):
     """By rung."""
 
 
-def start_chains(
-    model: Model, chains: int, rungs: int, fixed: bool, rng: np.random.Generator
-) -> Chains:
+def start_ladders(model: Model, rungs: int, fixed: bool, rng: np.random.Generator) -> Ladders:
     """Parents and δ are scattered, so that chains start far apart. Only fixed cuts are made."""
-    shape, stack = (chains, model.targets, rungs), model.regressions
+    shape, stack = (model.targets, rungs), model.regressions
     fillings = np.r_[stack.forced : stack.idle, [stack.response] * model.fan_in]
     scalars, cuts = np.zeros((*shape, 1), SCALARS), np.zeros((*shape, model.most_segments - 1), CUT)
     scalars["log_delta"] = rng.uniform(-2, 4, (*shape, 1))
     if fixed:
         scalars["cut_count"] = model.cut_priors.cells[:, :1, None] - 1
         cuts["gap"] = np.arange(1, model.most_segments)
-    return Chains(
+    return Ladders(
         scalars=scalars,
         slots=rng.permuted(np.tile(fillings, (*shape, 1)), axis=-1)[..., : model.fan_in].copy(),
         cuts=cuts,
         means=np.zeros((*shape, stack.response + 1)),
-        replica_on=np.tile(np.arange(rungs), (*shape[:2], 1)),
+        replica_on=np.tile(np.arange(rungs), (model.targets, 1)),
     )
 
 
 @inlined
-def _replica(chains: Chains, chain: int, target: int, rung: int) -> Replica:
-    index = chain, target, chains.replica_on[chain, target, rung]
+def _replica(ladders: Ladders, target: int, rung: int) -> Replica:
+    index = target, ladders.replica_on[target, rung]
     return Replica(
-        chains.scalars[index], chains.slots[index], chains.cuts[index], chains.means[index]
+        ladders.scalars[index], ladders.slots[index], ladders.cuts[index], ladders.means[index]
     )
 
 
@@ -79,7 +77,7 @@ def advance(
     hierarchy: Hierarchy,
     room: Workspace,
     leaps: Leaps,
-    chains: Chains,
+    ladders: Ladders,
     powers: Floats,
     iterations: int,
     cut_moves: int,
@@ -87,20 +85,17 @@ def advance(
     tally: Tally,
     rng: np.random.Generator,
 ) -> None:
-    """Run each chain on. In an iteration every replica redraws its parents, δ and cuts."""
-    chain_count, targets, rungs = chains.replica_on.shape
-    for chain, iteration in np.ndindex(chain_count, iterations):
-        delta_prior, inverse_deltas = (
-            (hierarchy.delta_shape, float(hierarchy.delta_scales[chain])),
-            0.0,
-        )
+    """Run the chain on. In an iteration every replica redraws its parents, δ and cuts."""
+    targets, rungs = ladders.replica_on.shape
+    for iteration in range(iterations):
+        delta_prior, inverse_deltas = (hierarchy.delta_shape, hierarchy.delta_scale[0]), 0.0
         for target in range(targets):
             set_prior, cut_prior = set_prior_of(model, target), cut_prior_of(model, target)
             regression = regression_of(model, target)
             if hierarchy.active:
-                condition_on_others(hierarchy, chain, regression)
+                condition_on_others(hierarchy, regression)
             for rung in range(rungs):
-                replica, power = _replica(chains, chain, target, rung), powers[rung]
+                replica, power = _replica(ladders, target, rung), powers[rung]
                 if rung == 0 and leap_rate > 0 and rng.random() < leap_rate:
                     move_over_segmentations(
                         regression, set_prior, cut_prior, delta_prior, room, leaps, replica, rng
@@ -118,33 +113,32 @@ def advance(
                     rng,
                 )
                 if rung == 0:
-                    record(tally, chain, target, room.sweep, room.boxes[:segments], evidence)
+                    record(tally, target, room.sweep, room.boxes[:segments], evidence)
                 move_cuts(regression, cut_prior, room, replica, power, cut_moves, rng)
-            _trade(chains, chain, target, powers, iteration % 2, tally.refusals, rng)
+            _trade(ladders, target, powers, iteration % 2, tally.refusals, rng)
 
             if hierarchy.active:
-                replica = _replica(chains, chain, target, 0)
+                replica = _replica(ladders, target, 0)
                 inverse_deltas += math.exp(-replica.scalars[0]["log_delta"])
                 if powers[0] > 0:
                     segments = refit(regression, cut_prior, room, replica)[0]
-                    remember_fit(hierarchy, chain, target, room.fitter, room.boxes[:segments])
+                    remember_fit(hierarchy, target, room.fitter, room.boxes[:segments])
         if hierarchy.active:
-            draw_delta_scale(hierarchy, chain, inverse_deltas, rng)
+            draw_delta_scale(hierarchy, inverse_deltas, rng)
             if hierarchy.noise_scale_sampled:
-                draw_noise_scales(hierarchy, chain, rng)
+                draw_noise_scales(hierarchy, rng)
 
 
 @inlined
 def _trade(
-    chains: Chains,
-    chain: int,
+    ladders: Ladders,
     target: int,
     powers: Floats,
     parity: int,
     refusals: Floats,
     rng: np.random.Generator,
 ) -> None:
-    scalars, replica_on = chains.scalars[chain, target], chains.replica_on[chain, target]
+    scalars, replica_on = ladders.scalars[target], ladders.replica_on[target]
     for rung in range(parity, len(powers) - 1, 2):
         above, below = replica_on[rung], replica_on[rung + 1]
         gain = scalars[below, 0]["evidence"] - scalars[above, 0]["evidence"]

@@ -9,6 +9,7 @@ from tanglebank.compiled.draws import below, draw_by_logs
 from tanglebank.compiled.jit import hot, inlined, inner
 from tanglebank.compiled.lanes import LANES, packed
 from tanglebank.compiled.vector_math import dot
+from tanglebank.models.kinetic.effects import add_effects
 from tanglebank.models.kinetic.gating import load_gate, multiply_gates
 from tanglebank.models.kinetic.kalman import copy_to_variants, filter_variants
 from tanglebank.models.kinetic.model import (
@@ -22,7 +23,7 @@ from tanglebank.models.kinetic.model import (
     Target,
 )
 from tanglebank.models.kinetic.noise import move_noise
-from tanglebank.models.kinetic.slots import move_slot
+from tanglebank.models.kinetic.slots import EFFECT, move_slot
 from tanglebank.models.kinetic.sparsity import POPULARITY_SHAPE
 from tanglebank.models.kinetic.tuning import Tuning
 from tanglebank.models.kinetic.work import Work
@@ -32,7 +33,7 @@ SWEEPS_PER_TURN = 1.5
 TURNS_PER_RELEASE = 3
 
 
-class Plan(NamedTuple):
+class Workload(NamedTuple):
     sweeps: Integers
     """(targets,)"""
     powers: Floats
@@ -48,7 +49,7 @@ def advance(
     shared: Shared,
     tunings: Tuning,
     work: Work,
-    plan: Plan,
+    workload: Workload,
     tallies: Floats,
     moments: Floats,
     rng: np.random.Generator,
@@ -59,22 +60,23 @@ def advance(
     log evidence and the square of that to `moments` (targets, 2).
     """
     steps, sources, total = model.steps, model.sources, 0
-    for sweeps in plan.sweeps:
+    for sweeps in workload.sweeps:
         total += sweeps
-    turns = 1 + int(total / len(plan.sweeps) / SWEEPS_PER_TURN)
+    turns = 1 + int(total / len(workload.sweeps) / SWEEPS_PER_TURN)
     for turn in range(turns):
-        for index, sweeps in enumerate(plan.sweeps):
+        for index, sweeps in enumerate(workload.sweeps):
             due = (turn + 1) * sweeps // turns - turn * sweeps // turns
             if not due:
                 continue
-            (target, state), power = _member(model.targets, states, index), plan.powers[index]
+            (target, state), power = _member(model.targets, states, index), workload.powers[index]
             tuning = Tuning(tunings.proposal[index], tunings.usage[index], tunings.strides[index])
             _load(sources.gates, state, shared.release[0], work)
             for _ in range(due):
-                terms = multiply_gates(state.slots, work.columns.gates, work.columns.inputs)
+                terms = multiply_gates(state.slots, work.columns.gates, work.columns.inputs, EMPTY)
                 evidence = move_noise(
-                    steps, target, state, tuning.strides, work, terms, power, plan.learning, rng
+                    steps, target, state, tuning.strides, work, terms, power, workload.learning, rng
                 )
+                add_effects(state.slots, work.columns, tallies[index, EFFECT])
                 moments[index, 0] += evidence
                 moments[index, 1] += evidence**2
                 for slot, reserved in enumerate(target.reserved):
@@ -94,7 +96,7 @@ def advance(
                         )
         _draw_popularity(model.targets, states, shared.popularity, work.gammas, rng)
         if turn % TURNS_PER_RELEASE == 0:
-            _draw_release(model, states, shared, work, plan.powers, rng)
+            _draw_release(model, states, shared, work, workload.powers, rng)
 
 
 @hot
@@ -105,7 +107,7 @@ def evaluate(
     target, state = _member(model.targets, states, index)
     _load(model.sources.gates, state, releases[0], work)
     packed(work.variants.release)[0] = packed(releases)[0]
-    terms = multiply_gates(state.slots, work.columns.gates, work.columns.inputs)
+    terms = multiply_gates(state.slots, work.columns.gates, work.columns.inputs, EMPTY)
     packed(work.weights)[0] += filter_variants(
         model.steps, target, work.variants, work.columns.inputs, terms, work.matrix, power
     )

@@ -1,0 +1,205 @@
+"""How a method meets the data: through a regression Problem for each target, or whole."""
+
+import os
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from tanglebank.candidates import Candidates
+from tanglebank.data import Data, Series
+from tanglebank.digests import named_seed
+from tanglebank.errors import InputError
+from tanglebank.fit import Fit
+from tanglebank.mcmc.progress import Progress
+from tanglebank.methods import (
+    DataSetMethod,
+    JointRegression,
+    Method,
+    NetworkMethod,
+    RegressionMethod,
+    TargetMethod,
+)
+from tanglebank.network import TargetResult
+from tanglebank.problems import Problem, Question, SeriesProblems, SurveyProblems, UnusableTarget
+
+Fitted = TypeVar("Fitted", bound=Method, covariant=True)
+
+# Checked problems wait for their fit up to this size in all. The rest are posed again.
+MAX_KEPT_BYTES = 50_000_000
+NO_CANDIDATE = "it has no candidate regulator"
+
+
+class BeyondMethod(InputError):
+    """The data and options are sound, but more than this method takes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitting(ABC, Generic[Fitted]):
+    data: Data
+    method: Fitted
+    candidates: Candidates
+    stream: tuple[str, ...]
+    unusable: dict[str, str] = field(default_factory=dict)
+    """The targets that have been found to be so, each with the reason."""
+
+    @abstractmethod
+    def checked(self, targets: Sequence[str]) -> list[str]:
+        """The usable targets. Raises whatever InputError fitting them would, but quickly."""
+
+    @abstractmethod
+    def results(self, targets: Sequence[str]) -> dict[str, TargetResult]:
+        """Of the usable targets, and of any others that are fitted along with them."""
+
+    @abstractmethod
+    def prior_probability(self, targets: Sequence[str]) -> float | None:
+        """The mean over the candidate edges, if the method has a prior."""
+
+    def _together(self, targets: Sequence[str]) -> Sequence[str]:
+        whole = isinstance(self.method, NetworkMethod) and self.method.whole_network
+        return self.data.targets if whole else targets
+
+    def _rng(self, *names: str) -> np.random.Generator:
+        return np.random.default_rng(named_seed(self.method.seed, *self.stream, *names))
+
+
+class DataSetFitting(Fitting[DataSetMethod[Any]]):
+    def checked(self, targets: Sequence[str]) -> list[str]:
+        if usable := self._usable(targets):
+            _require_within(self.method.check, self.data, self._question(targets))
+        return usable
+
+    def results(self, targets: Sequence[str]) -> dict[str, TargetResult]:
+        question, started = self._question(targets), _cpu_seconds()
+        fits = self.method.fit(self.data, question, self._rng())
+        seconds = (_cpu_seconds() - started) / len(fits)
+        names = np.array(question.regulators, object)
+        return {
+            target: TargetResult(tuple(names[columns]), fit, seconds)
+            for target, columns, fit in zip(
+                question.targets, question.candidates, fits, strict=True
+            )
+        }
+
+    def prior_probability(self, targets: Sequence[str]) -> float | None:
+        return self.method.prior_probability(self.candidates.question(targets))
+
+    def _question(self, targets: Sequence[str]) -> Question:
+        return self.candidates.question(self._usable(self._together(targets)))
+
+    def _usable(self, targets: Sequence[str]) -> list[str]:
+        self.unusable.update(self.method.unusable_targets(self.data, targets))
+        self.unusable.update(
+            (target, NO_CANDIDATE) for target in targets if not self.candidates.has_any(target)
+        )
+        return [target for target in targets if target not in self.unusable]
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionFitting(Fitting[RegressionMethod]):
+    _kept: dict[str, Problem] = field(default_factory=dict)
+
+    def checked(self, targets: Sequence[str]) -> list[str]:
+        method, usable, size = self.method, [], 0
+        for problem in self._problems(targets):
+            _require_within(method.check, problem)
+            usable.append(problem.target)
+            size += problem.candidates.nbytes + problem.forced.nbytes + problem.response.nbytes
+            if size <= MAX_KEPT_BYTES or isinstance(method, JointRegression):
+                self._kept[problem.target] = problem
+        if usable and isinstance(method, JointRegression):
+            problems = list(self._problems(self._together(usable)))
+            self._kept.update((problem.target, problem) for problem in problems)
+            _require_within(method.check_together, problems)
+        return usable
+
+    def results(self, targets: Sequence[str]) -> dict[str, TargetResult]:
+        method, results = self.method, {}
+        if isinstance(method, JointRegression):
+            problems, started = list(self._problems(self._together(targets))), _cpu_seconds()
+            fits = method.fit(problems, self._rng())
+            seconds = (_cpu_seconds() - started) / len(problems)
+            for problem, fit in zip(problems, fits, strict=True):
+                results[problem.target] = self._result(problem, fit, seconds)
+        elif isinstance(method, TargetMethod):
+            progress = Progress(f"{method.name} targets", len(targets))
+            for problem in self._problems(targets):
+                started = _cpu_seconds()
+                fit = method.fit(problem, self._rng(problem.target))
+                results[problem.target] = self._result(problem, fit, _cpu_seconds() - started)
+                progress.step()
+        return results
+
+    def prior_probability(self, targets: Sequence[str]) -> float | None:
+        priors = [
+            (prior, len(problem.regulators))
+            for problem in self._problems(targets)
+            if (prior := self.method.prior_probability(problem)) is not None
+        ]
+        if not priors:
+            return None
+        levels, candidates = np.transpose(priors)
+        return float(np.average(levels, weights=candidates))
+
+    @cached_property
+    def _poser(self) -> SeriesProblems | SurveyProblems:
+        if isinstance(self.data, Series):
+            return SeriesProblems(self.data, self.method.default_rates)
+        return SurveyProblems(self.data, self.method.autocorrelation)
+
+    def _problems(self, targets: Iterable[str]) -> Iterator[Problem]:
+        """The problem of each target that has one."""
+        for target in targets:
+            try:
+                yield self._kept.get(target) or self._pose(target)
+            except UnusableTarget as reason:
+                self.unusable[target] = str(reason)
+
+    def _pose(self, target: str) -> Problem:
+        """A required regulator has prior 1 where the method takes priors, and else is forced."""
+        free, required = self.candidates.of(target), self.candidates.required(target)
+        if not free and not (required and self.method.takes_priors):
+            raise UnusableTarget(NO_CANDIDATE)
+        problem = self._poser.problem(target, [*free, *required])
+        if self.method.takes_priors and (priors := self.candidates.priors(target)):
+            return replace(
+                problem, priors=np.array([priors.get(name, np.nan) for name in problem.regulators])
+            )
+        if not required:
+            return problem
+        candidates, forced = np.hsplit(problem.candidates, [len(free)])
+        return replace(
+            problem,
+            regulators=tuple(free),
+            candidates=candidates,
+            forced=np.hstack([problem.forced, forced]),
+        )
+
+    def _result(self, problem: Problem, fit: Fit, seconds: float) -> TargetResult:
+        """Forced regulators join the edges at the top, with their least-squares signs."""
+        required = self.candidates.required(problem.target)
+        if self.method.takes_priors or not required:
+            return TargetResult(problem.regulators, fit, seconds)
+        design = np.column_stack([np.ones(len(problem.response)), problem.forced])
+        effects = np.linalg.lstsq(design, problem.response)[0][-len(required) :]
+        scores = np.full(len(required), fit.scores.max(initial=1))
+        fit = replace(fit, scores=np.r_[fit.scores, scores], effects=np.r_[fit.effects, effects])
+        return TargetResult((*problem.regulators, *required), fit, seconds)
+
+
+def _require_within(check: Callable[..., None], *posed: object) -> None:
+    """Run one of a method's checks, telling its refusal from a fault of the input."""
+    try:
+        check(*posed)
+    except InputError as refusal:
+        raise BeyondMethod(refusal) from None
+
+
+def _cpu_seconds() -> float:
+    """Of all threads. Those of any command that a plug-in ran count too."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
