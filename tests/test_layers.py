@@ -17,6 +17,7 @@ LAYERS = [
     ["report"],
     ["__init__"],
     ["inference", "evaluate"],
+    ["fitting"],
     ["candidates"],
     ["methods", "simulate"],
     ["network"],
