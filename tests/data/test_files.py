@@ -247,3 +247,50 @@ def test_a_file_past_the_memory_is_refused(course, save, monkeypatch):
     monkeypatch.setattr(limits.os, "sysconf", lambda name: 10)
     with refused("GB", "`regulators` and `targets`"):
         read_series(save(course))
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tar.gz", "a.csv.bz2"])
+def test_an_archive_is_to_be_unpacked(save, name):
+    with refused(name, "Unpack it"):
+        read_series(save(b"PK\x03\x04\xff", name))
+
+
+def test_composed_and_decomposed_accents_are_one_label(course, save):
+    composed, decomposed = "K\xe4lte", "Ka\u0308lte"
+    table = course.assign(series=[composed] * 4 + [decomposed] * 3)
+    table = table.rename(columns={"Müller": "Mu\u0308ller"})
+    for source in (table, save(table), save(table, "a.xlsx")):
+        series = read_series(source, inputs="Mu\u0308ller")
+        assert (series.given_order, series.inputs) == ((composed,), ("M\xfcller",))
+
+
+@pytest.mark.parametrize("summary", ["sum", "mean"])
+def test_a_last_row_without_a_label_that_adds_up(course, save, summary):
+    table = course.copy()
+    table.loc[7] = [np.nan, *course.iloc[:, 1:].agg(summary).round(2)]
+    for source in (table, save(table), save(table, sep=";", decimal=",")):
+        assert_same(read_series(source), read_series(course))
+        assert_noted(read_series(source), "went unused", "sums up")
+    table.loc[7] = [np.nan, 1, 2, 3]
+    with refused("line 9", "missing"):
+        read_series(save(table))
+
+
+def test_a_constant_that_arithmetic_has_blurred(course):
+    series = read_series(
+        course.assign(flat=[0.3, 0.1 + 0.2] * 3 + [0.3], faint=course["GI"] / 1e20)
+    )
+    assert series.set_aside == {"flat": "it is constant"}
+
+
+def test_a_merged_cell_holds_for_all_that_it_covers(course, tmp_path):
+    table = pd.concat([course.assign(series="a", knockout="GI"), course.assign(series="b")])
+    with pd.ExcelWriter(path := tmp_path / "merged.xlsx") as book:
+        table.to_excel(book, index=False, startrow=1)
+        (page,) = book.sheets.values()
+        page["A1"] = "Trial 3"
+        for span in ("A1:F1", "E3:E9", "F3:F9", "E10:E16"):
+            page.merge_cells(span)
+    series = read_series(path)
+    assert series.samples["knockout"].tolist() == [("GI",)] * 7 + [()] * 7
+    assert_same(series, read_series(table))

@@ -1,11 +1,13 @@
 """The base of every group of settings, whether it comes from Python, YAML or `--config`."""
 
 import inspect
+import json
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Self, TypeVar
+from unicodedata import normalize
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from tanglebank.errors import InputError, require_known
 
@@ -14,12 +16,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def split_names(value: Any) -> Any:
     if isinstance(value, str):
+        # As `errors.setting` spells a list.
+        if value.startswith('["') and value.endswith('"]'):
+            return json.loads(value)
         return [name.strip() for name in value.split(",") if name.strip()]
     return [value] if isinstance(value, int | float) else value
 
 
+def _composed(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(normalize("NFC", name) for name in names)
+
+
 # A list of names, or one string of them joined by commas as the command line gives it.
-Names = Annotated[tuple[str, ...], BeforeValidator(split_names)]
+Names = Annotated[tuple[str, ...], BeforeValidator(split_names), AfterValidator(_composed)]
 
 
 class Settings(BaseModel):

@@ -76,7 +76,9 @@ IDENTIFIER = role(
 # Fewer words, for a series: there 'TRAP' is a gene.
 SAMPLE = role("sample", "id|(sample|library|animal|mouse|subject|plant|site|plot)s?" + _NUMBERED)
 REMARK = role("notes", "note|comments?|remarks?|description")
-BOOKKEEPING = role("date", "year|month|day|season|visit|observer|batch|plate|well|richness")
+BOOKKEEPING = role("date", "month|day|season|visit|observer|batch|plate|well|richness")
+# Also names of genes, whose counts are whole numbers too.
+COUNTER = role("year", "cycle" + _NUMBERED)
 TOTAL = role("total", "(row|grand)?totals?")
 SURVEYED = role("surveyed", "censused|sampled|visited")
 

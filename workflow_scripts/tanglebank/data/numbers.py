@@ -12,6 +12,7 @@ from tanglebank.arrays import Floats
 from tanglebank.data.reading import Decimal
 from tanglebank.data.rows import HEAD_ROWS
 from tanglebank.data.table import Table, as_text
+from tanglebank.errors import setting
 
 # A category may be called 'None', but a number may not.
 NOT_AVAILABLE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})
@@ -28,6 +29,8 @@ _GROUPED = {
 }
 _DOUBTFUL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _START = re.compile(r"(?i)['<>~≈]?\s*[-+−]?[.,]?\d|(true|false|-?inf)$")
+# Marks for a little, for a lot or for "present", which are anything but gaps.
+_AMOUNT = re.compile(r"(?i)\++|[rxp*✓]|tr\.?|trace|present|yes|y|over(flow)?|ovrflw|[<>≤≥].*")
 
 
 def is_number(text: str) -> bool:
@@ -78,12 +81,26 @@ def text_columns(table: Table, headings: Iterable[str]) -> list[str]:
     return [heading for heading in headings if is_text(table.cells[:, table.positions[heading]])]
 
 
+def head_numbers(table: Table, heading: str) -> Floats:
+    """The numbers among a column's first cells, or none if most of those are words."""
+    texts = map(as_text, table.cells[:HEAD_ROWS, table.positions[heading][0]])
+    numbers = [plain_number(text) for text in texts if text.casefold() not in MISSING]
+    found = [number for number in numbers if number is not None]
+    return np.array(found if 2 * len(found) > len(numbers) else [], float)
+
+
 def holds_fractions(table: Table, heading: str) -> bool:
     """Whether it is mostly numbers that are not whole and seldom repeat, as labels never are."""
-    cells = table.cells[:HEAD_ROWS, table.positions[heading][0]]
-    numbers = [plain_number(as_text(cell)) for cell in cells]
-    fractions = {number for number in numbers if number and not number.is_integer()}
-    return 2 * len(fractions) > sum(number != 0 for number in numbers if number is not None) > 0
+    numbers = head_numbers(table, heading)
+    return 2 * len(set(numbers[numbers % 1 != 0])) > int(np.count_nonzero(numbers))
+
+
+def seem_measured(numbers: Floats) -> bool:
+    """Whether they seldom repeat, and are not whole numbers that are in order or close together."""
+    if 4 * len(set(numbers)) <= 3 * len(numbers):
+        return False
+    close = np.ptp(numbers) <= max(len(numbers), numbers.min() / 20)
+    return bool((numbers % 1).any() or not (close or (np.diff(numbers) >= 0).all()))
 
 
 def gap_marks(table: Table, usual: frozenset[str]) -> frozenset[str]:
@@ -112,7 +129,7 @@ def read_numbers(
     for row, column in np.argwhere(np.isinf(values))[:1]:
         text = str(cells[row, column])
         raise table.fault(
-            f"{text!r} is not a number. {_advice(text, row)}",
+            f"{text!r} is not a number. {_advice(table, text, row)}",
             row,
             table.headings[positions[column]],
         )
@@ -120,19 +137,24 @@ def read_numbers(
         if (coded := values == code).any():
             lone = coded & ~((values < 0) & ~coded).any(axis=0)
             for row, column in np.argwhere(lone)[:1]:
-                message = f"{code} looks like a code for a missing value. Set missing={code}."
+                message = f"{code} looks like a code for a missing value. {_as_gap(table, code)}."
                 raise table.fault(message, row, table.headings[positions[column]])
     return values
 
 
-def _advice(text: str, row: int) -> str:
+def _as_gap(table: Table, mark: object) -> str:
+    return f"Set {setting('missing', *table.reading.settings.missing, str(mark))}"
+
+
+def _advice(table: Table, text: str, row: int) -> str:
     if is_number(text):
         return "The numbers mix points and commas. Set `decimal` to the one that marks decimals."
+    if starts_as_number(text) or _AMOUNT.fullmatch(text):
+        mend = "Replace it by the amount that it stands for"
+    else:
+        mend = f"{_as_gap(table, text)} if it marks a value that is not known"
     units = " A row of units under the headings must be deleted." if row == 0 else ""
-    return (
-        f"Set missing={text!r} if it marks a missing value, or `ignore` a column that holds no "
-        f"measurements.{units}"
-    )
+    return f"{mend}, or `ignore` a column that holds no measurements.{units}"
 
 
 def _plain_numbers(table: Table, cells: NDArray[Any]) -> Floats | None:

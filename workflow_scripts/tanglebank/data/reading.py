@@ -35,6 +35,8 @@ class FileSettings(Settings):
     """More marks for a missing value, such as 'Undetermined' or -999."""
     ignore: Names = ()
     """Columns to leave out, of any of the files."""
+    keep: Names = ()
+    """Columns that are genes or species, whatever their headings or values suggest."""
     layout: Layout | None = None
     """'wide' (a row per sample or site), 'long' (a row per measurement) or 'matrix' (a row per
     gene or species), where the table does not show it."""

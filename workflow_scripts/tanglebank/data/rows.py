@@ -7,17 +7,17 @@ cells nor say on which line a row stood, and messages and row names need both.
 import csv
 import gzip
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TypeAlias
-from zipfile import BadZipFile
+from unicodedata import normalize
 
 from tanglebank.data.limits import require_memory
-from tanglebank.errors import InputError, listed, require_known
+from tanglebank.data.workbooks import sheet_rows
+from tanglebank.errors import InputError
 
 # Tuples of text, unlike lists, cost the garbage collector nothing, however many rows there are.
 Row: TypeAlias = tuple[int, tuple[str, ...]]
@@ -28,7 +28,8 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 HEAD_ROWS = 200
 # Measured at the peak, which is 15 for a matrix and 30 for a table of counts.
 BYTES_PER_CHARACTER = 20
-_REMARK = re.compile(r"#(?!\d|N/A)|```|sep=")
+_REMARK = re.compile(r"#(?!\d|N/A)|![A-Za-z]|```|sep=")
+_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz", ".zst")
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ def read_rows(
             rows = _workbook_rows(path, sheet or named_sheet, is_list)
         elif path.suffix.casefold() in (".xls", ".ods", ".numbers", ".rds", ".rdata", ".rda"):
             raise InputError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or .csv.")
+        elif Path(name.casefold().removesuffix(".gz")).suffix in _ARCHIVES:
+            raise InputError(f"{path}: it is an archive. Unpack it, and name the table inside.")
         elif sheet:
             raise InputError(f"{path}: sheet={sheet!r} is set, but the file is no .xlsx workbook.")
         else:
@@ -89,7 +92,7 @@ def _text_rows(path: Path, encoding: str, is_list: bool) -> Rows:
             "`encoding`: Excel writes 'cp1252' as 'CSV', and 'utf-16' as 'Unicode Text'."
         )
     text = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\r\n", "\n").replace("\r\n", "\n")
-    lines = text.replace("\r", "\n").split("\n")
+    lines = normalize("NFC", text).replace("\r", "\n").split("\n")
     filled = [line for line in lines if line.strip(' \t;,|"')]
     head = [line for line in filled[:HEAD_ROWS] if not is_remark([line])]
     separator = _separator(head, is_list)
@@ -134,37 +137,9 @@ def _split(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
 
 
 def _workbook_rows(path: Path, sheet: str | None, is_list: bool) -> Rows:
-    from openpyxl import load_workbook
-
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore", category=UserWarning):
-        try:
-            book = load_workbook(file, read_only=True, data_only=True)
-        except (BadZipFile, KeyError):
-            raise InputError(f"{path}: not an Excel workbook, whatever its name says.") from None
-        for page in book.worksheets:
-            # Some programs record a wrong size, which would cut the table short.
-            page.reset_dimensions()
-        if sheet is None:
-            # A sheet of remarks beside a table has a single column.
-            least = 1 if is_list else 2
-            used = [
-                page.title
-                for page in book.worksheets
-                if any(len(row) - row.count(None) >= least for row in map(list, page.values))
-            ]
-            if len(used) > 1:
-                raise InputError(
-                    f"{path}: it has the sheets {listed(used)}. Set `sheet` for the main file; "
-                    f"name any other file like '{path.name}#{used[0]}'."
-                )
-            sheet = (used or book.sheetnames)[0]
-        require_known([sheet], book.sheetnames, f"{path}: it has no sheet")
-        texts = (tuple(map(_cell_text, row)) for row in book[sheet].values)
-        rows = [(line, cells) for line, cells in enumerate(texts, 1) if any(cells)]
+    # A sheet of remarks beside a table has a single column.
+    sheet, texts = sheet_rows(path, sheet, least=1 if is_list else 2)
+    rows = [(line, cells) for line, cells in enumerate(texts, 1) if any(cells)]
     width = max((len(cells) for _, cells in rows), default=0)
-    padded = ((line, cells + ("",) * (width - len(cells))) for line, cells in rows)
+    padded = ((line, (*cells, *[""] * (width - len(cells)))) for line, cells in rows)
     return Rows(padded, len(rows), f"the sheet {sheet!r} of a workbook")
-
-
-def _cell_text(cell: object) -> str:
-    return "" if cell is None else str(cell).strip()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from statistics import median_high
 
 import numpy as np
@@ -11,13 +11,15 @@ import pandas as pd
 
 from tanglebank.data.headings import ROW_NAMES, SPECIES, VARIABLE, is_known, role
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import is_number, starts_as_number
+from tanglebank.data.numbers import NOT_AVAILABLE, is_number, starts_as_number
 from tanglebank.data.reading import Reading, Source
 from tanglebank.data.rows import HEAD_ROWS, Row, Rows, is_remark, read_rows
 from tanglebank.data.table import Table, as_text
 from tanglebank.data.time_labels import mostly_times
-from tanglebank.errors import InputError, counted
+from tanglebank.errors import InputError, counted, listed
 
+# How many columns show whether a row without a label holds their totals.
+SUMMED_COLUMNS = 12
 _STRAY = "Look for a stray separator, or set `header` to the line that holds the headings."
 _SUMMARY = role("total", "totals|(grand|column)totals?|sum|mean|average")
 _UNIT = re.compile(
@@ -46,17 +48,24 @@ def read_table(source: Source, reading: Reading, main: bool = False) -> Table:
 
 
 def _without_summaries(table: Table) -> Table:
-    """Drops the last rows while they are labelled like 'Total', as no other row is."""
-    while len(table) and table.cells.dtype == object:
-        labels = [
-            (at, cell) for at, cell in enumerate(table.cells[-1, :3]) if _SUMMARY.fits(str(cell))
-        ]
-        if not labels or (table.cells[:-1, labels[0][0]] == labels[0][1]).any():
-            break
-        place = table.place(len(table) - 1)
-        table.reading.note(f"In {table.title}, {place} ({labels[0][1]!r}) was skipped.")
-        table = table.take(np.arange(len(table) - 1))
+    while len(table) > 1 and _ends_in_summary(table):
+        table = table.skip(np.arange(len(table)) == len(table) - 1, "it sums up the others")
     return table
+
+
+def _ends_in_summary(table: Table) -> bool:
+    """The last row is labelled like 'Total', as no other is, or has no label and adds up."""
+    last = table.cells[-1]
+    for at, cell in enumerate(last[:3]):
+        if _SUMMARY.fits(str(cell)):
+            return not (table.cells[:-1, at] == cell).any()
+    if as_text(last[0]).casefold() not in NOT_AVAILABLE or len(table) < 3:
+        return False
+    texts = pd.Series(table.cells[:, 1:SUMMED_COLUMNS].ravel()).astype(str).str.replace(",", ".")
+    numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float).reshape(len(table), -1)
+    sums, given = np.nansum(numbers[:-1], axis=0), numbers[-1]
+    agree = np.isclose(given, [sums, sums / (len(table) - 1)], rtol=0.005) & (sums != 0)
+    return 2 * agree.sum(axis=1).max() > np.count_nonzero(np.nan_to_num(given))
 
 
 def frame_table(frame: pd.DataFrame, reading: Reading) -> Table:
@@ -96,16 +105,37 @@ def _file_table(name: str, rows: Rows, reading: Reading, header_line: int | None
     start = _find_header(head) if header_line is None else lines.index(header_line)
     _refuse_oversize(name, head[start][1], rows.count)
 
-    body = [row for row in chain(head[start + 1 :], rows.rows) if not _is_comment(row[1])]
+    below = [*head[start + 1 :], *rows.rows]
+    body = [row for row in below if not _is_comment(row[1])]
+    comments = len(below) - len(body)
     units = body.pop(0)[0] if body and _holds_units(body[0][1]) else None
+    _refuse_second_table(name, head[: start + 1], body)
     table = rows_table(name, head[start][1], body, reading)
     reading.note(f"{table.title} was read as {rows.form}, with headings on line {lines[start]}.")
     if start:
         reading.note(f"In {table.title}, {counted(start, 'line')} above the headings went unread.")
+    if comments:
+        reading.note(f"In {table.title}, {counted(comments, 'line')} of comment went unread.")
     if units:
         reading.note(f"In {table.title}, line {units} was skipped, as it holds units.")
     above = head[start - 1][1] if start and header_line is None else ()
     return replace(table, separator=rows.separator, above=above)
+
+
+def _refuse_second_table(name: str, top: list[Row], body: list[Row]) -> None:
+    """`top` ends with the headings. Where they come again, another run or channel begins."""
+    first_line, header = top[-1]
+    corner = header[0]
+    for index, (line, cells) in enumerate(body):
+        if cells[0] == corner and (cells == header or (corner and not is_number(corner))):
+            above = [row[1] for row in (*top[-2:-1], *body[:index][-1:])]
+            titles = [row[0] for row in above if _extent(row) == 1]
+            raise InputError(
+                f"{name}, line {line}: the headings of line {first_line} come again, so the file "
+                f"holds several blocks{f' ({listed(titles)})' if titles else ''}. Save the one to "
+                "analyse on its own, or make one table in which each block has its own names or "
+                "its own label in a column 'series'."
+            )
 
 
 def rows_table(name: str, header: Sequence[str], body: list[Row], reading: Reading) -> Table:
@@ -135,15 +165,16 @@ def rows_table(name: str, header: Sequence[str], body: list[Row], reading: Readi
 
 
 def _headed(table: Table) -> Table:
-    """Names an unheaded first column, and drops other unheaded ones that hold no numbers."""
+    """Names the unheaded columns at the left, and drops other unheaded ones without numbers."""
     if "" not in table:
         return table
     headings, row_names = list(table.headings), table.row_names
     for position in table.positions[""]:
         column = table.cells[:, position]
         filled = pd.notna(column) & (column != "")
-        if filled.any() and not any(headings[:position]):
-            headings[position], row_names = ROW_NAMES, (ROW_NAMES,)
+        if filled.any() and not any(table.headings[:position]):
+            headings[position] = f"column {position + 1}" if any(headings[:position]) else ROW_NAMES
+            row_names = (*row_names, headings[position])
         elif numbers := [row for row in np.flatnonzero(filled) if starts_as_number(column[row])]:
             raise table.fault(
                 f"a value stands in column {position + 1}, which has no heading. {_STRAY}",
@@ -164,8 +195,9 @@ def _find_header(head: list[Row]) -> int:
     typical = max(median_high(map(len, filled[-last:])) for last in (3, len(filled) // 2))
     merits = {}
     for index, cells in enumerate(filled):
-        # The header is a cell short where there are row names.
-        if len(cells) >= max(typical - 1, min(typical, 2)):
+        # The header is a cell short where there are row names, but one cell alone may be a title.
+        titular = len(cells) == 1 < typical and head[index][1][0] and not is_known(cells[0])
+        if len(cells) >= typical - 1 and not titular:
             sample = cells[:HEAD_ROWS]
             numbers = sum(map(is_number, sample))
             repeats = len(sample) - len(set(sample))

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 
 from tanglebank.arrays import Integers, Mask
 from tanglebank.data.accounts import Account
-from tanglebank.data.headings import ROW_NAMES, SAMPLE_ROLES, Role
+from tanglebank.data.headings import ROW_NAMES, SAMPLE_ROLES, Role, plain
 from tanglebank.data.reading import Reading
 from tanglebank.errors import InputError, counted, listed, suggestion
 
@@ -104,10 +106,13 @@ class Table:
         Those of a turned table are thousands of genes or species, among which 'Rep' and 'Day' are
         names like any other: only the usual word counts there.
         """
+        names = [name for name in self.positions if name not in self.reading.settings.keep]
         if self.is_turned:
-            words = {role.word for role in roles if role in SAMPLE_ROLES}
-            return [heading for heading in self.positions if heading.casefold() in words]
-        return [heading for heading in self.positions if any(role.fits(heading) for role in roles)]
+            words = tuple(role.word for role in roles if role in SAMPLE_ROLES)
+            return [
+                name for name in names if name.casefold().startswith(words) and plain(name) in words
+            ]
+        return [name for name in names if any(role.fits(name) for role in roles)]
 
     def one(self, role: Role, named: str | None = None) -> str | None:
         """The column that the role's setting names, or else the only one that fits the role."""
@@ -123,7 +128,7 @@ class Table:
 
     def spelling(self, name: str) -> str | None:
         """The heading that is this name, if need be in another letter case."""
-        if name in self:
+        if (name := as_text(name)) in self:
             return name
         found = [heading for heading in self.positions if heading.casefold() == name.casefold()]
         return found[0] if len(found) == 1 else None
@@ -190,8 +195,12 @@ class Table:
 
 
 def as_text(cell: object) -> str:
-    """A whole number has no decimals, whichever type a data frame gave it."""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+    """A whole number has no decimals, a duration shows its days, and an accent is composed."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return normalize(
+        "NFC", str(pd.Timedelta(cell) if isinstance(cell, timedelta) else cell).strip()
+    )
 
 
 def group_codes(*columns: NDArray[Any] | Sequence[str]) -> Integers:

@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
-from tanglebank.data.headings import BOOKKEEPING, REMARK, TOTAL, Role
-from tanglebank.data.numbers import holds_fractions, text_columns
+from tanglebank.data.headings import BOOKKEEPING, COUNTER, REMARK, TOTAL, Role
+from tanglebank.data.numbers import head_numbers, holds_fractions, seem_measured, text_columns
 from tanglebank.data.reading import Reading
 from tanglebank.data.table import Table, group_codes
 from tanglebank.errors import listed, require_known
@@ -33,10 +33,14 @@ def label_columns(table: Table, used: Collection[str], *roles: Role) -> list[str
 
     The table's account is told why. Its heading alone does not make a column a label.
     """
+    used = {*used, *table.reading.settings.keep}
     rest = [heading for heading in table.positions if heading not in used]
     labels = (name for name in table.find(BOOKKEEPING, *roles) if not holds_fractions(table, name))
+    counters = (
+        name for name in table.find(COUNTER) if not seem_measured(head_numbers(table, name))
+    )
     reasons = {
-        "labels": {*table.row_names, *labels},
+        "labels": {*table.row_names, *labels, *counters},
         "remarks": set(table.find(REMARK)),
         "totals": set(table.find(TOTAL)),
         # Such as 'LHY_sd' beside 'LHY'.
@@ -96,6 +100,7 @@ def closing_notes(reading: Reading, names: Sequence[str]) -> tuple[str, ...]:
     """All the notes, once those on the variables' names are added and `ignore` is checked."""
     headings = {heading for account in reading.accounts for heading in account.fates}
     require_known(reading.settings.ignore, headings, "`ignore` names no column")
+    require_known(reading.settings.keep, headings, "`keep` names no column")
     reading.notes += [sentence for account in reading.accounts for sentence in account.sentences()]
     if dates := [name for name in names if _DATE.fullmatch(name)]:
         reading.note(
