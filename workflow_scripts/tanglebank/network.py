@@ -1,7 +1,7 @@
 """The result of inference: each target's Fit, and the tables that users read."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from networkx import DiGraph
 
-DIAGNOSTICS = [field.name for field in fields(Diagnostics)]
+DIAGNOSTICS = [each.name for each in fields(Diagnostics)]
 EFFECT_COLUMNS = ["effect", "effect_low", "effect_high"]
 LINE_ENDS = ["x_from", "y_from", "x_to", "y_to"]
 BOUNDARY_COLUMNS = ["target", *LINE_ENDS, "probability"]
@@ -35,17 +35,22 @@ class TargetResult:
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """What `infer` found. Start with `edges` and `plot()`.
+
+    `method` is the method's name.
+    `variables` are all that the data hold, whether or not they took part.
+    `results` are the raw fits by target, in sorted order.
+    `set_aside` has each variable that was left out, or not fitted as a target, with the reason.
+    `probabilities` says whether the scores are probabilities. Other scores only rank the edges.
+    `notes` are sentences from the method, such as which samples it could not use.
+    """
+
     method: str
     variables: tuple[str, ...]
-    """All that the data hold, whether or not they took part."""
-    results: dict[str, TargetResult]
-    """By target, in sorted order."""
+    results: dict[str, TargetResult] = field(repr=False)
     set_aside: dict[str, str]
-    """Variables that were left out, or not fitted as targets, each with the reason."""
     probabilities: bool = False
-    """Whether the scores are probabilities. Other scores only rank the edges."""
     notes: tuple[str, ...] = ()
-    """Sentences from the method, such as which samples it could not use."""
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -110,6 +115,7 @@ class Network:
 
     @property
     def maps(self) -> dict[str, Maps]:
+        """By target, from the methods that cut a survey into segments."""
         return {name: result.fit.maps for name, result in self.results.items() if result.fit.maps}
 
     @cached_property

@@ -44,6 +44,9 @@ def auc(edges: pd.DataFrame, truth: Edges, directed: bool = True) -> Curves:
 
     Only pairs with a row in `edges` are scored, and never self-loops. Undirected, a pair has the
     larger of its two scores, and is true if either direction is.
+
+    `truth` is a file, a data frame or pairs of names. The result has the areas `auroc` and
+    `auprec`, and the curves `roc` and `precision_recall`.
     """
     require_known([*PAIR, "score"], list(edges.columns), "The edges have no column")
     pairs, scores = edges[PAIR].astype(str).to_numpy(), edges["score"].to_numpy(float)

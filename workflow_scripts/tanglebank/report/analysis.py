@@ -15,6 +15,7 @@ from tanglebank.report.edges import (
     network_section,
     table_section,
 )
+from tanglebank.report.effects import effects_section
 from tanglebank.report.maps import abundance_section, spatial_sections
 from tanglebank.report.page import Block, Notice, Page, Section, Table
 from tanglebank.report.reading import extent, reading_section
@@ -61,7 +62,7 @@ def _summary(results: Sequence[Result]) -> Section:
     blocks: list[Block] = [
         extent(data),
         [f"{result.name}: {finding(result)}" for result in results],
-        *(Notice(f"{result.name}: {note}") for result in results for note in result.network.notes),
+        *(f"{result.name}: {note}" for result in results for note in result.network.notes),
         *(verdict(result) for result in results if _may_sample(result)),
         Notice(CAVEATS[data.kind]) if isinstance(data, Survey) else CAVEATS[data.kind],
     ]
@@ -77,6 +78,7 @@ def _method_section(result: Result, most_rows: int) -> Section:
     data = result.data
     blocks = [
         network_section(result),
+        effects_section(result),
         table_section(result, most_rows),
         cut_section(result),
         convergence_section(result, most_rows),

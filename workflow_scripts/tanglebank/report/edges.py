@@ -19,6 +19,7 @@ from tanglebank.drawing.style import (
 )
 from tanglebank.errors import counted
 from tanglebank.ranking import LIKELY, expected_false, leading
+from tanglebank.report.effects import EFFECT_HEADINGS
 from tanglebank.report.page import Block, Notice, Section, Table
 from tanglebank.report.result import Result
 
@@ -83,16 +84,20 @@ def table_section(result: Result, most_rows: int) -> Section:
     )
     if result.signed:
         table["Effect"] = edges["sign"].map(lambda sign: SIGNS[sign].meaning)
+    sizes = edges.filter(EFFECT_HEADINGS).rename(columns=EFFECT_HEADINGS)
+    table[sizes.columns] = sizes
     if (required := result.required(edges)).any():
         table["Required"] = np.where(required, "yes", "")
     if result.unconverged:
         table["Converged"] = np.where(edges["converged"], "yes", "NO")
-    caption = "Click a heading to sort."
+    caption = "A size is that of the effect if the edge exists. " * (not sizes.empty)
+    caption += "Click a heading to sort."
     if len(edges) < len(result.edges):
         caption = (
             f"The best {len(edges):,} edges; edges.tsv has all {len(result.edges):,}. {caption}"
         )
-    return Section("Edges", [Table(table, caption, {"Score": "#.4g"})])
+    formats = {"Score": "#.4g"} | dict.fromkeys(sizes, "#.3g")
+    return Section("Edges", [Table(table, caption, formats)])
 
 
 def cut_section(result: Result) -> Section:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tanglebank.data.edges import PAIR
 from tanglebank.drawing.svg import valid_xml
-from tanglebank.network import Network
+from tanglebank.network import EFFECT_COLUMNS, Network
 from tanglebank.report.result import Result
 
 SPECIES = ["species_a", "species_b"]
@@ -29,7 +29,7 @@ def graphml(results: Iterable[Result]) -> str:
 
 
 def undirected_table(networks: Mapping[str, Network]) -> pd.DataFrame:
-    """A row per method and pair of species, with the score and sign of its better direction."""
+    """A row per method and pair of species, with the score and effect of its better direction."""
     tables = {name: _undirected(network.edges) for name, network in networks.items()}
     return pd.concat(tables, names=["method"]).reset_index("method")
 
@@ -45,5 +45,6 @@ def _undirected(edges: pd.DataFrame) -> pd.DataFrame:
     )
     best_first = pairs.sort_values("score", ascending=False, kind="stable")
     firsts = dict.fromkeys(["score", "sign", "score_a_on_b", "score_b_on_a"], "first")
-    table = best_first.groupby(SPECIES, as_index=False).agg(firsts | {"converged": "all"})
+    effects = dict.fromkeys(edges.filter(EFFECT_COLUMNS), "first")
+    table = best_first.groupby(SPECIES, as_index=False).agg(firsts | {"converged": "all"} | effects)
     return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)
