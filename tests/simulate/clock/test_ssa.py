@@ -75,7 +75,7 @@ def test_gillespy2_is_given_no_number_that_it_could_drop(monkeypatch):
         return [each.propensity_function for each in clock_model().listOfReactions.values()]
 
     as_they_are = propensities()
-    monkeypatch.setattr(ast.NodeVisitor, "visit_Constant", ast.NodeVisitor.generic_visit)
+    monkeypatch.delattr(ast.NodeVisitor, "visit_Constant", raising=False)
     assert propensities() == as_they_are
 
 
