@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from data.comparing import refused
+from data.comparing import assert_noted, refused
 from tanglebank import auc, infer, read_series
 from tanglebank.data import read_edge_priors, read_edges, read_names
 from tanglebank.workflow.storage import write_table
@@ -38,6 +38,23 @@ def test_edges_from_other_sources(save):
     for source in (EDGES, frame, pd.DataFrame(EDGES), save(frame, "edges.xlsx"), sif):
         assert read_edges(source).to_numpy().tolist() == EDGES
     assert read_edges([]).empty
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("lone\nA  pp B   C,1\nB pd A\nB pd A\n", "A"),
+        (
+            "lone node\nPoa annua\teats\tB\tC,1\t\nother one\nB\tis eaten by\tPoa annua\n",
+            "Poa annua",
+        ),
+    ],
+)
+def test_a_sif_line_has_any_number_of_targets(save, text, first):
+    edges = set(map(tuple, read_edges(save(text, "net.sif")).to_numpy()))
+    assert edges == {(first, "B"), (first, "C,1"), ("B", first)}
+    with refused("line 2", "no target"):
+        read_edges(save("A pp B\nA B\n", "net.sif"))
 
 
 def test_genes_named_like_headings_are_edges(save):
@@ -75,7 +92,21 @@ def test_a_truth_counts_each_edge_once_and_no_self_loop(save):
     assert (curves.auroc, curves.auprec) == pytest.approx((0.5, 0.2))
 
 
-def test_lists_that_match_only_some_names_show_both_sets(course, save):
+def test_of_a_wider_list_the_names_in_the_data_are_used(course):
+    series, priors = read_series(course), [("GI", "LHY", 0.9)]
+    expected = infer(series, "hbr", regulators="GI", priors=priors).edges
+    wider = {"regulators": "GI,ELF3,ELF4", "priors": [*priors, ("GI", "LUX", 0.2)]}
+    network = infer(series, "hbr", **wider)
+    assert network.edges.equals(expected)
+    assert_noted(network, "`regulators` has 2 names", "'ELF3'")
+    assert_noted(network, "`priors` has 1 name", "'LUX'")
+    with refused("`regulators`", "'ELF3'", "'GI', 'LHY'"):
+        infer(series, "hbr", regulators="ELF3,ELF4")
+    with refused("`priors`", "'LUX'", "'GI', 'LHY'"):
+        infer(series, "hbr", priors=[("GI", "LUX", 0.2)])
+
+
+def test_a_slip_in_a_list_of_names_shows_both_sets(course, save):
     series, words = read_series(course), ["'Lhy' (did you mean 'LHY'?)", "'GI', 'LHY', 'Müller'"]
     with refused(*words):
         infer(series, "hbr", regulators=read_names(save("GI\nLhy\n")))
@@ -99,6 +130,13 @@ def test_prior_probabilities(save, text):
         "probability": [0.9, 0.25],
     }
     assert read_edge_priors(priors.to_numpy().tolist()).equals(priors)
+    assert read_edge_priors(save(text), need_probabilities=False).equals(priors)
+
+
+@pytest.mark.parametrize("text", ["A,B\n", "A,B,1\nB,A,0\n", "TF,target,sign\nA,B,-1\n"])
+def test_priors_without_probabilities(save, text):
+    priors = read_edge_priors(save(text), need_probabilities=False)
+    assert priors.fillna("").to_numpy().tolist() == [["A", "B", ""]]
 
 
 @pytest.mark.parametrize(

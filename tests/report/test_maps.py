@@ -2,7 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from report.examples import network_of, page_of, ring, split_maps, survey_of, svg_texts
+import tanglebank as tb
+from report.examples import (
+    network_of,
+    page_of,
+    ring,
+    split_maps,
+    survey_of,
+    survey_table,
+    svg_texts,
+)
 from tanglebank.network import LINE_ENDS
 from tanglebank.report.atlas import Atlas, Tiles
 from tanglebank.report.maps import ABUNDANCE, BOUNDARY, coefficients_at, joined_lines
@@ -83,3 +92,10 @@ def test_106_species_are_all_mapped_in_under_10_mb():
     assert set(names) <= set(texts["abundance"]) & set(texts["boundaries"])
     assert sum(text.endswith("(0.90)") for text in texts["strengths"]) == 100
     assert len(page.html().encode()) < 10_000_000
+
+
+def test_a_survey_without_coordinates_gets_a_report_without_maps():
+    survey = tb.read_survey(survey_table("abc"), coordinates="none")
+    page = page_of(survey, hbr=network_of("abc", ring("abc"))).html()
+    assert "The survey has no coordinates" in page
+    assert "Maps of the data" not in page

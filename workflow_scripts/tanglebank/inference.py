@@ -58,8 +58,12 @@ def with_default_method(
     check: Callable[[str], Result], data: Data, options: Mapping[str, Any]
 ) -> Result:
     """`check(name)` for the first default that has these options and takes these data."""
-    # kinetic would ignore the rates that the user asked for.
-    names = ("hbr",) if isinstance(data, Series) and data.rates is not None else DEFAULTS[data.kind]
+    names: tuple[str, ...] = DEFAULTS[data.kind]
+    if isinstance(data, Series) and data.rates is not None:
+        # kinetic would ignore the rates that the user asked for.
+        names = ("hbr",)
+    elif isinstance(data, Survey) and not data.has_coordinates:
+        names = ("field", "hbr")
     lacking = {name: len(options.keys() - method_class(name).model_fields) for name in names}
     *preferred, last = (name for name in names if lacking[name] == min(lacking.values()))
     for name in preferred:
@@ -128,7 +132,7 @@ class Inference:
             results,
             self._set_aside(),
             self._method.gives_probabilities,
-            self._method.notes(self._data),
+            (*self._candidates.notes(), *self._method.notes(self._data)),
         )
 
     def _set_aside(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ import pandas as pd
 from tanglebank.data.headings import REGULATOR, TARGET, role
 from tanglebank.data.numbers import ANSWERS, complete_numbers, is_number, plain_number
 from tanglebank.data.reading import FileSettings, Reading, Source
-from tanglebank.data.rows import HEAD_ROWS, Row, is_remark, read_rows
+from tanglebank.data.rows import HEAD_ROWS, Row, is_remark, is_sif, read_rows
 from tanglebank.data.sources import frame_table, rows_table
 from tanglebank.data.table import Labels, Table, first_rows, group_codes
 from tanglebank.errors import InputError, listed
@@ -39,20 +39,30 @@ def read_edges(source: Edges) -> pd.DataFrame:
 
     Where a further column says whether each pair is an edge, the rows with 0 are left out.
     """
-    table, ends = _edge_table(source, PAIR, third="edge")
+    return _distinct_edges(*_edge_table(source, PAIR, third="edge"))
+
+
+def _distinct_edges(table: Table, ends: list[str]) -> pd.DataFrame:
     if flag := _presence_column(table, ends):
         table = table.take(complete_numbers(table, flag, ANSWERS) != 0)
     pairs = sorted(set(zip(*(_names(table, end) for end in ends), strict=True)))
     return pd.DataFrame(pairs, columns=PAIR, dtype=str)
 
 
-def read_edge_priors(source: EdgePriors) -> pd.DataFrame:
-    """Distinct (regulator, target, probability) rows, each probability above 0 and below 1."""
-    table, ends = _edge_table(source, [*PAIR, "probability"], third="probability")
-    rest = [name for name in table.headings if name not in (*ends, *table.row_names)]
-    column = table.one(_PROBABILITY) or (rest[0] if len(rest) == 1 else None)
+def read_edge_priors(source: EdgePriors, need_probabilities: bool = True) -> pd.DataFrame:
+    """Distinct (regulator, target, probability) rows, each probability above 0 and below 1.
+
+    Unless they are needed, a plain list of edges will do, and their probabilities are then NaN.
+    """
+    table, ends = _edge_table(source, [*PAIR, "probability"], third="value")
+    column = _probability_column(table, ends, need_probabilities)
+    if column is None and not need_probabilities:
+        return _distinct_edges(table, ends).assign(probability=np.nan)
     if column is None:
-        raise table.fault(f"no column is headed 'probability', of {listed(table.headings)}.")
+        raise table.fault(
+            f"no column is headed 'probability', of {listed(table.headings)}. Only a method that "
+            "learns how far to believe `priors` does without one."
+        )
     probability = complete_numbers(table, column)
     for row in np.flatnonzero((probability <= 0) | (probability >= 1))[:1]:
         raise table.fault(
@@ -69,6 +79,15 @@ def read_edge_priors(source: EdgePriors) -> pd.DataFrame:
         raise table.fault(message, row)
     priors = pd.DataFrame({"regulator": regulator, "target": target}, dtype=str)
     return priors.assign(probability=probability).iloc[firsts].sort_values(PAIR, ignore_index=True)
+
+
+def _probability_column(table: Table, ends: list[str], needed: bool) -> str | None:
+    """The one so headed, or else a lone further column, if `needed` or if it has fractions."""
+    rest = [name for name in table.headings if name not in (*ends, *table.row_names)]
+    if (headed := table.one(_PROBABILITY)) or len(rest) != 1:
+        return headed
+    numbers = map(plain_number, set(table.labels(rest[0])))
+    return rest[0] if needed or any(number and 0 < number < 1 for number in numbers) else None
 
 
 def read_scored_edges(source: Source) -> pd.DataFrame:
@@ -103,8 +122,11 @@ def _edge_table(
     """The table, and its columns of regulators and of targets. `third` heads an unheaded third."""
     reading = Reading(FileSettings())
     if isinstance(source, str | PathLike):
-        rows = list(read_rows(source, "utf-8").rows)
-        table = rows_table(str(source), *_header_and_body(str(source), rows, third), reading)
+        name, rows = str(source), list(read_rows(source, "utf-8").rows)
+        if is_sif(name):
+            table = rows_table(name, PAIR, _sif_edges(name, rows), reading)
+        else:
+            table = rows_table(name, *_header_and_body(name, rows, third), reading)
     elif isinstance(source, pd.DataFrame):
         if list(source.columns) in ([0, 1], [0, 1, 2]):
             source = source.set_axis([*PAIR, third][: source.shape[1]], axis="columns")
@@ -142,8 +164,6 @@ def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[Sequence[s
         raise InputError(f"{name}: no line holds a regulator and a target, in two columns.")
     (line, first), last = body[0], body[-1][1]
     width = max(len(cells) for _, cells in body)
-    if name.casefold().endswith(".sif") and width == 3:
-        return ["regulator", "type", "target"], body
     if width > 3 and all(map(is_number, filter(None, last[1:]))) and any(last[3:]):
         raise InputError(
             f"{name}: it looks like a matrix, which does not say which way its edges run. "
@@ -156,6 +176,20 @@ def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[Sequence[s
     if heads_numbers or {cell.casefold() for cell in first} & {*PAIR, "source"}:
         raise InputError(f"{name}, line {line}: {listed(first)} seem to be headings. {_RENAME}")
     return [*PAIR, third, *(f"column {n + 1}" for n in range(3, width))][:width], body
+
+
+def _sif_edges(name: str, rows: list[Row]) -> list[Row]:
+    """Each line is a lone node, or a node, a kind of interaction and any number of targets."""
+    edges: list[Row] = []
+    for line, cells in _without_remarks(rows):
+        node, *rest = filter(None, cells)
+        if len(rest) == 1:
+            raise InputError(f"{name}, line {line}: no target follows {node!r} and {rest[0]!r}.")
+        if edges or not (node.isalpha() and REGULATOR.fits(node) and TARGET.fits(cells[-1])):
+            edges += [(line, (node, target)) for target in rest[1:]]
+    if not edges:
+        raise InputError(f"{name}: no line holds an edge, such as 'A pp B'.")
+    return edges
 
 
 def _without_remarks(rows: list[Row]) -> list[Row]:

@@ -65,5 +65,5 @@ def _kind_by_table(table: Table) -> str:
     raise table.fault(
         f"it shows neither times nor coordinates. Its columns: {listed(table.headings)}. For a "
         "series set kind=series, with `time` or `samples` unless the first column holds the times. "
-        "For a survey set `coordinates`, and `sites` if another table holds them."
+        "For a survey set kind=survey, and `coordinates` and `sites` if it has coordinates."
     )

@@ -59,7 +59,7 @@ ABUNDANCE = role(
     "abundance|(individual)?counts?|(percent|pct)?cover(class|percent|pct)?|biomass|density"
     "|individuals|organismquantity|presence|n",
 )
-STATUS = role("status", "occurrence(status)?|present|detected|observed|found|seen")
+STATUS = role("status", "occurrence(status)?|presen(t|ce)(absence)?|detected|observed|found|seen")
 LAYER = role("layer", "layers|strat(um|a)")
 SITE_PROPERTY = role(
     "environment",

@@ -8,7 +8,7 @@ from tanglebank.arrays import Floats, Mask
 from tanglebank.data.community import Community
 from tanglebank.data.headings import plain
 from tanglebank.data.survey import Observation
-from tanglebank.errors import counted, listed
+from tanglebank.errors import counted, setting
 
 DESCRIPTIONS: dict[Observation, str] = {
     "presence": "presence and absence (0 or 1)",
@@ -71,8 +71,9 @@ def read_observations(
                 heading,
             )
         if value <= -1:
+            as_gap = setting("missing", *table.reading.settings.missing, f"{value:g}")
             raise table.fault(
-                f"{value:g} is negative, among {DESCRIPTIONS[kind]}. Set missing={value:g} if it "
+                f"{value:g} is negative, among {DESCRIPTIONS[kind]}. Set {as_gap} if it "
                 "marks a gap, or observation='scores' if the values may have either sign.",
                 row,
                 heading,
@@ -80,10 +81,10 @@ def read_observations(
     told = "" if given else " That was told from the values; `observation` sets another kind."
     table.reading.note(f"The observations are {DESCRIPTIONS[kind]}.{told}")
     if places:
-        shown = (f"{value:g} on {table.place(row)}, {heading}" for value, row, heading in places)
+        shown = (f"{value:g} on {table.place(row)} ({heading!r})" for value, row, heading in places)
         table.reading.note(
-            f"That kind does not fit {counted(int(odd.sum()), 'value')}: {listed(shown)}. `field` "
-            "takes such a value as unsurveyed, and the other methods take it as it stands."
+            f"That kind does not fit {counted(int(odd.sum()), 'value')}: {', '.join(shown)}. "
+            "`field` takes such a value as unsurveyed, and the other methods take it as it stands."
         )
     if kind == "presence":
         table.reading.note(
@@ -98,9 +99,11 @@ def _told(values: Floats, community: Community) -> Observation:
     found = values[values > 0]
     if kind not in ("counts", "amounts") or not _few((found > 100).sum(), len(found)):
         return kind
+    if community.marked and _few((found > HIGHEST_CLASS).sum(), len(found)):
+        return "classes"
     if kind == "amounts":
         if community.marked:
-            return "classes" if _few((found > HIGHEST_CLASS).sum(), len(found)) else "cover"
+            return "cover"
         # Such as the midpoints of classes.
         distinct = len(np.unique(found[: ENOUGH_VALUES**3]))
         if distinct <= min(HIGHEST_CLASS, len(found) / ENOUGH_VALUES):

@@ -105,11 +105,18 @@ def _amounts(table: Table, value: str | None, rest: list[str]) -> tuple[Floats, 
     described = describing_columns(table, [name for name in table.positions if name not in rest])
     absent, statuses = _absences(table, rest)
     if value is None:
+        for heading in word_columns(table, (name for name in rest if name not in statuses)):
+            if {label.casefold() for label in set(table.labels(heading))} & ABSENT.keys():
+                raise table.fault(
+                    f"it may say which species were absent. Set value={heading!r} if it does, and "
+                    f"{setting('ignore', *table.reading.settings.ignore, heading)} if not.",
+                    column=heading,
+                )
         spare = (name for name in rest if name not in (*described, *statuses))
         if numeric := [name for name in spare if any(table.labels(name))]:
             raise table.fault(
                 f"set `value` to the column of abundances, of {listed(numeric)}. If none of them "
-                f"is, set {setting('ignore', *numeric)}."
+                f"is, set {setting('ignore', *table.reading.settings.ignore, *numeric)}."
             )
         table.reading.note(
             "No column holds abundances, so each record of a presence counts as one."
@@ -118,20 +125,24 @@ def _amounts(table: Table, value: str | None, rest: list[str]) -> tuple[Floats, 
     table.use([value], "abundances")
     amounts, marked = read_abundances(table, [value])
     for row in np.flatnonzero(absent & (amounts[:, 0] > 0))[:1]:
-        raise table.fault(f"{listed(statuses)} says that the species was absent.", row, value)
+        raise table.fault(
+            f"{listed(statuses)} says that the species was absent. Correct one of the two, or name "
+            "that column in `ignore`.",
+            row,
+            value,
+        )
     return np.where(absent, 0.0, amounts[:, 0]), marked
 
 
 def _absences(table: Table, rest: list[str]) -> tuple[Mask, list[str]]:
     """The records of a species that was looked for and not found, and the columns that say so."""
     absent, statuses = np.zeros(len(table), bool), []
-    worded = word_columns(table, rest)
-    for heading in (name for name in rest if name in worded or STATUS.fits(name)):
+    words = ANSWERS | PRESENT | ABSENT
+    for heading in filter(STATUS.fits, rest):
         labels = {label.casefold() for label in set(table.labels(heading))} - {""}
-        answers = STATUS.fits(heading) and labels <= {"0", "1", *ANSWERS}
-        if labels and (answers or labels & {"absent", "not detected"} or labels == {"present"}):
-            words = ANSWERS | PRESENT | ABSENT
-            if others := sorted(labels - {"0", "1", *words}):
+        others = sorted(labels - {"0", "1", *words})
+        if labels and (not others or "absent" in labels):
+            if others:
                 raise table.fault(
                     f"{listed(others)} says neither present nor absent. Correct or delete such "
                     "rows, or name the column in `ignore` if it is not about the species.",

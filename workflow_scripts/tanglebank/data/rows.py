@@ -47,6 +47,10 @@ def split_sheet(source: str | PathLike[str]) -> tuple[str, str | None]:
     return (match[1], match[2]) if match else (fspath(source), None)
 
 
+def is_sif(source: str | PathLike[str]) -> bool:
+    return fspath(source).casefold().endswith((".sif", ".sif.gz"))
+
+
 def is_remark(cells: Sequence[str]) -> bool:
     """A comment, a code fence, or the line that tells Excel the separator."""
     return _REMARK.match(cells[0]) is not None
@@ -95,7 +99,8 @@ def _text_rows(path: Path, encoding: str, is_list: bool) -> Rows:
     lines = normalize("NFC", text).replace("\r", "\n").split("\n")
     filled = [line for line in lines if line.strip(' \t;,|"')]
     head = [line for line in filled[:HEAD_ROWS] if not is_remark([line])]
-    separator = _separator(head, is_list)
+    # Cytoscape's rule, since the lines of such a file have any number of cells.
+    separator = ("\t" if "\t" in text else " ") if is_sif(path) else _separator(head, is_list)
     form = f"text separated by {SEPARATORS.get(separator, 'spaces')}"
     return Rows(_split(path, lines, separator), len(filled), form, separator)
 

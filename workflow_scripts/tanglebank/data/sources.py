@@ -195,9 +195,10 @@ def _find_header(head: list[Row]) -> int:
     typical = max(median_high(map(len, filled[-last:])) for last in (3, len(filled) // 2))
     merits = {}
     for index, cells in enumerate(filled):
-        # The header is a cell short where there are row names, but one cell alone may be a title.
+        # The header lacks the cells over any row names, but one cell alone may be a title.
+        unheaded = max(1, min(head[index][1].index(cells[0]), len(cells) - 1))
         titular = len(cells) == 1 < typical and head[index][1][0] and not is_known(cells[0])
-        if len(cells) >= typical - 1 and not titular:
+        if len(cells) >= typical - unheaded and not titular:
             sample = cells[:HEAD_ROWS]
             numbers = sum(map(is_number, sample))
             repeats = len(sample) - len(set(sample))

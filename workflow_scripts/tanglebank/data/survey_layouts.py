@@ -123,16 +123,15 @@ def _turned(table: Table, settings: SurveySettings) -> tuple[Table, bool]:
 
 
 def _from_wide(table: Table, links: list[Link], settings: SurveySettings) -> Community:
-    keep = [table.require(name, "keep") for name in settings.keep]
     used = [*site_key(table, links, settings.site), *site_level_columns(table, settings)]
-    unused = describing_columns(table, used + keep)
+    unused = describing_columns(table, used)
     species = sorted(set(table.positions).difference(used, unused))
     worded = [name for name in unused if table.account.fates.get(name) == (False, "text")]
     species = sorted({*species, *species_in_marks(table, worded, species)})
     if not species:
         raise table.fault(f"no column holds a species. Its columns: {listed(table.headings)}.")
     amounts = [name for name in table.find(ABUNDANCE) if name in species and len(name) > 1]
-    if set(amounts).difference(keep) and settings.layout is None:
+    if amounts and settings.layout is None:
         raise table.fault(
             "this seems to be no species. If each row is a record, name the column of names in "
             "`species`. Otherwise name this column in `ignore`, `environment` or `keep`.",
@@ -142,7 +141,7 @@ def _from_wide(table: Table, links: list[Link], settings: SurveySettings) -> Com
     values, marked = read_abundances(table, species)
 
     table.use(species, "species")
-    if others := strangers(species, values, keep, not (marked or settings.observation)):
+    if others := strangers(species, values, settings.keep, not (marked or settings.observation)):
         for name, reason in others.items():
             table.leave([name], reason)
         table.reading.note(

@@ -113,7 +113,10 @@ def _places(community: Community, settings: SurveySettings) -> Floats:
         raise community.source.fault(f"no one table holds both of {listed(settings.axes)}.")
     if not settings.without_coordinates:
         require_no_coordinates(community, settings)
-    raise community.source.fault("it has no coordinates. Name their columns in `coordinates`.")
+    community.source.reading.note(
+        "The survey has no coordinates, so no allowance is made for sites that lie close together."
+    )
+    return np.empty((len(community.values), 0))
 
 
 def _site_column(community: Community, name: str, setting: str) -> tuple[Table, str]:

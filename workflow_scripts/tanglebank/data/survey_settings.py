@@ -49,8 +49,6 @@ class SurveySettings(FileSettings):
     """Whether the coordinates are longitude and latitude, where the headings do not say."""
     species: str | None = None
     """In records, or with a row per species, the column of names."""
-    keep: Names = ()
-    """Columns that are species, whatever their headings or values suggest."""
     gaps: Literal["unsurveyed", "absent"] | None = None
     """What an empty cell means. The default is 'unsurveyed', but 'absent' among cover classes."""
     repeats: Literal["sum", "max"] | None = None

@@ -29,8 +29,9 @@ def require_no_coordinates(community: Community, settings: SurveySettings) -> No
         times = table.headings[1:]
     if times := [heading for heading in times if heading not in _used(table, community)]:
         raise table.fault(
-            f"it has no coordinates, and {listed(times, 3)} may be times. For a survey without "
-            "coordinates set coordinates='none'. A time course takes no settings of a survey."
+            f"it has no coordinates, and {listed(times, 3)} may be times. For a time course, "
+            "leave out the settings of a survey. For a survey, name the columns that place the "
+            "sites in `coordinates`, or set coordinates='none'."
         )
     tables = [table, *(each for each in community.tables if each.account is not table.account)]
     for each in tables:

@@ -1,6 +1,7 @@
 """Options that hold prior knowledge. A file is read as the option is checked, so that the option
 holds what the file says and changes when the file does."""
 
+import math
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -32,8 +33,26 @@ def _edge_priors(value: Any) -> Any:
     return () if value is None else read_edge_priors(value).to_numpy().tolist()
 
 
+def _edge_beliefs(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [
+            (*edge, None) if isinstance(edge, list | tuple) and len(edge) == 2 else edge
+            for edge in value
+        ]
+    if value is None:
+        return ()
+    priors = read_edge_priors(value, need_probabilities=False).to_numpy().tolist()
+    return [
+        (*ends, None if math.isnan(probability) else probability) for *ends, probability in priors
+    ]
+
+
 Probability = Annotated[float, Field(gt=0, lt=1)]
 
 NameList = Annotated[tuple[str, ...], BeforeValidator(_names)]
 EdgeList = Annotated[tuple[tuple[str, str], ...], BeforeValidator(_edges)]
 EdgePriors = Annotated[tuple[tuple[str, str, Probability], ...], BeforeValidator(_edge_priors)]
+# The same, for a method that can learn how far to believe the edges that have no probability.
+EdgeBeliefs = Annotated[
+    tuple[tuple[str, str, Probability | None], ...], BeforeValidator(_edge_beliefs)
+]

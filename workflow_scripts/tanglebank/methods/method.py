@@ -40,8 +40,8 @@ class Method(Settings):
     autocorrelation: bool = True
 
     @property
-    def edge_priors(self) -> tuple[tuple[str, str, float], ...]:
-        """(regulator, target, probability), for a method that `takes_priors`."""
+    def edge_priors(self) -> tuple[tuple[str, str, float | None], ...]:
+        """(regulator, target, probability if stated), for a method that `takes_priors`."""
         return ()
 
     @property

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.methods.bayesian import BayesianMethod
 from tanglebank.methods.method import TargetMethod
@@ -28,6 +29,15 @@ class SpatialRegression(BayesianMethod, TargetMethod):
 
     @abstractmethod
     def partition(self, axes: tuple[Axis, Axis]) -> Partition: ...
+
+    def check(self, problem: Problem) -> None:
+        assert problem.places is not None
+        if not problem.places.size:
+            raise InputError(
+                f"{self.name} divides a map into regions, and the survey has no coordinates. Name "
+                "their columns in `coordinates`, or use a method that needs none, such as field."
+            )
+        super().check(problem)
 
     def fewest_cells(self) -> int:
         return 16

@@ -15,9 +15,13 @@ ROUNDING = 1 + 1e-9
 
 
 class Neighbourhood:
-    """Samples at one place are averaged, and are not each other's neighbours."""
+    """Samples at one place are averaged, and are not each other's neighbours.
+
+    Sites without coordinates count as one place, so that none has a neighbour.
+    """
 
     def __init__(self, sites: Floats, radius: float | None) -> None:
+        sites = sites if sites.size else np.zeros((len(sites), 2))
         places, self._place_of = np.unique(sites, axis=0, return_inverse=True)
         self._place_count = len(places)
         self._centre, self._neighbour = _neighbour_pairs(places, radius)

@@ -42,12 +42,14 @@ class Problem:
     forced: Floats
     """(rows, any): the target's own level, or autocorrelation and environment. No intercept."""
     places: Floats | None = None
-    """(rows, 2): the coordinates of a survey's sites."""
+    """(rows, 2): the coordinates of a survey's sites; (rows, 0) if it has none."""
     timing: Timing | None = None
     dropped: Floats | None = None
     """(knock-out rows, regulators): the candidates on the rows that were dropped."""
     priors: Floats | None = None
     """(regulators,): stated prior probabilities, NaN where none is; 1 for a required edge."""
+    surveyed: Mask | None = None
+    """(sites,): which of a survey's sites are the rows."""
 
 
 def standardised(values: Floats) -> Floats:

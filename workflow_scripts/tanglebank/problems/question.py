@@ -19,6 +19,8 @@ class Question:
     """Sorted, as the targets are."""
     known: Mapping[tuple[str, str], float]
     """What `priors` is for some (regulator, target) pairs."""
+    believed_edges: frozenset[tuple[str, str]] = frozenset()
+    """The priors that have no probability, including those into other targets than these."""
 
     @cached_property
     def priors(self) -> Floats:

@@ -13,7 +13,7 @@ class SurveyProblems:
     """Does once the work that all targets share."""
 
     def __init__(self, survey: Survey, autocorrelation: bool) -> None:
-        self._autocorrelation = autocorrelation
+        self._autocorrelation = autocorrelation and survey.has_coordinates
         self._environment = survey.environment
         self._column = {name: index for index, name in enumerate(survey.variables)}
         self._places = survey.sites.to_numpy()
@@ -32,5 +32,11 @@ class SurveyProblems:
             standardised(table[surveyed]), [1, 1 + len(regulators)]
         )
         return Problem(
-            target, tuple(regulators), scaled[:, 0], candidates, forced, self._places[surveyed]
+            target,
+            tuple(regulators),
+            scaled[:, 0],
+            candidates,
+            forced,
+            places=self._places[surveyed],
+            surveyed=surveyed,
         )

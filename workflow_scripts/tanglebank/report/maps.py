@@ -32,6 +32,8 @@ BOUNDARY = LinearSegmentedColormap.from_list("boundary", [PALE, ORANGE, RED, INK
 
 
 def abundance_section(survey: Survey, result: Result) -> Section:
+    if not survey.has_coordinates:
+        return Section("Maps of the data", [])
     species = survey.targets
     caption = (
         "Each map runs from its own lowest value to its highest, after any transform, with x to "

@@ -65,8 +65,10 @@ def _series_facts(series: Series) -> list[str]:
 
 
 def _survey_facts(survey: Survey) -> list[str]:
-    (left, bottom), (right, top) = survey.sites[["x", "y"]].agg(["min", "max"]).to_numpy()
-    facts = [f"x runs from {left:g} to {right:g}, and y from {bottom:g} to {top:g}."]
+    facts = []
+    if survey.has_coordinates:
+        (left, bottom), (right, top) = survey.sites.agg(["min", "max"]).to_numpy()
+        facts.append(f"x runs from {left:g} to {right:g}, and y from {bottom:g} to {top:g}.")
     if survey.environment:
         facts.append(f"Environment, allowed for in every fit: {listed(survey.environment, 30)}.")
     return facts

@@ -14,7 +14,7 @@ def sharing_rows(problems: Sequence[Problem]) -> list[list[int]]:
     groups = defaultdict(list)
     for position, problem in enumerate(problems):
         timing = problem.timing
-        rows = (timing.series, timing.times) if timing else problem.places
+        rows = (timing.series, timing.times) if timing else problem.surveyed
         groups[np.asarray(rows, float).tobytes()].append(position)
     return list(groups.values())
 

@@ -67,6 +67,7 @@ def make_community(
 ) -> tuple[Community, Observations]:
     """Species are the question's variables. Unless `spatial`, all sites count as one place."""
     names, places = question.variables, survey.sites.to_numpy()
+    places = places if survey.has_coordinates else np.zeros((len(places), 2))
     neighbourhood = Neighbourhood(places, survey.radius)
     environment = neighbourhood.filled(survey.levels[list(survey.environment)].to_numpy())
     values = neighbourhood.filled(survey.levels[names].to_numpy())
