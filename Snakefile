@@ -48,8 +48,11 @@ onstart:
 onerror:
     for unit in plan.units.values():
         for table in write_partial_tables(unit):
-            logger.info(f"The methods that finished are in {table}")
+            logger.info(
+                f"The methods that finished are in {table}", extra={"results": [str(table)]}
+            )
 
 
 onsuccess:
-    logger.info("Results:\n" + "\n".join(filter(os.path.exists, plan.outputs())))
+    results = list(filter(os.path.exists, plan.outputs()))
+    logger.info("\n".join(["Results:", *results]), extra={"results": results})

@@ -12,6 +12,7 @@ PACKAGE = TESTS.parent / "workflow_scripts" / "tanglebank"
 # From the top down. A part may import only from itself and from the rows below its own.
 LAYERS = [
     ["cli"],
+    ["terminal"],
     ["workflow"],
     ["studies"],
     ["report"],

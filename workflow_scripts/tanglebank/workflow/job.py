@@ -1,6 +1,7 @@
 """What every rule's script does around its work."""
 
 import gc
+import signal
 import sys
 import traceback
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ def running(snakemake: Any) -> Iterator[None]:
     """Stamp finished work. Log a failure's traceback, and show users only a cause they can mend."""
     log, output = Path(snakemake.log[0]), snakemake.output[0]
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    # Python would put off a Ctrl-C until the running kernel returns.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     log.write_text("")
     stamp_file(output).unlink(missing_ok=True)
     try:

@@ -1,0 +1,1 @@
+"""What the `tanglebank` command shows of a run, in place of Snakemake's log."""
