@@ -6,8 +6,8 @@ from tanglebank.arrays import Floats
 from tanglebank.problems.problem import Problem, standardised
 
 
-def non_linear_terms(problem: Problem) -> tuple[Floats, Floats]:
-    """The terms (rows, p + p(p - 1)/2), and the mean derivative of each inverse (p,).
+def non_linear_terms(problem: Problem) -> Floats:
+    """The terms (rows, p + p(p - 1)/2).
 
     The p inverses, of 1 + the level above its minimum, come first; then the products of candidates
     (1, 0), (2, 0), (2, 1) and so on. Like all columns, they are scaled with the knock-out rows.
@@ -17,6 +17,4 @@ def non_linear_terms(problem: Problem) -> tuple[Floats, Floats]:
         levels = np.vstack([levels, problem.dropped])
     inverses = 1 / (1 + levels - levels.min(axis=0))
     high, low = np.tril_indices(levels.shape[1], -1)
-    terms = standardised(np.hstack([inverses, levels[:, high] * levels[:, low]]))
-    spread = inverses.std(axis=0)
-    return terms[:rows], -(inverses[:rows] ** 2).mean(axis=0) / np.where(spread > 0, spread, np.inf)
+    return standardised(np.hstack([inverses, levels[:, high] * levels[:, low]]))[:rows]

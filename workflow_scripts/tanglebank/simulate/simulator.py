@@ -1,6 +1,7 @@
 """What every simulator takes and gives."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, get_args
 
@@ -27,6 +28,12 @@ class Simulation:
     """(regulator, target) pairs that are not candidates."""
     hidden: dict[str, pd.DataFrame] = field(default_factory=dict)
     """What lay behind the data, such as growth fields or segments, for figures."""
+
+
+def sign_table(signs: Mapping[tuple[str, str], int]) -> pd.DataFrame:
+    """For `hidden["signs"]`: whether each regulator raises (1) or lowers (-1) its target."""
+    rows = [(*edge, sign) for edge, sign in signs.items()]
+    return pd.DataFrame(rows, columns=["regulator", "target", "sign"])
 
 
 class Simulator(Settings):

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.data import read_series
-from tanglebank.simulate.clock.parameters import HILL_EXPONENTS
 from tanglebank.simulate.clock.protocol import DAY
-from tanglebank.simulate.clock.reactions import TRANSCRIPTION, gene_of, model_values, regulations
+from tanglebank.simulate.clock.reactions import gene_of, regulation_sign, regulations
 from tanglebank.simulate.clock.simulator import Clock
 from tanglebank.simulate.simulator import PublishedData, Simulation
 
@@ -52,19 +51,12 @@ class Timet(PublishedData):
 def model_edges() -> pd.DataFrame:
     """The 2010 model's `regulator`, `target` and `sign`, among the measured variables."""
     edges = [
-        (regulator, target, _sign(species, gene))
+        (regulator, target, regulation_sign(species, gene))
         for species, gene in regulations(untranslated=())
         for regulator in MEASURED_AS.get(gene_of(species), ())
         for target in MEASURED_AS.get(gene, ())
     ]
     return pd.DataFrame(dict.fromkeys(edges).keys(), columns=["regulator", "target", "sign"])
-
-
-def _sign(species: str, gene: str) -> int:
-    """Whether more of the species raises or lowers the gene's transcription in the light."""
-    values = model_values(omega=1) | HILL_EXPONENTS | {"light": 1}
-    low, high = (eval(TRANSCRIPTION[gene], values | {species: level}) for level in (0, 1))
-    return int(np.sign(high - low))
 
 
 def _series_table(name: str, sheet: pd.DataFrame) -> pd.DataFrame:

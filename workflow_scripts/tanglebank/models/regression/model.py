@@ -75,7 +75,6 @@ def _variant(stack: Regression, moments: Floats, target: int, form: int) -> Regr
         stack.noise_priors,
         stack.size_terms,
         stack.tolerance,
-        stack.inverse_slopes,
     )
 
 
@@ -135,9 +134,7 @@ def _regressions(targets: Sequence[Target], family: Family) -> Regression:
     response = whole_lanes(idle + 1) - 1
     most_rows = max(len(target.problem.response) for target in targets)
     x_cells, y_cells = np.max([target.partition.cells for target in targets], axis=0)
-    terms, slopes = np.empty((most_rows, 0)), np.empty(0)
-    if family.form == NON_LINEAR:
-        terms, slopes = non_linear_terms(first)
+    terms = non_linear_terms(first) if family.form == NON_LINEAR else np.empty((most_rows, 0))
 
     end = response + 1 + terms.shape[1]
     width = whole_lanes(end)
@@ -167,7 +164,6 @@ def _regressions(targets: Sequence[Target], family: Family) -> Regression:
         size_terms=size_terms(most_rows, shape),
         # Columns are scaled, so sums in the table reach `rows` and round to about 1e-15 of that.
         tolerance=1e-11 * most_rows,
-        inverse_slopes=slopes,
     )
 
 

@@ -45,8 +45,6 @@ class Regression(NamedTuple):
     """c(n) for n from 0 to the number of rows."""
     tolerance: float
     """Under the g-prior, a column with a smaller pivot is collinear with those before it."""
-    inverse_slopes: Floats
-    """(candidates,): the mean derivative of each inverse term, if there are any."""
 
 
 class Shrinkage(NamedTuple):

@@ -219,8 +219,14 @@ def _fit_lanes(
             coefficients = scan.lane_fits.coefficients[segment]
             slope = coefficients[position * LANES + lane]
             if regression.form == NON_LINEAR:
-                of_inverse = coefficients[(position + parents + 1) * LANES + lane]
-                slope += of_inverse * regression.inverse_slopes[column - regression.forced]
+                # Add the least-squares slopes of its inverse and its products. A derivative would
+                # be that at the minimum alone, for a level that mostly rests there.
+                corners = box_corners(regression.moments, boxes[segment])
+                scale = 1 / max(box_sum(corners, column, column), regression.tolerance)
+                for index in range(parents + 1):
+                    term = count - index if index else position + parents + 1
+                    overlap = box_sum(corners, column, columns[term, lane])
+                    slope += coefficients[term * LANES + lane] * overlap * scale
             scan.slopes[segment, column] = slope
 
 

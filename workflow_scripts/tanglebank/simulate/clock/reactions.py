@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from tanglebank.simulate.clock.parameters import CONSTANTS, INITIAL, SPECIES
+from tanglebank.simulate.clock.parameters import CONSTANTS, HILL_EXPONENTS, INITIAL, SPECIES
 
 NAME = re.compile(r"[A-Za-z]\w*")
 DARK = "(1 - light)"
@@ -146,3 +146,10 @@ def model_values(
         **{f"{gene}_translated": float(gene not in untranslated) for gene in GENES},
         "omega": omega,
     }
+
+
+def regulation_sign(species: str, gene: str) -> int:
+    """Whether more of the species raises or lowers the gene's transcription in the light."""
+    values = model_values(omega=1) | HILL_EXPONENTS | dict.fromkeys(SPECIES, 0.5) | {"light": 1}
+    low, high = (eval(TRANSCRIPTION[gene], values | {species: level}) for level in (0, 1))
+    return (high > low) - (high < low)

@@ -24,8 +24,15 @@ from tanglebank.simulate.clock.protocol import (
     STEP_TIMES,
     Experiment,
 )
-from tanglebank.simulate.clock.reactions import GENES, PROTEINS, gene_of, model_values, regulations
-from tanglebank.simulate.simulator import Simulation, Simulator, WholeNumbers
+from tanglebank.simulate.clock.reactions import (
+    GENES,
+    PROTEINS,
+    gene_of,
+    model_values,
+    regulation_sign,
+    regulations,
+)
+from tanglebank.simulate.simulator import Simulation, Simulator, WholeNumbers, sign_table
 
 ENGINE_MODULES = {"numba": "ssa", "gillespy2": "stepwise"}
 # |N(0, 1)| has this standard deviation.
@@ -112,19 +119,20 @@ class Clock(Simulator):
         table["light"] = (table["time"] % DAY < day_lengths).astype(int)
         table["knockout"] = ["+".join(genes) for genes, _ in self.experiments for _ in OBSERVED]
 
-        edges = regulations(untranslated=NETWORKS[self.network])
+        signs = {
+            (name if proteins else gene_of(name), gene): regulation_sign(name, gene)
+            for name, gene in regulations(untranslated=NETWORKS[self.network])
+        }
         forbidden = []
         if proteins:
             forbidden = [*permutations(GENES, 2), *((name, gene_of(name)) for name in proteins)]
-        else:
-            edges = [(gene_of(name), gene) for name, gene in edges]
         trajectories = self._table(RECORD_TIMES[1:-1], run.counts[:, 1:-1], list(SPECIES))
         trajectories.insert(2, "light", run.light[:, 1:-1].ravel())
         return Simulation(
             data=read_series(table, inputs=[*proteins, "P"], rates=self._rates(levels)),
-            truth=read_edges(edges),
+            truth=read_edges(list(signs)),
             forbidden=tuple(forbidden),
-            hidden={"trajectories": trajectories},
+            hidden={"trajectories": trajectories, "signs": sign_table(signs)},
         )
 
     def _measured(self, run: ClockRun) -> Floats:

@@ -12,7 +12,7 @@ from tanglebank.simulate.food_web.dispersal import dispersal_on
 from tanglebank.simulate.food_web.fields import power_law_fields
 from tanglebank.simulate.food_web.niche import niche_web
 from tanglebank.simulate.grid import edge_table, site_table, species_names
-from tanglebank.simulate.simulator import Simulation, Simulator
+from tanglebank.simulate.simulator import Simulation, Simulator, sign_table
 
 MAX_WEB_DRAWS = 10_000
 # Moves of populations in one attempt: some minutes, and 1,000 times those of the defaults.
@@ -71,11 +71,13 @@ class FoodWeb(Simulator):
                 diverged += 1
             elif np.count_nonzero(abundance == 0) <= self.max_extinctions:
                 names = species_names(self.species)
+                effects = eats.T.astype(int) - eats
+                signs = {(names[i], names[j]): int(effects[i, j]) for i, j in np.argwhere(effects)}
                 return Simulation(
                     data=read_survey(site_table(abundance, names)),
                     truth=edge_table(eats, names),
                     directed=False,
-                    hidden={"growth": site_table(growth, names)},
+                    hidden={"growth": site_table(growth, names), "signs": sign_table(signs)},
                 )
         raise InputError(
             f"food_web: all max_attempts={self.max_attempts} runs were rejected: {diverged} "
