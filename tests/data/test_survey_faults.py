@@ -211,6 +211,12 @@ def test_a_column_or_a_row_without_a_label(name, first_plot):
     assert survey.levels.iloc[0].tolist() == first_plot
 
 
+def test_a_point_may_set_off_the_thousands_of_a_count(quadrats, save):
+    table = quadrats.assign(x=quadrats["x"] * 2, y=quadrats["y"] * 2).astype(int)
+    path = save(table.assign(Carex=["1.810", "905", "0"] * 4), sep="\t")
+    assert following(path, {}).observed["Carex"][:3].tolist() == [1810, 905, 0]
+
+
 def test_advice_on_empty_cells_works(quadrats):
     blanks = quadrats.assign(**quadrats.iloc[:, 2:].where(lambda counts: counts > 1))
     assert_same(following(blanks, {}), read_survey(blanks.fillna(0)))

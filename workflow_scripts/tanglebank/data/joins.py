@@ -25,6 +25,11 @@ def keys(table: Table, headings: Sequence[str]) -> Labels:
     return joined
 
 
+def name_set(names: Sequence[str] | Labels) -> set[str]:
+    """The distinct names, spelt as `keys` spells them."""
+    return {_WHOLE.sub(r"\1", name) for name in set(names)}
+
+
 def naming_columns(table: Table) -> list[str]:
     """Those that may name the rows, likeliest first: row names are often just numbers."""
     single = [heading for heading, same in table.positions.items() if len(same) == 1]
@@ -41,9 +46,9 @@ def naming_columns(table: Table) -> list[str]:
 
 def column_of_names(table: Table, names: Sequence[str] | Labels) -> str | None:
     """The column that names each row once, mostly by these names or by most of them."""
-    wanted = {_WHOLE.sub(r"\1", name) for name in set(names)}
+    wanted = name_set(names)
     for heading in naming_columns(table):
-        own = {_WHOLE.sub(r"\1", name) for name in set(table.labels(heading))}
+        own = name_set(table.labels(heading))
         if 2 * len(own) > len(table) and 2 * len(own & wanted) > min(len(own), len(wanted)):
             return heading
     return None

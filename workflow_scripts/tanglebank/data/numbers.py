@@ -168,7 +168,8 @@ def _plain_numbers(table: Table, cells: NDArray[Any]) -> Floats | None:
     except (ValueError, TypeError):
         return None
     # Python reads '1_2' as 12.
-    return None if any("_" in cell for cell in cells.flat if type(cell) is str) else values
+    texts = ("".join(filter(str.__instancecheck__, column.tolist())) for column in cells.T)
+    return None if any("_" in text for text in texts) else values
 
 
 def _spelt_numbers(table: Table, cells: NDArray[Any], words: Mapping[str, float]) -> Floats:

@@ -43,10 +43,10 @@ ENOUGH_VALUES = 20
 
 def odd_columns(values: Floats, doubtful: Mask) -> tuple[Observation, Mask]:
     """The narrowest kind that fits all but a few columns, and which of the `doubtful` those are."""
-    filled = (np.abs(values) > 0).sum(axis=0)
+    filled = np.count_nonzero((values > 0) | (values < 0), axis=0)
     most = max(len(filled) * ODD_COLUMNS, len(filled) > 2)
     for kind in NESTED:
-        misfits = MISFITS[kind](values).sum(axis=0)
+        misfits = np.count_nonzero(MISFITS[kind](values), axis=0)
         odd = doubtful & (misfits > np.maximum(ODD_WITHIN * filled, 1))
         if odd.sum() <= most and _few(misfits[~odd].sum(), filled[~odd].sum()):
             return kind, odd
@@ -57,7 +57,8 @@ def read_observations(
     community: Community, values: Floats, columns: list[int], given: Observation | None
 ) -> tuple[Observation, Floats]:
     """The kind of the species in `columns`, and their values with NaN for any that do not fit."""
-    values, table = values[:, columns], community.source
+    table = community.source
+    values = values[:, columns] if len(columns) < values.shape[1] else values
     kind = given or _told(values, community)
     odd = MISFITS[kind](values)
     places = [(values[at], *community.cell(at[0], columns[at[1]])) for at in _first(odd)]

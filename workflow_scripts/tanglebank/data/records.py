@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats, Integers, Mask
+from tanglebank.data.abundances import ABSENT, PRESENT, read_abundances
 from tanglebank.data.community import Community, joined, site_level_columns
 from tanglebank.data.coordinates import axis_columns
 from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, SPECIES, STATUS
 from tanglebank.data.joins import keys
 from tanglebank.data.limits import require_size
-from tanglebank.data.marks import ABSENT, PRESENT, read_abundances
 from tanglebank.data.numbers import ANSWERS, read_numbers, word_columns
 from tanglebank.data.site_tables import (
     ADVICE,
@@ -78,8 +78,8 @@ def _key(table: Table, links: list[Link], settings: SurveySettings) -> list[str]
         return key
     most, axes = MOST_GROUPS * len(table), axis_columns(table, settings.axes)
     for heading in table.find(IDENTIFIER):
-        labels = table.labels(heading)
-        if heading not in key and len(set(labels)) <= most and (all(labels) or not axes):
+        labels = set(table.labels(heading))
+        if heading not in key and len(labels) <= most and not (axes and "" in labels):
             key.append(heading)
     if axes and not links:
         # A name such as a locality's covers several places, and the places are then the sites.
@@ -97,7 +97,8 @@ def _key(table: Table, links: list[Link], settings: SurveySettings) -> list[str]
 
 def _count(table: Table, headings: list[str]) -> int:
     """The number of different combinations of these columns' values."""
-    return int(group_codes(*map(table.labels, headings)).max()) + 1
+    columns = (table.cells[:, table.position(heading)] for heading in headings)
+    return int(group_codes(*columns).max()) + 1
 
 
 def _amounts(table: Table, value: str | None, rest: list[str]) -> tuple[Floats, bool]:

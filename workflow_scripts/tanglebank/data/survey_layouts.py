@@ -6,12 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tanglebank.data.community import Community, joined, site_level_columns
-from tanglebank.data.coordinates import axis_columns
-from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, LAYER, SPECIES, plain
-from tanglebank.data.joins import column_of_names, naming_columns
-from tanglebank.data.limits import require_size
-from tanglebank.data.marks import (
+from tanglebank.data.abundances import (
     ABSENT,
     COVER,
     PRESENT,
@@ -19,6 +14,11 @@ from tanglebank.data.marks import (
     read_abundances,
     species_in_marks,
 )
+from tanglebank.data.community import Community, joined, site_level_columns
+from tanglebank.data.coordinates import axis_columns
+from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, LAYER, SPECIES, plain
+from tanglebank.data.joins import column_of_names, name_set, naming_columns
+from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import word_columns
 from tanglebank.data.reading import Layout
 from tanglebank.data.records import from_records
@@ -58,9 +58,9 @@ def _layout(table: Table, site_tables: list[Table], settings: SurveySettings) ->
     for other in [] if placed else site_tables:
         if names := column_of_names(other, table.headings):
             # Sites and species may both be numbered: the better match decides.
-            sites = set(other.labels(names))
-            in_rows = (len(sites & set(table.labels(name))) for name in naming_columns(table))
-            if len(sites.intersection(table.headings)) > max(in_rows, default=0):
+            sites = name_set(other.labels(names))
+            in_rows = (len(sites & name_set(table.labels(name))) for name in naming_columns(table))
+            if len(sites & name_set(table.headings)) > max(in_rows, default=0):
                 return "matrix"
     # Species may go by number, but 'SP' beside 'N' is a species beside nitrogen.
     found = table.find(SPECIES)

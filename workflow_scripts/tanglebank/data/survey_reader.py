@@ -75,18 +75,22 @@ def survey_from(table: Table, settings: SurveySettings) -> Survey:
     others = [*groups.values(), *([] if effort is None else [effort])]
     order = _order(table, places, [*levels.T, *others])
     return Survey(
-        sites=pd.DataFrame(places[order], columns=["x", "y"][: places.shape[1]]),
-        levels=pd.DataFrame(levels[order][:, kept], columns=[names[index] for index in kept]),
-        observed=pd.DataFrame(observed[order], columns=[species[index] for index in targets]),
+        sites=_frame(places[order], ["x", "y"][: places.shape[1]]),
+        levels=_frame(levels[np.ix_(order, kept)], [names[index] for index in kept]),
+        observed=_frame(observed[order], [species[index] for index in targets]),
         observation=observation,
         effort=None if effort is None else effort[order],
-        groups=pd.DataFrame(groups, index=range(len(order))).take(order).reset_index(drop=True),
+        groups=pd.DataFrame({name: groups[name][order] for name in groups}, range(len(order))),
         environment=tuple(sorted(set(environment).difference(set_aside))),
         radius=settings.radius,
         set_aside=set_aside,
         transform=settings.transform,
         notes=closing_notes(table.reading, names),
     )
+
+
+def _frame(values: Floats, columns: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(values, columns=columns, copy=False)
 
 
 def _order(table: Table, places: Floats, columns: list[Any]) -> Integers:

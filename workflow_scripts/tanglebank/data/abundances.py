@@ -1,5 +1,6 @@
-"""The marks that field sheets have in place of numbers: '+' and 'r' for cover, 'x' for presence."""
+"""The cells of species: numbers, or the marks of field sheets, such as '+' and 'x'."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -17,6 +18,7 @@ PRESENT = dict.fromkeys(["x", "×", "*", "✓", "p", "present", "detected", "yes
 ABSENT = dict.fromkeys(["absent", "not detected", "no", "n"], 0.0)
 # Beside other marks these mean absent. Among numbers alone they may as well mean unsurveyed.
 BLANK = dict.fromkeys([".", "·", "-", "–"], 0.0)
+_THOUSANDS = re.compile(r"[1-9]\d?\.\d{3}")
 
 
 def marked_columns(table: Table, headings: Iterable[str], marks: Iterable[str]) -> list[str]:
@@ -37,29 +39,52 @@ def species_in_marks(table: Table, worded: Sequence[str], numeric: Sequence[str]
 
 def read_abundances(table: Table, headings: Sequence[str]) -> tuple[Floats, bool]:
     """(rows, headings), and whether there were marks among the numbers."""
-    positions = [table.position(heading) for heading in headings]
     gaps = gap_marks(table, frozenset())
     if lost := sorted(gaps & {"+", "r"}):
         raise table.fault(
             f"{listed(lost)} means that a species is present. Take it out of `missing`."
         )
     try:
-        return read_numbers(table, positions), False
+        values = read_numbers(table, list(map(table.position, headings)))
     except InputError:
         texts = _texts(table, headings) - gaps
         if texts.isdisjoint(COVER | PRESENT | ABSENT):
             raise
+        return _with_marks(table, headings, texts), True
+    if table.reading.settings.decimal is None:
+        _refuse_thousands(table, headings, values)
+    return values, False
+
+
+def _refuse_thousands(table: Table, headings: Sequence[str], values: Floats) -> None:
+    """Beside counts such as 905, '1.810' is more likely 1810 than a fraction."""
+    highest = np.fmax.reduce(values)
+    for column in np.flatnonzero((highest >= 100) & (highest < 1000)).tolist():
+        if not (values[:, column] % 1 > 0).any():
+            continue
+        labels = table.labels(headings[column])
+        pointed = [row for row, label in enumerate(labels) if "." in label]
+        if pointed and all(_THOUSANDS.fullmatch(labels[row]) for row in pointed):
+            raise table.fault(
+                f"the '.' in {labels[pointed[0]]!r} may mark decimals or thousands. Set "
+                "decimal=',' or decimal='.', whichever marks decimals in this file.",
+                pointed[0],
+                headings[column],
+            )
+
+
+def _with_marks(table: Table, headings: Sequence[str], texts: set[str]) -> Floats:
     words = {
         mark: value for mark, value in (COVER | PRESENT | ABSENT | BLANK).items() if mark in texts
     }
-    values = read_numbers(table, positions, TRUTHS | words)
+    values = read_numbers(table, list(map(table.position, headings)), TRUTHS | words)
     shown = ", ".join(f"{mark!r} as {value:g}" for mark, value in words.items())
     if words.keys() & PRESENT.keys() and (values > 1).any():
         raise _unmeasured(table, headings)
     if len(np.unique(values[values > 0])) == 1:
         values, shown = np.sign(values), f"{listed(words)} as present or absent"
     table.reading.note(f"Marks were read in place of numbers: {shown}.")
-    return values, True
+    return values
 
 
 def _texts(table: Table, headings: Sequence[str]) -> set[str]:
