@@ -126,6 +126,11 @@ def test_a_column_that_is_unlike_the_species_is_none(quadrats, heading, values):
     assert read_survey(table, environment=heading).environment == (heading,)
 
 
+def test_a_table_of_sites_alone_is_no_survey(quadrats):
+    with refused("no column holds a species", "'Depth'"):
+        read_survey(quadrats[["x", "y"]].assign(Depth=[3, 8] * 6))
+
+
 def test_a_total_under_any_heading_is_no_species(quadrats):
     table = quadrats.assign(Summe=quadrats.iloc[:, 2:].sum(axis=1))
     assert_same(read_survey(table), read_survey(quadrats))

@@ -71,7 +71,7 @@ def read_observations(
                 row,
                 heading,
             )
-        if value <= -1:
+        if value < 0 and value.is_integer():
             as_gap = setting("missing", *table.reading.settings.missing, f"{value:g}")
             raise table.fault(
                 f"{value:g} is negative, among {DESCRIPTIONS[kind]}. Set {as_gap} if it "

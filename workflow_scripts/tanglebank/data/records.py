@@ -26,8 +26,8 @@ from tanglebank.data.table import Table, first_repeat, first_rows, group_codes
 from tanglebank.data.variables import refuse_slips
 from tanglebank.errors import InputError, counted, listed, setting
 
-# With more groups than this share of the records, a column tells records apart, and not sites.
-MOST_GROUPS = 0.9
+# With more places than this share of the records, coordinates locate individuals, and not sites.
+MOST_PLACES = 0.9
 
 
 def from_records(table: Table, links: list[Link], settings: SurveySettings) -> Community:
@@ -76,15 +76,16 @@ def _key(table: Table, links: list[Link], settings: SurveySettings) -> list[str]
     key = site_key(table, links, settings.site)
     if settings.site:
         return key
-    most, axes = MOST_GROUPS * len(table), axis_columns(table, settings.axes)
+    axes = axis_columns(table, settings.axes)
     for heading in table.find(IDENTIFIER):
+        # One that never repeats numbers the records.
         labels = set(table.labels(heading))
-        if heading not in key and len(labels) <= most and not (axes and "" in labels):
+        if heading not in key and len(labels) < len(table) and not (axes and "" in labels):
             key.append(heading)
     if axes and not links:
         # A name such as a locality's covers several places, and the places are then the sites.
         names = _count(table, key) if key else 0
-        if 2 * names <= _count(table, key + axes) <= most:
+        if 2 * names <= _count(table, key + axes) <= MOST_PLACES * len(table):
             key += axes
     if not key:
         raise table.fault(

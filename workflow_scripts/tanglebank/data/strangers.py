@@ -1,7 +1,7 @@
 """Columns of numbers that stand among the species, but whose values show that they are none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _NUMBERING = re.compile(r"(?i)(.*[\W_])?(id|no|nr|num|number|code)\.?|id[\W_].*"
 
 
 def strangers(
-    names: Sequence[str], values: Floats, keep: Sequence[str], by_kind: bool
+    names: Sequence[str], values: Floats, keep: Collection[str], by_kind: bool
 ) -> dict[str, str]:
     """The reason for each column that is no species. Those to `keep` are species in any case.
 
@@ -25,6 +25,7 @@ def strangers(
     """
     found: dict[str, str] = {}
     constant = uninformative(names, values)
+    keep = set(keep)
     doubtful = np.array([name not in keep for name in names])
     judged = is_common(values) & np.array([name not in constant for name in names])
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)

@@ -128,8 +128,9 @@ def _from_wide(table: Table, links: list[Link], settings: SurveySettings) -> Com
     species = sorted(set(table.positions).difference(used, unused))
     worded = [name for name in unused if table.account.fates.get(name) == (False, "text")]
     species = sorted({*species, *species_in_marks(table, worded, species)})
+    nothing = table.fault(f"no column holds a species. Its columns: {listed(table.headings)}.")
     if not species:
-        raise table.fault(f"no column holds a species. Its columns: {listed(table.headings)}.")
+        raise nothing
     amounts = [name for name in table.find(ABUNDANCE) if name in species and len(name) > 1]
     if amounts and settings.layout is None:
         raise table.fault(
@@ -150,6 +151,8 @@ def _from_wide(table: Table, links: list[Link], settings: SurveySettings) -> Com
         )
         values = values[:, [name not in others for name in species]]
         species = [name for name in species if name not in others]
+    if not species:
+        raise nothing
 
     tables, surveyed = [], was_surveyed(table)
     for each in links:

@@ -44,7 +44,7 @@ class _Piecewise(Simulator):
 
         names = species_names(self.species)
         return Simulation(
-            data=read_survey(site_table(levels, names)),
+            data=read_survey(site_table(levels, names), keep=names),
             truth=edge_table(adjacency, names),
             hidden={"segments": site_table(segments[None], ["segment"])},
         )

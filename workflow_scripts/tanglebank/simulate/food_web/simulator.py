@@ -74,7 +74,7 @@ class FoodWeb(Simulator):
                 effects = eats.T.astype(int) - eats
                 signs = {(names[i], names[j]): int(effects[i, j]) for i, j in np.argwhere(effects)}
                 return Simulation(
-                    data=read_survey(site_table(abundance, names)),
+                    data=read_survey(site_table(abundance, names), keep=names),
                     truth=edge_table(eats, names),
                     directed=False,
                     hidden={"growth": site_table(growth, names), "signs": sign_table(signs)},
