@@ -136,7 +136,8 @@ def test_prior_probabilities(save, text):
 @pytest.mark.parametrize("text", ["A,B\n", "A,B,1\nB,A,0\n", "TF,target,sign\nA,B,-1\n"])
 def test_priors_without_probabilities(save, text):
     priors = read_edge_priors(save(text), need_probabilities=False)
-    assert priors.fillna("").to_numpy().tolist() == [["A", "B", ""]]
+    assert priors[["regulator", "target"]].to_numpy().tolist() == [["A", "B"]]
+    assert priors["probability"].isna().all()
 
 
 @pytest.mark.parametrize(

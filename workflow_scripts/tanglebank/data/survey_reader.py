@@ -76,7 +76,7 @@ def survey_from(table: Table, settings: SurveySettings) -> Survey:
     order = _order(table, places, [*levels.T, *others])
     return Survey(
         sites=_frame(places[order], ["x", "y"][: places.shape[1]]),
-        levels=_frame(levels[np.ix_(order, kept)], [names[index] for index in kept]),
+        levels=_frame(levels[order[:, None], kept], [names[index] for index in kept]),
         observed=_frame(observed[order], [species[index] for index in targets]),
         observation=observation,
         effort=None if effort is None else effort[order],

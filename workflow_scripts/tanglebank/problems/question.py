@@ -43,6 +43,12 @@ class Question:
     def required(self) -> Mask:
         return self.priors == 1
 
+    @cached_property
+    def believed(self) -> Mask:
+        """The `believed_edges` that are neither ruled out nor required; their `priors` are NaN."""
+        listed = Question(self.targets, self.regulators, dict.fromkeys(self.believed_edges, 1.0))
+        return listed.required & np.isnan(self.priors)
+
     @property
     def variables(self) -> list[str]:
         return sorted({*self.targets, *self.regulators})
