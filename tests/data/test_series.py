@@ -168,7 +168,7 @@ def test_times_are_numbers_in_order(headings, times):
         ("M1_0h M2_4h M3_8h M4_12h M5_16h", "a single time"),
         ("15 30 1h 2h 4h", "unit of '15'"),
         ("control 1h 2h 4h 8h", "column 'control'"),
-        ("D1_ZT0 D1_ZT8 D2_ZT0 D2_ZT8 D3_ZT0", "hold times"),
+        ("D1_ZT0 D1_ZT8 D2_ZT0 D2_ZT8 D3_ZT0", "no column holds times"),
     ],
 )
 def test_labels_that_could_mean_two_things_need_a_sample_sheet(headings, cause):
@@ -230,7 +230,7 @@ def test_a_sample_sheet_may_choose_samples_but_not_misspell_them(experiments, sh
     table = experiments[GENES].set_axis(sheet["library"].sort_index()).T
     chosen = read_series(table, samples=sheet[sheet["series"] == "WT"])
     assert set(chosen.samples["series"]) == {"WT"}
-    assert_noted(chosen, "left out", "'GSM10mut'")
+    assert_noted(chosen, "not used", "not in the sample sheet", "'GSM10mut'")
     with refused("'GSM14WT'", "did you mean 'GSM14Wt'"):
         read_series(table, samples=sheet.replace("GSM14WT", "GSM14Wt"))
 
@@ -270,7 +270,7 @@ def test_experiments_are_never_averaged_unasked(experiments):
     with refused("column 'line'", "'WT', 'mut'", "`series`"):
         read_series(table)
     assert_same(read_series(table, series="line"), expected)
-    assert_noted(read_series(table, ignore="line"), "4 replicates")
+    assert_noted(read_series(table, ignore="line", replicates="mean"), "4 replicates")
     with refused("row 11", "row 1 has the same"):
         read_series(experiments.drop(columns="series"))
 
@@ -329,7 +329,7 @@ def test_scales(course):
     assert halved.levels["GI"].tolist()[:5] == [1, 0.5, 0.25, 0.125, 2]
     assert halved.levels["heat"].tolist() == logs["heat"].tolist()
     assert_noted(halved, "Ct values")
-    with refused("'heat' is 240 at time 12", "`scale`"):
+    with refused("row 5", "'heat' is 240", "`scale`"):
         read_series(logs, scale="log2")
     with refused("'Cq'", "scale='ct'"):
         read_series(course.melt("time", value_name="Cq"))
@@ -340,7 +340,7 @@ def test_knockouts(experiments):
     assert read_series(table).samples["knockout"].tolist() == [()] * 5 + [("A1", "B1")] * 5
     with refused("'b1' (did you mean 'B1'?)", "Known: 'A1', 'B1', 'C1'"):
         read_series(table.replace("B1 + A1", "A1+b1"))
-    with refused("row 11", "another knock-out"):
+    with refused("row 11", "another 'knockout'"):
         read_series(table.drop(columns=["series", "replicate"]))
 
 
@@ -384,6 +384,6 @@ def test_times_that_may_pass_midnight_are_pointed_out(course):
 def test_help_shows_each_setting_with_its_meaning():
     parameters = inspect.signature(read_series).parameters
     assert list(parameters) == ["source", *SeriesSettings.model_fields]
-    assert parameters["replicates"].default == "mean"
+    assert parameters["encoding"].default == "utf-8"
     assert all(field.description for field in SeriesSettings.model_fields.values())
     assert "time: The column of times." in pydoc.render_doc(read_series)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from tanglebank.data.headings import ROW_NAMES
 from tanglebank.errors import listed
 
 # Whoever misses a column looks for it among the unused, so those are listed at length.
@@ -14,8 +15,8 @@ class Account:
     """The last word on a column stands."""
 
     title: str = ""
-    part: str = "column"
-    """What a heading stands over in the user's file: a row, if the table has been turned."""
+    turned_from: "Account | None" = None
+    """That of the file's columns, if this is one of its rows."""
     fates: dict[str, tuple[bool, str]] = field(default_factory=dict)
     """By heading: whether it is used, and as what or why not."""
 
@@ -25,14 +26,17 @@ class Account:
     def sentences(self) -> Iterator[str]:
         groups: dict[tuple[bool, str], list[str]] = {}
         for heading, fate in self.fates.items():
-            groups.setdefault(fate, []).append(heading)
+            # The names of a turned table's rows are no row of the file.
+            if not (self.turned_from and heading == ROW_NAMES):
+                groups.setdefault(fate, []).append(heading)
         uses, reasons = [], []
+        parts = "rows" if self.turned_from else "columns"
         for (used, words), headings in groups.items():
             if used:
                 uses.append(f"{listed(headings, MOST_USED)} as {words}")
             else:
                 reasons.append(f"{listed(headings, MOST_UNUSED)} ({words})")
         if uses:
-            yield f"In {self.title}, these {self.part}s were used: {'; '.join(uses)}."
+            yield f"In {self.title}, these {parts} were used: {'; '.join(uses)}."
         if reasons:
-            yield f"In {self.title}, these {self.part}s were not used: {'; '.join(reasons)}."
+            yield f"In {self.title}, these {parts} were not used: {'; '.join(reasons)}."

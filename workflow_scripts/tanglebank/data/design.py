@@ -1,28 +1,17 @@
-"""Which series, time, replicate and knock-out each row of a table belongs to."""
+"""Which series, time, replicate and perturbation each row of a table belongs to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from tanglebank.arrays import Floats, Integers
-from tanglebank.data.headings import (
-    CONDITION,
-    KNOCKOUT,
-    LIGHT,
-    REMARK,
-    REPLICATE,
-    ROW_NAMES,
-    SERIES,
-    TIME,
-)
-from tanglebank.data.numbers import ANSWERS, read_numbers
+from tanglebank.arrays import Floats, Integers, Mask
+from tanglebank.data.headings import CONDITION, LIGHT, PERTURBATION, REPLICATE, SERIES, Role
+from tanglebank.data.numbers import ANSWERS, head_numbers, read_numbers, seem_measured
 from tanglebank.data.series_settings import SeriesSettings
-from tanglebank.data.table import Labels, Table, first_repeat, group_codes
-from tanglebank.data.times import read_times, time_column
-from tanglebank.errors import listed
+from tanglebank.data.table import Labels, Table, group_codes
+from tanglebank.data.times import STEADY, read_times
+from tanglebank.errors import setting
 
 _LIGHTS = (
     ANSWERS
@@ -38,44 +27,62 @@ class Design:
     series: Labels
     time: Floats
     replicate: Labels
-    knockout: Labels
     row: Integers
     """The row of the table that says so."""
+    perturbations: dict[str, Labels]
+    """By kind, such as 'knockout'."""
 
-    def take(self, rows: Integers) -> Self:
-        return replace(self, **{each.name: getattr(self, each.name)[rows] for each in fields(self)})
+    @property
+    def steady(self) -> Mask:
+        return self.time == STEADY
+
+    def take(self, rows: Integers | Mask) -> Self:
+        arrays = self.series[rows], self.time[rows], self.replicate[rows], self.row[rows]
+        return type(self)(*arrays, {kind: each[rows] for kind, each in self.perturbations.items()})
+
+    def averaged(self, *within: Labels) -> Integers:
+        """Rows with one code would be averaged. A steady state never is."""
+        apart = np.where(self.steady, np.arange(len(self.time)), -1)
+        return group_codes(self.series, self.time, *within, *[apart] * bool(self.steady.any()))
 
 
-def read_design(table: Table, settings: SeriesSettings) -> tuple[Design, list[str]]:
-    """Also gives the columns that it was read from."""
-    time = time_column(table, settings.time)
+def read_design(table: Table, time: list[str], settings: SeriesSettings) -> Design:
+    """`time` names the columns of times."""
     times = read_times(table, time, settings.after_dot)
-    series = series_columns(table, settings)
-    replicate = replicate_columns(table, settings)
-    knockout = table.one(KNOCKOUT)
+    series, replicate = series_columns(table, settings), replicate_columns(table, settings)
+    kinds = {role.word: heading for role in PERTURBATION if (heading := table.one(role))}
+    table.use(time, "the times")
+    table.use(series, "the series")
+    table.use(replicate, "the replicates")
+    table.use(kinds.values(), "perturbations")
 
-    if not TIME.fits(time) and time not in table.row_names:
-        table.reading.note(f"The times are those in {time!r}; `time` names another column.")
-    order = pd.unique(times.time)
+    order = times.time[np.sort(np.unique(times.time, return_index=True)[1])]
     if (np.diff(order) < 0).sum() == 1 and order[-1] < order[0] and order.max() <= 24:
         table.reading.note(
             f"The times run from {order[0]:g} round to {order[-1]:g}, and were sorted. If they "
             "pass into a second day, number them on from 24."
         )
-    if series and series != ["series"]:
-        table.reading.note(f"The series are told apart by {listed(series)}; see `series`.")
-    table.use([] if table.is_turned and time == ROW_NAMES else [time], "the times")
-    table.use(series, "the series")
-    table.use(replicate, "the replicates")
-    table.use([knockout], "the knock-outs")
-    design = Design(
-        series=joined_labels(table.filled_labels(*series), times.series),
+    steady = times.time == STEADY
+    # A control that several series share may belong to none.
+    shared = (times.time == 0) & (times.time > 0).any()
+    return Design(
+        series=joined_labels(_labels(table, series, steady | shared), times.series),
         time=times.time,
-        replicate=joined_labels(table.filled_labels(*replicate), times.replicate),
-        knockout=table.labels(knockout) if knockout else table.filled_labels(),
+        replicate=joined_labels(_labels(table, replicate, steady), times.replicate),
         row=np.arange(len(table)),
+        perturbations={kind: table.labels(heading) for kind, heading in kinds.items()},
     )
-    return design, [time, *series, *replicate, *filter(None, [knockout])]
+
+
+def _labels(table: Table, headings: list[str], optional: Mask) -> Labels:
+    """The columns' text joined by '/'. Only in `optional` rows may a cell be empty."""
+    joined = np.full(len(table), "", object)
+    for count, heading in enumerate(headings):
+        labels = table.labels(heading)
+        for row in np.flatnonzero((labels == "") & ~optional)[:1]:
+            raise table.fault("the cell is empty.", row, heading)
+        joined = joined_labels(joined, labels) if count else labels
+    return joined
 
 
 def series_columns(table: Table, settings: SeriesSettings) -> list[str]:
@@ -83,8 +90,7 @@ def series_columns(table: Table, settings: SeriesSettings) -> list[str]:
         return [table.require(name, "series") for name in settings.series]
     if heading := table.one(SERIES):
         return [heading]
-    taken = {*settings.inputs, *settings.replicate}
-    return sorted(heading for heading in table.find(CONDITION) if heading not in taken)
+    return _labelling(table, CONDITION, *settings.inputs, *settings.replicate)
 
 
 def replicate_columns(table: Table, settings: SeriesSettings) -> list[str]:
@@ -92,8 +98,13 @@ def replicate_columns(table: Table, settings: SeriesSettings) -> list[str]:
         return [table.require(name, "replicate") for name in settings.replicate]
     if "replicate" in table:
         return ["replicate"]
-    taken = {*settings.inputs, *settings.series}
-    return sorted(heading for heading in table.find(REPLICATE) if heading not in taken)
+    return _labelling(table, REPLICATE, *settings.inputs, *settings.series)
+
+
+def _labelling(table: Table, role: Role, *taken: str) -> list[str]:
+    """The columns with the role's heading, but not a gene such as 'rep'."""
+    found = (name for name in table.find(role) if name not in taken)
+    return sorted(name for name in found if not seem_measured(head_numbers(table, name)))
 
 
 def joined_labels(first: Labels, second: Labels | None) -> Labels:
@@ -102,52 +113,35 @@ def joined_labels(first: Labels, second: Labels | None) -> Labels:
     return first + np.where((first != "") & (second != ""), "/", "").astype(object) + second
 
 
-def read_conditions(table: Table, settings: SeriesSettings) -> tuple[dict[str, Floats], list[str]]:
-    """Light and the inputs that have a column each, by name; and the headings of those columns."""
-    light = table.one(LIGHT)
-    single = (name for name in settings.inputs if len(table.positions.get(name, ())) == 1)
-    headings = {name: name for name in single if name != light}
-    headings |= {"light": light} if light else {}
-    table.use(headings.values(), "inputs")
-    table.use([light], "the light")
-    values = read_numbers(table, [*map(table.position, headings.values())], _LIGHTS)
-    return dict(zip(headings, values.T, strict=True)), list(headings.values())
+def is_light(table: Table, name: str, numbers: Floats, settings: SeriesSettings) -> bool:
+    """Whether what is called light is the light. In capitals it is a gene's name too."""
+    if name in settings.keep:
+        return False
+    if any(map(LIGHT.fits, settings.inputs)) or not seem_measured(numbers):
+        return True
+    if not name.isupper():
+        raise table.fault(
+            f"{name!r} varies as a gene does. Set inputs='light' if it is the light, or "
+            f"{setting('keep', name)} if it is a gene."
+        )
+    return False
 
 
-def refuse_hidden_series(
-    table: Table,
-    unused: Sequence[str],
-    samples: Integers,
-    along: Floats | Labels,
-    replicate: Labels,
-) -> None:
-    """Rows with one code in `samples` are averaged. Is an unused column what sets them apart?
+def read_light(table: Table, settings: SeriesSettings) -> Floats | None:
+    found = ["light"] if "light" in table else table.find(LIGHT)
+    found = [name for name in found if is_light(table, name, head_numbers(table, name), settings)]
+    if found[1:]:
+        raise table.fault(f"{found[0]!r} and {found[1]!r} could each be the light. `ignore` one.")
+    table.use(found, "the light")
+    return read_numbers(table, [table.position(*found)], _LIGHTS)[:, 0] if found else None
 
-    It may be if its values recur `along` the times or the variables, unless they are just the
-    replicates under other names.
-    """
-    if first_repeat(samples) is None:
-        return
 
-    def count(*columns: Labels | Floats | Integers) -> int:
-        return int(group_codes(*columns).max()) + 1
-
-    for heading in unused:
-        if REMARK.fits(heading) or len(table.positions[heading]) > 1:
-            continue
-        labels = table.labels(heading)
-        # Data frames that were stacked repeat their row numbers.
-        if heading == ROW_NAMES and all(map(str.isdigit, labels)):
-            continue
-        kinds = count(labels)
-        if (
-            count(samples, labels) > count(samples)
-            and count(labels, along) >= 2 * kinds
-            and not kinds == count(replicate) == count(labels, replicate)
-        ):
-            raise table.fault(
-                f"samples of one time differ in it ({listed(dict.fromkeys(labels), 4)}). Add it to "
-                "`series` if they are separate experiments, name it in `variable` if it says what "
-                f"was measured, or set ignore={heading!r} to average them as replicates.",
-                column=heading,
-            )
+def read_inputs(table: Table, settings: SeriesSettings) -> dict[str, Floats]:
+    """The inputs and references that have a column each, by name."""
+    named = dict.fromkeys([*settings.inputs, *settings.reference])
+    single = (name for name in named if len(table.positions.get(name, ())) == 1)
+    names = [name for name in single if not LIGHT.fits(name) or name in settings.keep]
+    table.use(set(names).intersection(settings.inputs), "inputs")
+    table.use(set(names).intersection(settings.reference), "the reference")
+    values = read_numbers(table, [*map(table.position, names)], _LIGHTS)
+    return dict(zip(names, values.T, strict=True))

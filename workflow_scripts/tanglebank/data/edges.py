@@ -11,9 +11,9 @@ import pandas as pd
 from tanglebank.data.headings import REGULATOR, TARGET, role
 from tanglebank.data.numbers import ANSWERS, complete_numbers, is_number, plain_number
 from tanglebank.data.reading import FileSettings, Reading, Source
-from tanglebank.data.rows import HEAD_ROWS, Row, is_remark, is_sif, read_rows
+from tanglebank.data.rows import Row, is_remark, is_sif, read_rows
 from tanglebank.data.sources import frame_table, rows_table
-from tanglebank.data.table import Labels, Table, first_rows, group_codes
+from tanglebank.data.table import HEAD_ROWS, Labels, Table, first_rows, group_codes
 from tanglebank.errors import InputError, listed
 
 PAIR = ["regulator", "target"]

@@ -17,7 +17,7 @@ from tanglebank.data.survey import Survey
 from tanglebank.data.survey_reader import survey_from
 from tanglebank.data.survey_settings import SurveySettings, as_sources
 from tanglebank.data.table import Table
-from tanglebank.data.times import declared_time_column
+from tanglebank.data.time_columns import shows_times
 from tanglebank.data.traces import has_timed_columns
 from tanglebank.errors import listed, require_known
 
@@ -60,7 +60,7 @@ def _kind_by_table(table: Table) -> str:
         return "survey"
     # No survey gives most of its species several columns.
     traces = 2 * sum(len(same) > 1 for same in table.positions.values()) >= len(table.positions)
-    if table.find(TIME) or traces or has_timed_columns(table) or declared_time_column(table):
+    if traces or has_timed_columns(table) or shows_times(table):
         return "series"
     raise table.fault(
         f"it shows neither times nor coordinates. Its columns: {listed(table.headings)}. For a "

@@ -32,17 +32,25 @@ _NUMBERED = "(id|no|nr|num|number|name|code|label)?"
 _TIME_UNITS = "hours?|hrs?|minutes?|mins|seconds?|days?|weeks?"
 
 TIME = role(
-    "time", f"(sampling|elapsed)?time(s|points?)?(in)?({_TIME_UNITS}|[hdsm]|min|sec|zt|ct)?"
+    "time",
+    f"(sampling|elapsed)?time(s|points?)?(in)?({_TIME_UNITS}|[hdsm]|min|sec|zt|ct)?|pseudotime[0-9]*",
 )
 TIME_UNIT = role("time", f"{_TIME_UNITS}|zt|hpi|dpi|hpf|dpf")
 # Also names of genes, so they mean time only in the first column.
 TIME_SYMBOL = role("time", "t|ct|h|min")
+DATE = role("date", "(sampl(e|ing)|collection)date|datetime|timestamp")
+YEAR, MONTH = role("year", "yr|yyyy"), role("month", "mon?|mm")
+DAY, HOUR = role("day", "dd"), role("hour", "hr|hh")
 SERIES = role("series")
 CONDITION = role("series", "(series|experiment|condition|treatment|genotype|strain)" + _NUMBERED)
 REPLICATE = role("replicate", "(bio|biological|tech|technical)?rep(licate)?s?" + _NUMBERED)
 LIGHT = role("light")
-KNOCKOUT = role("knockout", "knockouts")
-SAMPLE_ROLES = (TIME, SERIES, REPLICATE, LIGHT, KNOCKOUT)
+PERTURBATION = (
+    role("knockout", "knockouts|knockedout"),
+    role("knockdown", "knockdowns|knockeddown"),
+    role("overexpression", "overexpressions|overexpressed"),
+)
+SAMPLE_ROLES = (TIME, SERIES, REPLICATE, LIGHT, *PERTURBATION)
 
 VARIABLE = role(
     "variable",
@@ -75,6 +83,10 @@ IDENTIFIER = role(
 )
 # Fewer words, for a series: there 'TRAP' is a gene.
 SAMPLE = role("sample", "id|(sample|library|animal|mouse|subject|plant|site|plot)s?" + _NUMBERED)
+# What read counters and annotation put beside a matrix's samples.
+ANNOTATION = role(
+    "annotation", "chr|chrom(osome)?|seqnames?|start|end|strand|width|(gene|effective)?length|gc"
+)
 REMARK = role("notes", "note|comments?|remarks?|description")
 BOOKKEEPING = role("date", "month|day|season|visit|observer|batch|plate|well|richness")
 # Also names of genes, whose counts are whole numbers too.

@@ -9,8 +9,8 @@ from tanglebank.data.edges import unescaped
 from tanglebank.data.headings import REGULATOR, SPECIES, TARGET, VARIABLE, role
 from tanglebank.data.numbers import is_number
 from tanglebank.data.reading import Source
-from tanglebank.data.rows import HEAD_ROWS, is_remark, read_rows
-from tanglebank.data.table import as_text
+from tanglebank.data.rows import is_remark, read_rows
+from tanglebank.data.table import HEAD_ROWS, as_text
 from tanglebank.errors import InputError, listed
 
 _LIST = role("names", "ids?|genes|probes|symbols|variables|(gene|species)list")

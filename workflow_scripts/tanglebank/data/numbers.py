@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
 from tanglebank.data.reading import Decimal
-from tanglebank.data.rows import HEAD_ROWS
-from tanglebank.data.table import Table, as_text
+from tanglebank.data.table import HEAD_ROWS, Table, as_text
 from tanglebank.errors import setting
 
 # A category may be called 'None', but a number may not.
@@ -83,8 +82,7 @@ def text_columns(table: Table, headings: Iterable[str]) -> list[str]:
 
 def head_numbers(table: Table, heading: str) -> Floats:
     """The numbers among a column's first cells, or none if most of those are words."""
-    texts = map(as_text, table.cells[:HEAD_ROWS, table.positions[heading][0]])
-    numbers = [plain_number(text) for text in texts if text.casefold() not in MISSING]
+    numbers = [plain_number(text) for text in table.head(heading) if text.casefold() not in MISSING]
     found = [number for number in numbers if number is not None]
     return np.array(found if 2 * len(found) > len(numbers) else [], float)
 

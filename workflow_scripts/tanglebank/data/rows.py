@@ -16,6 +16,7 @@ from typing import TypeAlias
 from unicodedata import normalize
 
 from tanglebank.data.limits import require_memory
+from tanglebank.data.table import HEAD_ROWS
 from tanglebank.data.workbooks import sheet_rows
 from tanglebank.errors import InputError
 
@@ -24,8 +25,6 @@ Row: TypeAlias = tuple[int, tuple[str, ...]]
 
 # Of two that fit equally well, the earlier is less likely to be part of a cell.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
-# How many rows decide the separator and the header. Instruments put dozens of lines above it.
-HEAD_ROWS = 200
 # Measured at the peak, which is 15 for a matrix and 30 for a table of counts.
 BYTES_PER_CHARACTER = 20
 _REMARK = re.compile(r"#(?!\d|N/A)|![A-Za-z]|```|sep=")

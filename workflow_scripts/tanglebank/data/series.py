@@ -9,6 +9,7 @@ from tanglebank.arrays import Floats, Integers
 
 RateKind = Literal["forward", "central", "gp", "next"]
 RATE_KINDS = get_args(RateKind)
+Scale = Literal["linear", "log2", "ct", "counts"]
 PERTURBATIONS = ("knockout", "knockdown", "overexpression")
 
 
@@ -58,7 +59,7 @@ class Series:
     """The series' labels as they first appear in the table."""
     notes: tuple[str, ...] = ()
     """How the file was read, in sentences for the report."""
-    scale: Literal["linear", "log2", "ct", "counts"] = "linear"
+    scale: Scale = "linear"
     """That of the file. `levels` are linear whatever it was."""
     replicates: Replicates | None = None
     """None if each row is one measurement, and no counts."""
@@ -73,6 +74,13 @@ class Series:
     @property
     def regulators(self) -> list[str]:
         return self.variables
+
+    @property
+    def unmeasured(self) -> list[str]:
+        """The genes that are perturbed somewhere, but are not among the variables."""
+        frames = [self.samples, *([self.steady.samples] if self.steady else [])]
+        genes = {gene for frame in frames for each in set(perturbed(frame)) for gene in each}
+        return sorted(genes.difference(self.variables))
 
     @property
     def targets(self) -> list[str]:

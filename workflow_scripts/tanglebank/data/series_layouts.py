@@ -1,35 +1,49 @@
 """Any layout of a time series becomes a row per sample and a column per variable."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from tanglebank.arrays import Floats
+from tanglebank.arrays import Floats, Integers
+from tanglebank.data.averaging import refuse_hidden_series
 from tanglebank.data.design import (
     Design,
-    read_conditions,
+    is_light,
     read_design,
-    refuse_hidden_series,
+    read_inputs,
+    read_light,
     series_columns,
 )
-from tanglebank.data.headings import CYCLES, LEVEL, REPLICATE, SAMPLE, SERIES, TIME, VARIABLE
-from tanglebank.data.joins import column_of_names, keys, matching_columns, rows_named, unmatched
+from tanglebank.data.headings import (
+    CYCLES,
+    LEVEL,
+    LIGHT,
+    REPLICATE,
+    SAMPLE,
+    SERIES,
+    TIME,
+    TIME_UNIT,
+    VARIABLE,
+)
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import is_number, read_numbers, word_columns
+from tanglebank.data.numbers import MISSING, is_number, read_numbers, word_columns
 from tanglebank.data.reading import Layout
-from tanglebank.data.rows import HEAD_ROWS
+from tanglebank.data.sample_sheets import describes_columns, matched
+from tanglebank.data.samples import Samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
 from tanglebank.data.table import (
+    HEAD_ROWS,
     Labels,
     Table,
-    as_text,
     first_repeat,
     first_rows,
     group_codes,
     occurrences,
 )
+from tanglebank.data.time_columns import may_be_times, time_columns
 from tanglebank.data.time_labels import mostly_times
 from tanglebank.data.traces import (
     Traces,
@@ -47,18 +61,11 @@ _LAYOUTS = {
     "long": "each row is one measurement",
     "matrix": "each row is a variable and each column a sample",
 }
-
-
-@dataclass(frozen=True)
-class Samples:
-    table: Table
-    """The one that the design was read from."""
-    design: Design
-    names: list[str]
-    values: Floats
-    """(rows, names). Replicates are still apart, and 'light' may be among the names."""
-    gaps: int
-    """The number of measurements that the file marks as missing."""
+# What HTSeq and STAR count besides genes, and a plate reader's thermometer.
+_NO_VARIABLE = {
+    "reads of no gene": re.compile(r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)"),
+    "a temperature, which `inputs` may name": re.compile(r"(?i)t(emp\w*)?\W*°.*"),
+}
 
 
 @dataclass(frozen=True)
@@ -66,20 +73,16 @@ class _Described:
     """A table of measurements, and what it or a sample sheet says of each of its rows."""
 
     table: Table
-    used: list[str]
-    """The table's columns that say so."""
-    design_table: Table
-    design: Design
-    conditions: dict[str, Floats]
+    samples: Samples
+    """With the inputs as its only variables."""
 
-    def samples(self, design: Design, names: list[str], values: Floats, gaps: Floats) -> Samples:
-        if twice := sorted(set(names).intersection(self.conditions)):
+    def completed(self, measured: Samples) -> Samples:
+        """`measured`, which was cut from `samples`, with the inputs beside its variables."""
+        inputs = self.samples
+        if twice := sorted(set(measured.names).intersection(inputs.names)):
             raise self.table.fault(f"{twice[0]!r} is given both per sample and as a variable.")
-        columns = [values, *(column[design.row, None] for column in self.conditions.values())]
-        names = [*names, *self.conditions]
-        return Samples(
-            self.design_table, design, names, np.hstack(columns), int(np.isnan(gaps).sum())
-        )
+        values = np.hstack([measured.values, inputs.values[measured.design.row]])
+        return replace(measured, names=[*measured.names, *inputs.names], values=values)
 
 
 def read_samples(table: Table, settings: SeriesSettings) -> Samples:
@@ -87,7 +90,7 @@ def read_samples(table: Table, settings: SeriesSettings) -> Samples:
     layout = settings.layout or _layout(table, sheet, settings)
     table.reading.note(f"In {table.title}, {_LAYOUTS[layout]}.")
     if layout == "long":
-        return _from_long(_described(table, sheet, settings), settings)
+        return _from_long(table, sheet, settings)
     traces = None
     if layout == "matrix":
         (table, traces), settings = turned_matrix(table, settings), settings.without(table)
@@ -95,20 +98,18 @@ def read_samples(table: Table, settings: SeriesSettings) -> Samples:
 
 
 def _layout(table: Table, sheet: Table | None, settings: SeriesSettings) -> Layout:
-    if sheet is not None:
-        if column_of_names(sheet, table.headings):
-            return "matrix"
-    elif settings.time is None and has_timed_columns(table):
-        # The transpose of a table with times in its first column has 'Time' in the corner.
-        columns = (list(table.labels(name)[:HEAD_ROWS]) for name in table.find(TIME))
-        if not any(map(mostly_times, columns)):
-            numbered = all(is_number(as_text(cell)) for cell in table.cells[:HEAD_ROWS, 0])
-            if numbered and not (name_columns(table) or table.row_names):
-                raise table.fault(
-                    f"both the headings and the column {table.headings[0]!r} could be times. Set "
-                    "layout='matrix' if each row is a variable, or layout='wide' if it is a sample."
-                )
-            return "matrix"
+    if sheet is not None and describes_columns(sheet, table):
+        return "matrix"
+    # The transpose of a table with times in its first column has 'Time' in the corner.
+    timed_rows = settings.time or any(mostly_times(table.head(name)) for name in table.find(TIME))
+    if sheet is None and not timed_rows and has_timed_columns(table):
+        numbered = all(map(is_number, table.head(table.headings[0])))
+        if numbered and not (name_columns(table) or table.row_names):
+            raise table.fault(
+                f"both the headings and the column {table.headings[0]!r} could be times. Set "
+                "layout='matrix' if each row is a variable, or layout='wide' if it is a sample."
+            )
+        return "matrix"
     if settings.variable or settings.value:
         return "long"
     # Names that never repeat are those of samples.
@@ -118,60 +119,69 @@ def _layout(table: Table, sheet: Table | None, settings: SeriesSettings) -> Layo
 
 
 def _described(table: Table, sheet: Table | None, settings: SeriesSettings) -> _Described:
-    if sheet is None:
-        design, used = read_design(table, settings)
-        conditions, headings = read_conditions(table, settings)
-        return _Described(table, used + headings, table, design, conditions)
-
-    own, other = matching_columns(table, sheet, "Give each sample the same name in both.")
-    names = keys(table, [own])
-    rows = rows_named(sheet, [other], names, "Give each sample one row.")
-    spare = np.delete(keys(sheet, [other]), rows[rows >= 0])
-    # Either may be a subset of the other; strays on both sides mean a mistyped name.
-    if (rows < 0).any() and len(spare):
-        raise unmatched(table, int(rows.argmin()), names[rows.argmin()], sheet, spare)
-    table.use([] if table.is_turned else [own], "the samples' names")
-    sheet.use([other], "the samples' names")
-    if strays := list(dict.fromkeys([*names[rows < 0], *spare])):
-        table.reading.note(f"Samples in only one of the tables were left out: {listed(strays)}.")
-
-    from_sheet = _described(sheet.take(rows[rows >= 0]), None, settings)
-    _leave_out(
-        from_sheet, [name for name in sheet.positions if name not in (other, *from_sheet.used)]
-    )
-    return _Described(
-        table.take(rows >= 0), [own], from_sheet.table, from_sheet.design, from_sheet.conditions
-    )
+    time = time_columns(table if sheet is None else sheet, settings.time, sheet is not None)
+    about, specimen = table, None
+    if sheet is not None:
+        table, about, specimen = matched(table, sheet, time[0])
+    elif settings.time is not None:
+        # The user has chosen one of several time axes, as for a branch of cells.
+        timeless = [label.casefold() in MISSING for label in table.labels(time[0])]
+        table = about = table.skip(np.array(timeless), "no time")
+    if not len(table):
+        raise about.fault("no sample has a time.", column=time[0])
+    design = read_design(about, time, settings)
+    light, inputs = read_light(about, settings), read_inputs(about, settings)
+    values = np.array([*inputs.values()]).reshape(len(inputs), len(about)).T
+    if sheet is not None:
+        _refuse_hidden(
+            about, design, [name for name in about.positions if name not in about.used()]
+        )
+    return _Described(table, Samples(about, design, list(inputs), values, light, specimen))
 
 
-def _leave_out(described: _Described, unused: list[str], *variable: Labels) -> None:
+def _refuse_hidden(table: Table, design: Design, unused: list[str], *variable: Labels) -> None:
     if unused:
-        table, design = described.table, described.design
-        averaged = group_codes(design.series, design.time, *variable)
+        averaged = design.averaged(*variable)
         refuse_hidden_series(table, unused, averaged, design.time, design.replicate)
 
 
 def _check_keys(described: _Described, settings: SeriesSettings, *variable: Labels) -> None:
     """Refuses a misspelt series, and two rows that claim to be the same replicate."""
-    table, design = described.table, described.design
-    for heading in series_columns(described.design_table, settings):
-        refuse_slips(described.design_table, heading, design.time, design.replicate, *variable)
-    if settings.repeats is None and any(design.replicate):
-        codes = group_codes(design.series, design.time, design.replicate, *variable)
-        if repeat := first_repeat(codes):
-            raise table.fault(
-                f"{table.place(repeat[0])} has the same series, time and replicate. Name in "
-                "`series` a column that tells experiments apart, or set repeats='replicates'.",
-                repeat[1],
-            )
+    table, about, design = described.table, described.samples.table, described.samples.design
+    for heading in series_columns(about, settings):
+        timed = ~design.steady
+        sample = (each[timed] for each in (design.time, design.replicate, *variable))
+        refuse_slips(about if timed.all() else about.take(timed), heading, *sample)
+    labelled = settings.repeats is None and any(design.replicate)
+    if labelled and (repeat := first_repeat(design.averaged(design.replicate, *variable))):
+        raise table.fault(
+            f"{table.place(repeat[0])} has the same series, time and replicate. Name in "
+            "`series` a column that tells experiments apart, or set repeats='replicates'.",
+            repeat[1],
+        )
+
+
+def _no_variables(names: list[str], settings: SeriesSettings) -> dict[str, list[str]]:
+    """Those names that stand among the variables without being any, by the reason."""
+    wanted = {*settings.keep, *settings.inputs}
+    return {
+        why: [name for name in filter(pattern.fullmatch, names) if name not in wanted]
+        for why, pattern in _NO_VARIABLE.items()
+    }
 
 
 def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSettings) -> Samples:
-    table = described.table
-    unused = label_columns(table, described.used, SAMPLE, TIME, SERIES, REPLICATE)
-    _leave_out(described, unused)
+    table, design = described.table, described.samples.design
+    used = table.used()
+    unused = label_columns(table, used, SAMPLE)
+    rivals = (name for name in table.find(TIME, TIME_UNIT, SERIES, REPLICATE) if name not in used)
+    table.leave(labels := [name for name in rivals if may_be_times(table, name)], "labels")
+    _refuse_hidden(table, design, unused + labels)
     _check_keys(described, settings)
-    skipped = {*described.used, *unused}
+    skipped = {*used, *unused, *labels}
+    for why, names in _no_variables(table.headings, settings).items():
+        table.leave(set(names) - skipped, why)
+        skipped.update(names)
     positions = [index for index, heading in enumerate(table.headings) if heading not in skipped]
     if not positions:
         raise table.fault("there is no column of measurements.")
@@ -183,37 +193,79 @@ def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSet
         traces = Traces(*(labels[np.subtract(positions, 1)] for labels in traces))
     require_size(table.name, len(table), len(set(traces.variable)))
     values = read_numbers(table, positions)
-    return described.samples(*stacked(table, described.design, traces, values), gaps=values)
-
-
-def _from_long(described: _Described, settings: SeriesSettings) -> Samples:
-    table, design = described.table, described.design
-    variable = _variable_column(table, settings)
-    used = [*described.used, variable]
-    value = _value_column(table, used, settings)
-    table.use([variable], "the names")
-    table.use([value], "the values")
-    labels = table.filled_labels(variable)
-    _leave_out(described, [name for name in table.positions if name not in (*used, value)], labels)
-    _check_keys(described, settings, labels)
-
-    refuse_slips(table, variable, design.series, design.time, design.replicate)
-    column, distinct = pd.factorize(labels)
-    sample = group_codes(
-        design.series,
-        design.time,
-        design.replicate,
-        design.knockout,
-        *described.conditions.values(),
+    _note_gaps(table, values)
+    return described.completed(
+        stacked(replace(described.samples, values=values, specimen=None), traces)
     )
+
+
+def _note_gaps(table: Table, values: Floats) -> None:
+    if gaps := int(np.isnan(values).sum()):
+        table.reading.note(f"{table.title} lacks {counted(gaps, 'value')}.")
+
+
+def _from_long(table: Table, sheet: Table | None, settings: SeriesSettings) -> Samples:
+    variable = _variable_column(table, settings)
+    table.use([variable], "the names")
+    table = _without_blanks(table, variable, settings)
+    described = _described(table, sheet, settings)
+    table, samples, design = described.table, described.samples, described.samples.design
+    value = _value_column(table, settings)
+    table.use([value], "the values")
+    labels, used = table.filled_labels(variable), table.used()
+    _refuse_hidden(table, design, [name for name in table.positions if name not in used], labels)
+    _check_keys(described, settings, labels)
+    refuse_slips(table, variable, design.series, design.time, design.replicate)
+
+    column, distinct = pd.factorize(labels)
+    named = _sample_names(table) if samples.specimen is None else [samples.specimen]
+    light = [] if samples.light is None else [samples.light]
+    keys = design.series, design.time, design.replicate, *design.perturbations.values()
+    sample = group_codes(*keys, *named, *light, *samples.values.T)
     row = group_codes(sample, occurrences(group_codes(sample, column)))
     firsts = first_rows(row)
     require_size(table.name, len(firsts), len(distinct))
     measured = read_numbers(table, [table.position(value)])[:, 0]
+    _note_gaps(table, measured)
     values = np.full((len(firsts), len(distinct)), np.nan)
     values[row, column] = measured
-    names = ["light" if name.casefold() == "light" else name for name in distinct]
-    return described.samples(design.take(firsts), names, values, gaps=measured)
+    specimen = sample[firsts] if named or any(design.replicate) else None
+    found = replace(samples.take(firsts), names=list(distinct), values=values, specimen=specimen)
+    return described.completed(_with_light_apart(found, settings))
+
+
+def _without_blanks(table: Table, variable: str, settings: SeriesSettings) -> Table:
+    """Without the wells that hold nothing, and the rows that measure no variable."""
+    labels = table.labels(variable)
+    for why, names in _no_variables(list(pd.unique(labels)), settings).items():
+        if names:
+            table = table.skip(np.isin(labels, names), why, labels)
+            labels = table.labels(variable)
+    if (blank := labels == "").any() and (value := table.one(LEVEL, settings.value)):
+        blank &= np.isnan(read_numbers(table, [table.position(value)])[:, 0])
+        table = table.skip(blank, "neither a name nor a value")
+    return table
+
+
+def _sample_names(table: Table) -> list[Integers]:
+    """Those in columns such as 'sample'. A number for every row names no sample."""
+    used = table.used()
+    codes = (group_codes(table.labels(name)) for name in table.find(SAMPLE) if name not in used)
+    return [each for each in codes if each.max() + 1 < len(table)]
+
+
+def _with_light_apart(samples: Samples, settings: SeriesSettings) -> Samples:
+    """Takes the light out of the variables, if it was recorded as one of them."""
+    for index, name in enumerate(samples.names if samples.light is None else []):
+        values = samples.values[:, index]
+        if name.casefold() == LIGHT.word and is_light(
+            samples.table, name, values[~np.isnan(values)][:HEAD_ROWS], settings
+        ):
+            names = samples.names[:index] + samples.names[index + 1 :]
+            return replace(
+                samples, names=names, values=np.delete(samples.values, index, 1), light=values
+            )
+    return samples
 
 
 def _variable_column(table: Table, settings: SeriesSettings) -> str:
@@ -229,8 +281,8 @@ def _variable_column(table: Table, settings: SeriesSettings) -> str:
     return found[0]
 
 
-def _value_column(table: Table, used: list[str], settings: SeriesSettings) -> str:
-    labelling = {*used, *label_columns(table, used, SAMPLE, VARIABLE)}
+def _value_column(table: Table, settings: SeriesSettings) -> str:
+    labelling = {*table.used(), *label_columns(table, table.used(), SAMPLE, VARIABLE)}
     numeric = [heading for heading in table.positions if heading not in labelling]
     value = table.one(LEVEL, settings.value) or (numeric[0] if len(numeric) == 1 else None)
     if value is None:
@@ -240,5 +292,7 @@ def _value_column(table: Table, used: list[str], settings: SeriesSettings) -> st
             "layout='wide' if each is a variable."
         )
     if CYCLES.fits(value) and settings.scale is None:
-        raise table.fault("it seems to hold Ct values. Set scale='ct' or 'linear'.", column=value)
+        raise table.fault(
+            "it seems to hold Ct values. Set scale='ct', or scale='linear' if not.", column=value
+        )
     return value

@@ -1,6 +1,6 @@
 """A table becomes a Series."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -8,29 +8,25 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.data.averaging import means, refuse_separate_runs, trace_labels
+from tanglebank.data.controls import with_shared_start
 from tanglebank.data.design import joined_labels
-from tanglebank.data.numbers import MISSING
+from tanglebank.data.headings import LIGHT
+from tanglebank.data.perturbations import with_genes
 from tanglebank.data.reading import Reading, Source
 from tanglebank.data.rows import split_sheet
-from tanglebank.data.series import RATE_KINDS, RateKind, Series
-from tanglebank.data.series_layouts import Samples, read_samples
+from tanglebank.data.samples import Samples
+from tanglebank.data.scales import linear_levels
+from tanglebank.data.series import RATE_KINDS, RateKind, Replicates, Series, SteadyStates
+from tanglebank.data.series_layouts import read_samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
-from tanglebank.data.table import Labels, Table, first_rows, group_codes, occurrences
+from tanglebank.data.table import Labels, Table, first_rows, group_codes
 from tanglebank.data.variables import MIN_VALUES, closing_notes, uninformative
 from tanglebank.errors import InputError, counted, listed, require_known
 from tanglebank.settings import takes_settings
 
 MIN_SAMPLES = MIN_VALUES + 1
-# No assay spans 2^200, and the squares of such levels would overflow.
-MAX_EXPONENT = 200
-WILD_TYPE = MISSING | {"wt", "wildtype", "wild type", "wild-type", "-"}
-_SCALES = {
-    "linear": "The values were taken as linear levels.",
-    "log2": "The values were taken as log2 levels, and turned into linear ones.",
-    "ct": "The values were taken as Ct values, and turned into linear levels as 2^-Ct.",
-    None: "The values were assumed to be linear levels; if not, set scale='log2' or scale='ct'.",
-}
 
 
 @dataclass(frozen=True)
@@ -57,63 +53,87 @@ def read_series(source: Source, **settings: Any) -> Series:
 
 
 def series_from(table: Table, settings: SeriesSettings) -> Series:
-    samples = read_samples(table, settings)
-    column = {name: index for index, name in enumerate(samples.names)}
-    inputs = {"light" if name.casefold() == "light" else name for name in settings.inputs}
-    require_known(inputs, column, f"{table.name}: `inputs` names no variable")
+    samples, inputs = _prepared(read_samples(table, settings), settings)
     # Sorted, so that no result depends on the order of the file's columns.
-    names = sorted(name for name in column if name != "light" or name in inputs)
-    measured = [column[name] for name in names if name not in inputs]
+    names = sorted(set(samples.names).difference(settings.reference))
+    samples = replace(samples, names=names, values=samples.values[:, samples.columns(names)])
+    steady = samples.take(samples.design.steady)
+    timed, shared = with_shared_start(samples.take(~samples.design.steady), settings)
+    points = _points(timed, settings)
+    _refuse_thin(table, points, len(steady.values), settings)
+    _note_samples(table.reading, points, len(steady.values), settings)
 
-    points = _points(samples, settings)
-    _refuse_thin(table, points, settings)
-    means = _means(_linear_levels(table, samples, measured, settings), points.of_row)
-    levels = means[:, [column[name] for name in names]]
-    set_aside = uninformative(names, levels)
-    kept = [index for index, name in enumerate(names) if name not in set_aside]
-    _note_samples(table.reading, samples, points, settings)
-
-    about = {"series": points.series, "time": points.time}
-    about |= {"light": means[:, column["light"]]} if "light" in column else {}
-    about["knockout"] = _knockouts(samples, points, names)
+    levels = means(timed.values, points.of_row)
+    set_aside = _set_aside(names, np.vstack([levels, steady.values]), inputs, settings)
+    kept = [name for name in names if name not in set_aside]
+    if np.isnan(levels[:, timed.columns(kept)]).any():
+        table.reading.note(
+            "Where no replicate fills a gap, the sample is dropped for that target, and "
+            "interpolated for it as a regulator."
+        )
+    about = timed.take(first_rows(points.of_row))
+    light = None if timed.light is None else means(timed.light[:, None], points.of_row)[:, 0]
+    design = replace(about.design, series=points.series)
+    about = replace(about, design=design, values=levels, light=light)
+    starts = points.of_row[np.isin(timed.design.series, shared)]
     return Series(
-        samples=pd.DataFrame(about),
-        levels=pd.DataFrame(levels[:, kept], columns=[names[index] for index in kept]),
+        samples=_descriptions(about),
+        levels=_levels(about, kept),
         inputs=tuple(sorted(inputs.difference(set_aside))),
         rates=_rates(table.reading, points, names, settings),
         set_aside=set_aside,
         given_order=tuple(dict.fromkeys(points.series[points.of_row])),
         notes=closing_notes(table.reading, names),
+        scale=settings.scale or "linear",
+        replicates=_replicates(timed, points, kept),
+        steady=_steady_states(steady, kept),
+        shared_start=tuple(sorted(set(points.series[starts]))),
     )
+
+
+def _prepared(samples: Samples, settings: SeriesSettings) -> tuple[Samples, set[str]]:
+    """With linear levels, perturbed genes and, if it is one of the inputs, the light; and those."""
+    inputs = set(settings.inputs)
+    if samples.light is not None and (spellings := set(filter(LIGHT.fits, inputs))):
+        inputs = inputs - spellings | {"light"}
+        values = np.column_stack([samples.values, samples.light])
+        samples = replace(samples, names=[*samples.names, "light"], values=values)
+    name = samples.table.name
+    require_known(inputs, samples.names, f"{name}: `inputs` names no variable")
+    measured = [each for each in samples.names if each not in inputs]
+    require_known(settings.reference, measured, f"{name}: `reference` names no measured variable")
+    samples = with_genes(linear_levels(samples, measured, settings), set(samples.names), settings)
+    if settings.replicates is None and settings.repeats is None:
+        refuse_separate_runs(samples, settings)
+    return samples, inputs
 
 
 def _points(samples: Samples, settings: SeriesSettings) -> _Points:
     design = samples.design
     series = design.series
     if settings.replicates == "traces":
-        replicate = design.replicate
-        if not any(replicate):
-            counts = occurrences(group_codes(series, design.time)) + 1
-            replicate = counts.astype(str).astype(object)
-        series = joined_labels(series, replicate)
+        series = joined_labels(series, trace_labels(samples))
     codes = group_codes(series, design.time)
     firsts = first_rows(codes)
     order = np.lexsort([design.time[firsts], pd.factorize(series[firsts], sort=True)[0]])
     return _Points(series[firsts[order]], design.time[firsts[order]], np.argsort(order)[codes])
 
 
-def _refuse_thin(table: Table, points: _Points, settings: SeriesSettings) -> None:
+def _refuse_thin(table: Table, points: _Points, steady: int, settings: SeriesSettings) -> None:
     count, series = len(points.time), len(set(points.series))
-    if count < MIN_SAMPLES:
+    steps = counted(count - series, "step")
+    needs = "where a regression on even one regulator needs"
+    if steady and steady + count - series < MIN_SAMPLES:
+        found = f"{counted(steady, 'steady state')} and {steps} in time"
+        raise table.fault(f"the data are too thin: {found}, {needs} {MIN_SAMPLES} in all.")
+    if not steady and count < MIN_SAMPLES:
+        found = counted(count, "time point")
+        raise table.fault(f"the data are too thin: {found}, {needs} {MIN_SAMPLES}.")
+    if not steady and count - series < MIN_VALUES and _is_estimated(settings.rates):
         raise table.fault(
-            f"the data are too thin: {counted(count, 'time point')}, where a regression on even "
-            f"one regulator needs {MIN_SAMPLES}."
-        )
-    if count - series < MIN_VALUES and _is_estimated(settings.rates):
-        raise table.fault(
-            f"the data are too thin: {count} time points in {series} series make "
-            f"{counted(count - series, 'step')}, where a regression on even one regulator needs "
-            f"{MIN_VALUES}. Check `series`, or `ignore` the column that splits them."
+            f"the data are too thin: {count} time points in {series} series make {steps}, {needs} "
+            f"{MIN_VALUES}. Check `series`, or `ignore` the column that splits them. Samples at "
+            "equilibrium have 'steady' for their time."
         )
 
 
@@ -121,43 +141,11 @@ def _is_estimated(rates: object) -> TypeGuard[RateKind | None]:
     return rates is None or (isinstance(rates, str) and rates in RATE_KINDS)
 
 
-def _linear_levels(
-    table: Table, samples: Samples, measured: list[int], settings: SeriesSettings
-) -> Floats:
-    table.reading.note(_SCALES[settings.scale])
-    if settings.scale in (None, "linear"):
-        if settings.scale is None and (samples.values[:, measured] < 0).any():
-            table.reading.note("Some values are negative, as logarithms or scaled levels may be.")
-        return samples.values
-    exponents = samples.values[:, measured]
-    for row, column in np.argwhere(np.abs(exponents) > MAX_EXPONENT)[:1]:
-        raise table.fault(
-            f"{samples.names[measured[column]]!r} is {exponents[row, column]:g} at time "
-            f"{samples.design.time[row]:g}, which cannot be on the scale {settings.scale!r}. "
-            "Check `scale`."
-        )
-    levels = samples.values.copy()
-    levels[:, measured] = np.exp2(-exponents if settings.scale == "ct" else exponents)
-    return levels
-
-
-def _means(values: Floats, points: Integers) -> Floats:
-    """The mean of each point's replicates, without those that are missing."""
-    order, sizes = np.argsort(points), np.bincount(points)
-    starts = sizes.cumsum() - sizes
-    means = np.full((len(sizes), values.shape[1]), np.nan)
-    for size in np.unique(sizes):
-        alike = sizes == size
-        # Summed in order of value, so that the file's order cannot change the rounding.
-        replicates = np.sort(values[order[starts[alike, None] + np.arange(size)]], axis=1)
-        counts = (~np.isnan(replicates)).sum(axis=1)
-        means[alike] = np.nancumsum(replicates, axis=1)[:, -1] / np.where(counts, counts, np.nan)
-    return means
-
-
-def _note_samples(
-    reading: Reading, samples: Samples, points: _Points, settings: SeriesSettings
-) -> None:
+def _note_samples(reading: Reading, points: _Points, steady: int, settings: SeriesSettings) -> None:
+    if steady:
+        reading.note(f"There {'is' if steady == 1 else 'are'} {counted(steady, 'steady state')}.")
+    if not len(points.time):
+        return
     reading.note(
         f"There are {counted(len(points.time), 'time point')} in "
         f"{counted(len(set(points.series)), 'series')}, from {points.time.min():g} to "
@@ -171,43 +159,52 @@ def _note_samples(
         advice = " If each is a run of its own, set replicates='traces'."
         reading.note(
             f"The {span} replicates at each time were averaged."
-            + (advice if settings.replicates == "mean" else "")
-        )
-    if samples.gaps:
-        reading.note(
-            f"The file lacks {counted(samples.gaps, 'value')}. Where no replicate fills a gap, the "
-            "sample is dropped for that target, and interpolated for it as a regulator."
+            + (advice if settings.replicates is None else "")
         )
 
 
-def _knockouts(samples: Samples, points: _Points, names: list[str]) -> Labels:
-    """The knocked-out variables at each point, as tuples."""
-    known = set(names)
+def _set_aside(
+    names: list[str], levels: Floats, inputs: set[str], settings: SeriesSettings
+) -> dict[str, str]:
+    reasons = dict.fromkeys(settings.reference, "it is the reference")
+    if settings.scale == "counts":
+        rare = np.array(names, object)[(levels > 0).sum(axis=0) < MIN_VALUES]
+        why = f"it has reads in fewer than {MIN_VALUES} samples"
+        reasons |= {name: why for name in rare if name not in inputs}
+    return uninformative(names, levels) | reasons
 
-    def genes(label: str) -> tuple[str, ...]:
-        if label in known:
-            return (label,)
-        if label.casefold() in WILD_TYPE:
-            return ()
-        return tuple(sorted({gene.strip() for gene in label.split("+")}))
 
-    codes, labels = pd.factorize(samples.design.knockout)
-    meanings = np.fromiter(map(genes, labels), object, len(labels))
-    require_known(
-        set().union(*meanings),
-        known,
-        f"{samples.table.name}: 'knockout' holds variables joined by '+' and is empty for the "
-        "wild type, but there is no variable",
-    )
-    knockouts = meanings[codes]
-    firsts = knockouts[first_rows(points.of_row)]
-    for row in np.flatnonzero(knockouts != firsts[points.of_row])[:1]:
-        raise samples.table.fault(
-            "an earlier sample of the same series and time has another knock-out. "
-            "Give each experiment its own label in a column 'series'.",
-            samples.design.row[row],
-        )
-    return firsts
+def _descriptions(samples: Samples) -> pd.DataFrame:
+    design = samples.design
+    light = {} if samples.light is None else {"light": samples.light}
+    columns = {"series": design.series, "time": design.time, **light, **design.perturbations}
+    return pd.DataFrame(columns)
+
+
+def _levels(samples: Samples, names: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(samples.values[:, samples.columns(names)], columns=names)
+
+
+def _ordered(samples: Samples, *keys: Labels | Integers) -> Integers:
+    """By the keys and then by the values, so that the file's order does not show."""
+    ranks = [pd.factorize(key, sort=True)[0] for key in keys]
+    return np.lexsort([*samples.values.T[::-1], *ranks[::-1]])
+
+
+def _replicates(samples: Samples, points: _Points, names: list[str]) -> Replicates | None:
+    if len(points.of_row) == len(points.time) and (samples.depth is None or not len(points.time)):
+        return None
+    order = _ordered(samples, points.of_row)
+    samples = samples.take(order)
+    return Replicates(points.of_row[order], _levels(samples, names), samples.depth)
+
+
+def _steady_states(samples: Samples, names: list[str]) -> SteadyStates | None:
+    if not len(samples.values):
+        return None
+    samples = samples.take(_ordered(samples, samples.design.series))
+    about = _descriptions(samples).drop(columns="time")
+    return SteadyStates(about, _levels(samples, names), samples.depth)
 
 
 def _rates(
@@ -223,11 +220,11 @@ def _rates(
 
     table = read_table(source, reading)
     # It may have a layout of its own.
-    fresh = dict.fromkeys(["layout", "samples", "variable", "value"])
+    fresh = dict.fromkeys(["layout", "samples", "variable", "value"]) | {"reference": ()}
     time = table.spelling(settings.time or "")
     own = settings.within(table).model_copy(update=fresh | {"time": time})
     rates = read_samples(table, own)
-    rated = sorted(name for name in rates.names if name != "light")
+    rated = sorted(rates.names)
     require_known(rated, names, f"{table.name}: the series has no variable")
     at = _points(rates, own)
     rows = points.index().get_indexer(at.index())
@@ -242,5 +239,5 @@ def _rates(
         )
     reading.note(f"The rates of change are those in {table.title}.")
     values = np.full((len(points.time), len(rates.names)), np.nan)
-    values[rows[rows >= 0]] = _means(rates.values, at.of_row)[rows >= 0]
+    values[rows[rows >= 0]] = means(rates.values, at.of_row)[rows >= 0]
     return pd.DataFrame(values, columns=rates.names)[rated]

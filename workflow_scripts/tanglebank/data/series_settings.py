@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal, Self
 
 from tanglebank.data.reading import FileSettings, SourceSetting
+from tanglebank.data.series import Scale
 from tanglebank.data.table import Table
 from tanglebank.data.times import AfterDot
 from tanglebank.settings import Names
@@ -14,10 +15,16 @@ class SeriesSettings(FileSettings):
     """Regulators that are never targets. `light` regulates only if it is listed."""
     rates: SourceSetting | None = None
     """'forward', 'central', 'gp', 'next', or a table of measured rates by series and time."""
-    scale: Literal["linear", "log2", "ct"] | None = None
-    """What the values are: 'linear' levels (assumed), 'log2' levels or 'ct' values."""
-    replicates: Literal["mean", "traces"] = "mean"
-    """'mean' averages the samples of one series and time; 'traces' makes each a series."""
+    scale: Scale | None = None
+    """The values are 'linear' (assumed) or 'log2' levels, 'ct' values or read 'counts'."""
+    reference: Names = ()
+    """Reference genes that each sample is divided by; or with counts, a column of library sizes."""
+    replicates: Literal["mean", "traces"] | None = None
+    """'mean' (assumed) averages those of a series and time; 'traces' makes each a series."""
+    control: Names = ()
+    """The series whose time 0 is also the start of those that have none."""
+    unmeasured: Names = ()
+    """Perturbed genes that were not measured, where their names could be slips."""
     samples: SourceSetting | None = None
     """A sample sheet: a table of `sample, time` and whatever else describes the samples."""
     time: str | None = None

@@ -13,8 +13,8 @@ from tanglebank.data.headings import ROW_NAMES, SPECIES, VARIABLE, is_known, rol
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import NOT_AVAILABLE, is_number, starts_as_number
 from tanglebank.data.reading import Reading, Source
-from tanglebank.data.rows import HEAD_ROWS, Row, Rows, is_remark, read_rows
-from tanglebank.data.table import Table, as_text
+from tanglebank.data.rows import Row, Rows, is_remark, read_rows
+from tanglebank.data.table import HEAD_ROWS, Table, as_text
 from tanglebank.data.time_labels import mostly_times
 from tanglebank.errors import InputError, counted, listed
 
@@ -59,7 +59,9 @@ def _ends_in_summary(table: Table) -> bool:
     for at, cell in enumerate(last[:3]):
         if _SUMMARY.fits(str(cell)):
             return not (table.cells[:-1, at] == cell).any()
-    if as_text(last[0]).casefold() not in NOT_AVAILABLE or len(table) < 3:
+    if len(table) < 3 or as_text(last[0]).casefold() not in NOT_AVAILABLE:
+        return False
+    if (table.cells[:-1, 0] == "").any():
         return False
     texts = pd.Series(table.cells[:, 1:SUMMED_COLUMNS].ravel()).astype(str).str.replace(",", ".")
     numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float).reshape(len(table), -1)

@@ -18,6 +18,9 @@ from tanglebank.data.headings import ROW_NAMES, SAMPLE_ROLES, Role, plain
 from tanglebank.data.reading import Reading
 from tanglebank.errors import InputError, counted, listed, suggestion
 
+# How many rows decide the separator, the header and the roles. Instruments write long preambles.
+HEAD_ROWS = 200
+
 Labels: TypeAlias = NDArray[np.object_]
 
 
@@ -76,7 +79,7 @@ class Table:
 
     def accounted(self) -> Self:
         """With an account in the notes, in which each column is unused until `use` is called."""
-        account = Account(self.title, "row" if self.is_turned else "column")
+        account = Account(self.title, self.account if self.is_turned else None)
         account.enter(self.headings, False, "no setting asks for it")
         self.reading.accounts.append(account)
         return replace(self, account=account)
@@ -87,17 +90,21 @@ class Table:
     def leave(self, headings: Iterable[str], why: str) -> None:
         self.account.enter(headings, False, why)
 
+    def used(self) -> list[str]:
+        return [heading for heading in self.positions if self.account.fates[heading][0]]
+
     def skip(self, rows: Mask, why: str, names: Labels | None = None) -> Self:
         """Without these rows, which a note lists by their `names` or else by their places."""
         if not rows.any():
             return self
-        shown = (self.places if names is None else names)[rows].tolist()
-        if self.is_turned and names is None:
-            shown = self.cells[rows, 0].tolist()
-        self.reading.note(
-            f"In {self.title}, {counted(len(shown), self.row_word)} went unused ({why}): "
-            f"{listed(dict.fromkeys(shown))}."
-        )
+        if self.account.turned_from:
+            self.account.turned_from.enter(self.cells[rows, 0], False, why)
+        else:
+            shown = (self.places if names is None else names)[rows].tolist()
+            self.reading.note(
+                f"In {self.title}, {counted(len(shown), self.row_word)} went unused ({why}): "
+                f"{listed(dict.fromkeys(shown))}."
+            )
         return self.take(~rows)
 
     def find(self, *roles: Role) -> list[str]:
@@ -153,6 +160,11 @@ class Table:
         codes, distinct = pd.factorize(self.cells[:, self.position(heading)])
         return np.array([*map(as_text, distinct), ""], object)[codes]
 
+    def head(self, heading: str) -> list[str]:
+        """The text of a column's first cells, without the empty ones."""
+        texts = map(as_text, self.cells[:HEAD_ROWS, self.positions[heading][0]])
+        return [text for text in texts if text not in ("", "nan")]
+
     def filled_labels(self, *headings: str) -> Labels:
         """The columns' text joined by '/', where no cell may be empty."""
         joined = np.full(len(self), "", object)
@@ -182,7 +194,7 @@ class Table:
         corner = names if any(role.fits(names) for role in SAMPLE_ROLES) else ROW_NAMES
         self.use([names], "the names")
         self.use(rest.headings, "samples")
-        turned = replace(
+        return replace(
             self,
             headings=[corner, *self.filled_labels(names)],
             cells=np.column_stack([np.array(rest.headings, object), rest.cells.T]),
@@ -190,8 +202,6 @@ class Table:
             row_word="column",
             row_names=(corner,),
         ).accounted()
-        del turned.account.fates[corner]
-        return turned
 
 
 def as_text(cell: object) -> str:

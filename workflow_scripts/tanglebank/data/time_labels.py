@@ -26,7 +26,10 @@ _NAMED_REPLICATE = re.compile(
 )
 _LAST_REPLICATE = re.compile(r"(?i)[ _.#(-]+(\d+)\)?$|^[ _.-]?([a-h])$")
 _PUNCTUATION = " _.-()"
-CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}")
+_INNER = re.compile(rf"(?<![^ _-]){_NUMBER}(?![^ _.-])")
+# '1:45', and as Python and pandas write longer ones: '1 day, 2:00:00', '-1 days +18:00:00'.
+DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?|0")
+STEADY_STATE = re.compile(r"(?i)steady([ _-]?state)?")
 
 
 class TimeLabel(NamedTuple):
@@ -44,6 +47,8 @@ class TimeLabel(NamedTuple):
 
 def parse_label(label: str) -> TimeLabel | None:
     """None unless the label holds exactly one time."""
+    if re.search(r"\d:\d", label):
+        return None
     marked = list(_MARKED.finditer(label))
     if len(marked) == 1:
         (match,) = marked
@@ -57,12 +62,34 @@ def parse_label(label: str) -> TimeLabel | None:
         replicate, series = _replicate_and_series("", bare["rest"])
         if not series:
             return TimeLabel(bare["number"], "", "", replicate, "")
+    # Beside a replicate that is called one, as in 'wt_4_r1', the only other number is the time.
+    if not marked and (named := _NAMED_REPLICATE.search(label)):
+        rest = label[: named.start()] + label[named.end() :]
+        if len(numbers := _INNER.findall(rest)) == 1:
+            _, series = _replicate_and_series(*_INNER.split(rest))
+            return TimeLabel(numbers[0], "", "", named[1] or named[2], series)
     return None
+
+
+def duration_hours(text: str) -> float:
+    """NaN unless it is a duration."""
+    if (match := DURATION.fullmatch(text)) is None:
+        return float("nan")
+    days, hours, minutes, seconds = (float(part or 0) for part in match.groups())
+    return (((24 * days + hours) * 60 + minutes) * 60 + seconds) / 3600
+
+
+def is_marked_time(label: str) -> bool:
+    """Whether it is a time whatever its heading."""
+    if STEADY_STATE.fullmatch(label) or (DURATION.fullmatch(label) and "day" in label):
+        return True
+    return (parsed := parse_label(label)) is not None and parsed.is_marked
 
 
 def mostly_times(labels: Sequence[str]) -> bool:
     filled = [label for label in labels if label]
-    times = sum(bool(parse_label(label) or CLOCK.fullmatch(label)) for label in filled)
+    forms = (parse_label, DURATION.fullmatch, STEADY_STATE.fullmatch)
+    times = sum(any(form(label) for form in forms) for label in filled)
     return times >= 2 and 2 * times > len(filled)
 
 

@@ -1,6 +1,5 @@
-"""The column that holds the samples' times, and the times, replicates and series that it gives."""
+"""The samples' times, and the replicates and series that their labels give."""
 
-import re
 from collections import defaultdict
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -8,24 +7,23 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats
-from tanglebank.data.headings import IDENTIFIER, ROW_NAMES, TIME, TIME_SYMBOL, TIME_UNIT
-from tanglebank.data.numbers import MISSING, complete_numbers, counts_rows, is_number, plain_number
-from tanglebank.data.rows import HEAD_ROWS
-from tanglebank.data.table import Labels, Table, as_text, first_rows, group_codes
-from tanglebank.data.time_labels import CLOCK, TimeLabel, mostly_times, parse_label
-from tanglebank.errors import listed
+from tanglebank.data.dates import are_dates, read_calendar, read_dates, undated
+from tanglebank.data.numbers import MISSING, complete_numbers, is_number, plain_number
+from tanglebank.data.table import Labels, Table, first_rows
+from tanglebank.data.time_labels import (
+    DURATION,
+    STEADY_STATE,
+    TimeLabel,
+    duration_hours,
+    parse_label,
+)
 
 AfterDot: TypeAlias = Literal["decimals", "replicate"]
 
+# The time of a sample at equilibrium.
+STEADY = np.inf
 SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
 _SHEET = "Give each sample's time in a sample sheet (`samples`)"
-_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d([ T]\d\d:.*)?")
-# Spreadsheets count dates in days from 1900. These are the years from 1990 to 2059.
-_DATE_SERIALS = (32874, 58441)
-_SERIAL_ZERO = pd.Timestamp("1899-12-30", tz="UTC")
-_NAMES_NO_UNIT = re.compile(
-    rf"(?i)(sampling|date)?[\W_]*(date|time(s|stamp|.?points?)?)|t|{ROW_NAMES}"
-)
 
 
 class Times(NamedTuple):
@@ -34,103 +32,52 @@ class Times(NamedTuple):
     series: Labels | None = None
 
 
-def declared_time_column(table: Table, named: str | None = None) -> str | None:
-    """The column whose heading or labels say that it holds times."""
-    if heading := table.one(TIME, named) or table.one(TIME_UNIT):
-        return heading
-    first = [heading for heading in table.headings if heading not in table.row_names][:1]
-    if first and TIME_SYMBOL.fits(first[0]) and not table.is_turned:
-        return first[0]
-    for heading in [*table.row_names, *table.find(IDENTIFIER), *first]:
-        cells = table.cells[:HEAD_ROWS, table.positions[heading][0]]
-        labels = [parse_label(as_text(cell)) for cell in cells]
-        if 2 * sum(label is not None and label.is_marked for label in labels) > len(labels):
-            return heading
-    return None
+def read_times(table: Table, headings: list[str], after_dot: AfterDot | None) -> Times:
+    if len(headings) > 1:
+        return Times(read_calendar(table, headings))
+    codes, texts = pd.factorize(table.labels(*headings))
+    steady = np.array([STEADY_STATE.fullmatch(text) is not None for text in texts])
+    if steady.all():
+        return Times(np.full(len(table), STEADY))
+    distinct = table.take(first_rows(codes)[~steady])
+    time, *labels = _distinct_times(distinct, headings[0], list(texts[~steady]), after_dot)
+    # A steady state takes the entry that is appended.
+    rows = np.where(steady, -1, (~steady).cumsum() - 1)[codes]
+    labelled = (None if part is None else np.append(part, "")[rows] for part in labels)
+    return Times(np.append(time, STEADY)[rows], *labelled)
 
 
-def time_column(table: Table, named: str | None) -> str:
-    """The declared one, or else the first column unless it just numbers the rows."""
-    if heading := declared_time_column(table, named):
-        return heading
-    first = table.headings[0]
-    if table.is_turned:
-        return first
-    labels = list(table.labels(first)[:HEAD_ROWS])
-    if not all(map(is_number, labels)):
-        if mostly_times(labels):
-            return first
-    elif not IDENTIFIER.fits(first):
-        traces = len(table.positions) < len(table.headings)
-        if first != ROW_NAMES or traces or not counts_rows(complete_numbers(table, first)):
-            return first
-    raise table.fault(
-        f"neither a column nor the headings hold times. Its columns: {listed(table.headings)}. "
-        "Name the column in `time`, or give a sample sheet in `samples`."
-    )
-
-
-def read_times(table: Table, heading: str, after_dot: AfterDot | None) -> Times:
-    column = table.cells[:, table.position(heading)]
-    if not table.is_turned and isinstance(column[0], float | int):
-        return Times(_numeric_times(table, heading, complete_numbers(table, heading)))
-    labels = table.labels(heading)
-    codes = group_codes(labels)
-    distinct = table.take(first_rows(codes))
-    texts = list(distinct.labels(heading))
+def _distinct_times(
+    table: Table, heading: str, texts: list[str], after_dot: AfterDot | None
+) -> Times:
     for row, text in enumerate(texts):
         if text.casefold() in MISSING:
-            raise distinct.fault("the time is missing.", row, heading)
-
-    if not table.is_turned and all(map(is_number, texts)):
-        return Times(_numeric_times(table, heading, complete_numbers(table, heading)))
-    if all(map(_DATE.fullmatch, texts)) and heading != ROW_NAMES:
-        return Times(_hours_since_first(table, heading, _dates(distinct, heading, texts))[codes])
-    if all(map(CLOCK.fullmatch, texts)):
-        return Times(_clock_hours(distinct, heading, texts)[codes])
-    time, *labelled = _labelled_times(distinct, heading, texts, after_dot)
+            raise table.fault("the time is missing.", row, heading)
+    are_headings = table.is_turned and heading in table.row_names
+    # A spreadsheet turns headings such as '12-1' into dates at midnight.
+    if are_dates(texts) and not (are_headings and all(map(_is_midnight, texts))):
+        return Times(read_dates(table, heading, texts))
     if all(map(is_number, texts)):
-        time = _numeric_times(table, heading, time)
-    return Times(time[codes], *(None if part is None else part[codes] for part in labelled))
+        if are_headings:
+            time, *labels = _labelled_times(table, heading, texts, after_dot)
+            return Times(undated(table, heading, time), *labels)
+        return Times(undated(table, heading, complete_numbers(table, heading)))
+    if all(map(DURATION.fullmatch, texts)):
+        return Times(_hours(table, heading, texts))
+    return _labelled_times(table, heading, texts, after_dot)
 
 
-def _numeric_times(table: Table, heading: str, numbers: Floats) -> Floats:
-    """The numbers as they are, unless they are dates that have lost their format."""
-    earliest, latest = _DATE_SERIALS
-    in_range = earliest <= numbers.min() and numbers.max() < latest
-    if not (in_range and _NAMES_NO_UNIT.fullmatch(heading)):
-        return numbers
-    dates = _SERIAL_ZERO + pd.to_timedelta(np.round(numbers * SECONDS["d"]), unit="s")
-    table.reading.note(
-        f"Times such as {numbers.min():.10g} were read as a spreadsheet's dates "
-        f"({dates.min():%Y-%m-%d %H:%M}). If they are not, give their unit, as in 'time (s)' or "
-        "'36000s'."
-    )
-    return _hours_since_first(table, heading, dates)
+def _is_midnight(text: str) -> bool:
+    return text.endswith(" 00:00:00")
 
 
-def _dates(table: Table, heading: str, texts: list[str]) -> pd.DatetimeIndex:
-    dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
-    for row in np.flatnonzero(dates.isna())[:1]:
-        raise table.fault(f"{texts[row]!r} is not a date.", row, heading)
-    return dates
-
-
-def _hours_since_first(table: Table, heading: str, dates: pd.DatetimeIndex) -> Floats:
-    reading = table.reading
-    reading.first_date = reading.first_date or dates.min()
-    reading.note(f"The dates in {heading!r} became hours since the earliest.")
-    return ((dates - reading.first_date) / pd.Timedelta(hours=1)).to_numpy()
-
-
-def _clock_hours(table: Table, heading: str, texts: list[str]) -> Floats:
-    parts = np.array([[*map(int, f"{text}:0".split(":")[:3])] for text in texts])
-    hours = parts @ [3600, 60, 1] / 3600
-    if hours.max() < 24:
+def _hours(table: Table, heading: str, texts: list[str]) -> Floats:
+    hours = np.array([duration_hours(text) for text in texts])
+    if hours.max() < 24 and "day" not in texts[-1]:
         for row in np.flatnonzero(np.diff(hours) < 0)[:1] + 1:
             message = f"{texts[row]!r} may be on the next day. Give dates too, or elapsed times."
             raise table.fault(message, row, heading)
-    table.reading.note(f"Times such as {texts[-1]!r} were read as hours and minutes.")
+    table.reading.note(f"Times such as {texts[-1]!r} were read as {hours[-1]:g} hours.")
     return hours
 
 
@@ -144,7 +91,9 @@ def _labelled_times(
             message = f"the heading is not one time, like 'ZT4' or '6h'. {_SHEET}, or `ignore` it."
             raise table.fault(message, row)
         if label is None:
-            message = f"{text!r} is not a time like '4', 'ZT4', '6h' or '2024-03-01 08:00'."
+            message = (
+                f"{text!r} is not a time like '4', 'ZT4', '6h', '2024-03-01 08:00' or 'steady'."
+            )
             raise table.fault(message, row, heading)
         labels.append(label)
 
@@ -216,15 +165,19 @@ def _doubt(labels: list[TimeLabel], time: Floats) -> str | None:
         prefix: {label.number for label in labels if label.prefix == prefix}
         for prefix in ("zt", "ct")
     }
-    series_sizes = pd.Series(time).groupby([label.series for label in labels]).nunique()
+    courses = pd.Series(time).groupby([label.series for label in labels]).agg(["nunique", "max"])
+    # Time 0 alone is a control.
+    single = courses.index[(courses["nunique"] == 1) & (courses["max"] != 0)]
     if clocks["zt"] & clocks["ct"]:
         return "give the same time as ZT and as CT"
-    if len(series_sizes) > 1 and series_sizes.min() == 1:
-        return f"would make a series {series_sizes.idxmin()!r} of a single time"
+    if len(courses) > 1 and len(single):
+        return f"would make a series {single[0]!r} of a single time"
     if any(label.is_marked for label in labels):
         return None
     if all(label.prefix == "x" and not label.replicate for label in labels) and _from_one(numbers):
         return "may only number the columns"
+    if any(label.series and not label.prefix for label in labels) and _from_one(numbers):
+        return "may only number the samples"
     counted_from_one = _from_one(replicates - {"0"})
     if not counted_from_one or (_from_one(numbers) and len(numbers) <= len(replicates)):
         return "do not show which number is the time and which the replicate"

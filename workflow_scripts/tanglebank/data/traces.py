@@ -7,23 +7,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tanglebank.arrays import Floats, Integers
-from tanglebank.data.design import (
-    Design,
-    joined_labels,
-    refuse_hidden_series,
-    replicate_columns,
-    series_columns,
-)
-from tanglebank.data.headings import CONDITION, IDENTIFIER, REPLICATE, VARIABLE
+from tanglebank.arrays import Integers
+from tanglebank.data.averaging import refuse_hidden_series
+from tanglebank.data.dates import are_dates
+from tanglebank.data.design import joined_labels, replicate_columns, series_columns
+from tanglebank.data.headings import ANNOTATION, CONDITION, IDENTIFIER, REPLICATE, VARIABLE, plain
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import word_columns
-from tanglebank.data.rows import HEAD_ROWS
+from tanglebank.data.samples import Samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.table import (
+    HEAD_ROWS,
     Labels,
     Table,
-    as_text,
     first_repeat,
     first_rows,
     group_codes,
@@ -47,12 +43,13 @@ class Traces(NamedTuple):
 def has_timed_columns(table: Table) -> bool:
     """Whether the headings are times, or a row is headed 'time'."""
     headings = table.headings[:HEAD_ROWS]
-    text = set(word_columns(table, headings))
-    return mostly_times([name for name in headings if name not in text]) or _has_time_row(table)
+    text = {*word_columns(table, headings), *filter(ANNOTATION.fits, headings)}
+    rest = [name for name in headings if name not in text]
+    return mostly_times(rest) or are_dates(rest[1:]) or _has_time_row(table)
 
 
 def _has_time_row(table: Table) -> bool:
-    return any(as_text(cell).casefold() == "time" for cell in table.cells[:HEAD_ROWS, 0])
+    return any(plain(cell) == "time" for cell in table.head(table.headings[0]))
 
 
 def name_columns(table: Table) -> list[str]:
@@ -71,8 +68,9 @@ def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces
     series = series_columns(beside, settings.within(beside))
     replicate = replicate_columns(beside, settings.within(beside))
     unused = label_columns(table, [names, *series, *replicate], IDENTIFIER, VARIABLE)
-    if set(candidates).intersection(unused):
-        table.reading.note(f"The names are those in {names!r}; `variable` names another column.")
+    annotation = [name for name in beside.find(ANNOTATION) if name not in (*series, *replicate)]
+    table.leave(annotation, "annotation")
+    unused += annotation
     table.use(series, "the series")
     table.use(replicate, "the replicates")
 
@@ -84,6 +82,7 @@ def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces
             "rows, name a column of distinct names in `variable`, or set repeats='replicates'.",
             repeat[1],
         )
+    _refuse_second_block(table, codes, traces.variable, settings)
     averaged = group_codes(traces.variable, traces.series)
     refuse_hidden_series(table, unused, averaged, traces.variable, traces.replicate)
     if settings.samples is None:
@@ -117,6 +116,22 @@ def _stray_repeat(codes: Integers, settings: SeriesSettings) -> tuple[int, int] 
     return None if settings.repeats or 2 * (sizes > 1).sum() > len(sizes) else first_repeat(codes)
 
 
+def _refuse_second_block(
+    table: Table, codes: Integers, names: Labels, settings: SeriesSettings
+) -> None:
+    """Names that start over below an empty line or a title are another channel, or another run."""
+    if settings.repeats is None and (repeat := first_repeat(codes)):
+        first, again = repeat
+        spaced = np.diff(table.places[: again + 1]) > 1
+        titled = np.count_nonzero(table.cells[again - 1] != "") == 1
+        if again > first + 1 and (titled or (spaced[-1] and not spaced[:-1].any())):
+            raise table.fault(
+                f"{names[again]!r} is also on {table.place(first)}, in another block. Give each "
+                "block its own names, or set repeats='replicates' to average them.",
+                again,
+            )
+
+
 def _refuse_grouped_headings(table: Table) -> None:
     groups = list(dict.fromkeys(filter(None, table.above[1:])))
     if len(groups) > 1 and len(table.positions) < len(table.headings):
@@ -127,27 +142,28 @@ def _refuse_grouped_headings(table: Table) -> None:
         )
 
 
-def stacked(
-    table: Table, design: Design, traces: Traces, values: Floats
-) -> tuple[Design, list[str], Floats]:
+def stacked(samples: Samples, traces: Traces) -> Samples:
     """A column per variable, with a copy of the rows for each series and replicate of `traces`."""
     variable, names = pd.factorize(traces.variable)
     if len(names) == len(variable) and not any(traces.series):
-        return design, list(names), values
+        return replace(samples, names=list(names))
+    table = samples.table
     table.reading.note("Each repeat of a name was read as another trace of that variable.")
     replicate = traces.replicate
     if (count := occurrences(group_codes(variable, traces.series, replicate))).any():
         replicate = joined_labels(replicate, (count + 1).astype(str).astype(object))
     copy = group_codes(traces.series, replicate)
-    firsts, rows = first_rows(copy), len(values)
+    firsts, rows = first_rows(copy), len(samples.values)
     require_size(table.name, len(firsts) * rows, len(names))
     stack = np.full((len(firsts), rows, len(names)), np.nan)
-    stack[copy, :, variable] = values.T
+    stack[copy, :, variable] = samples.values.T
 
-    copies = design.take(np.tile(np.arange(rows), len(firsts)))
-    copies = replace(
-        copies,
-        series=joined_labels(copies.series, traces.series[firsts].repeat(rows)),
-        replicate=joined_labels(copies.replicate, replicate[firsts].repeat(rows)),
+    copies = replace(samples, values=samples.values[:, :0]).take(
+        np.tile(np.arange(rows), len(firsts))
     )
-    return copies, list(names), stack.reshape(-1, len(names))
+    design = replace(
+        copies.design,
+        series=joined_labels(copies.design.series, traces.series[firsts].repeat(rows)),
+        replicate=joined_labels(copies.design.replicate, replicate[firsts].repeat(rows)),
+    )
+    return replace(copies, design=design, names=list(names), values=stack.reshape(-1, len(names)))

@@ -55,10 +55,6 @@ def label_columns(table: Table, used: Collection[str], *roles: Role) -> list[str
     return [heading for heading in rest if heading in described or heading in reasons["text"]]
 
 
-def note_unused(table: Table, headings: Sequence[str]) -> None:
-    table.leave(headings, "no measurements")
-
-
 def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 

@@ -1,0 +1,128 @@
+"""Replicates are averaged. What only looks like replicates is not."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.arrays import Floats, Integers
+from tanglebank.data.headings import REMARK, ROW_NAMES
+from tanglebank.data.samples import Samples
+from tanglebank.data.series_settings import SeriesSettings
+from tanglebank.data.table import Labels, Table, first_repeat, group_codes, occurrences
+from tanglebank.data.time_columns import in_order
+from tanglebank.errors import listed, setting
+
+# Among more variables than this, one may follow the replicates by chance.
+MOST_SUSPECTS = 100
+
+
+def means(values: Floats, groups: Integers) -> Floats:
+    """(groups, columns): the mean of each group's rows, without the values that are missing."""
+    order, sizes = np.argsort(groups), np.bincount(groups)
+    starts = sizes.cumsum() - sizes
+    found = np.full((len(sizes), values.shape[1]), np.nan)
+    for size in np.unique(sizes):
+        alike = sizes == size
+        # Summed in order of value, so that the file's order cannot change the rounding.
+        replicates = np.sort(values[order[starts[alike, None] + np.arange(size)]], axis=1)
+        counts = (~np.isnan(replicates)).sum(axis=1)
+        found[alike] = np.nancumsum(replicates, axis=1)[:, -1] / np.where(counts, counts, np.nan)
+    return found
+
+
+def run_numbers(samples: Samples) -> Integers | None:
+    """Each row's run in its series, if runs without labels stand one below the other."""
+    design = samples.design
+    if first_repeat(design.averaged(design.replicate)) is None:
+        return None
+    groups = group_codes(design.series, design.replicate)
+    steps = pd.Series(design.time).groupby(groups).diff()
+    backwards = steps > 0 if (steps < 0).sum() > (steps > 0).sum() else steps < 0
+    runs = backwards.groupby(groups).cumsum().to_numpy()
+    recur = group_codes(groups, design.time, runs).max() > group_codes(groups, design.time).max()
+    return runs if recur and in_order(steps.fillna(0).cumsum().to_numpy()) else None
+
+
+def trace_labels(samples: Samples) -> Labels:
+    """What tells the replicates apart: their labels, else their runs, else their order."""
+    design = samples.design
+    if any(design.replicate):
+        return design.replicate
+    runs = run_numbers(samples)
+    return (
+        (1 + (occurrences(design.averaged()) if runs is None else runs)).astype(str).astype(object)
+    )
+
+
+def refuse_separate_runs(samples: Samples, settings: SeriesSettings) -> None:
+    """Refuses to average rows without labels if a variable, or their order, sets them apart."""
+    table, design = samples.table, samples.design
+    points = design.averaged(design.replicate)
+    sizes = np.bincount(points)
+    if sizes.max(initial=0) < 2:
+        return
+    columns = dict(zip(samples.names[:MOST_SUSPECTS], samples.values.T, strict=False))
+    columns |= {} if samples.light is None else {"light": samples.light}
+    for name, values in columns.items():
+        if np.isnan(values).any() or not 1 < len(set(values)) <= sizes.max():
+            continue
+        kinds = pd.Series(values).groupby(points).nunique()[sizes > 1]
+        if len(kinds) > 3 and (kinds == len(set(values))).all():
+            raise table.fault(
+                f"samples of one time differ in {name!r}, always in the same way. Give them labels "
+                "of their own in `series` if they are separate experiments, or set "
+                "replicates='mean' to average them."
+            )
+    # A matrix's headings and a sample sheet list replicates in any order.
+    if (
+        settings.samples is None
+        and not table.is_turned
+        and (runs := run_numbers(samples)) is not None
+    ):
+        raise table.fault(
+            f"the times start over, so the table seems to hold {runs.max() + 1} runs. Set "
+            "replicates='traces' if each is a series of its own, or replicates='mean' to average "
+            "them. If they are different measurements, give each its own names.",
+            design.row[(runs > 0).argmax()],
+        )
+
+
+def refuse_hidden_series(
+    table: Table,
+    unused: Sequence[str],
+    samples: Integers,
+    along: Floats | Labels,
+    replicate: Labels,
+) -> None:
+    """Rows with one code in `samples` are averaged. Is an unused column what sets them apart?
+
+    It may be if its values recur `along` the times or the variables, unless they are just the
+    replicates under other names.
+    """
+    if first_repeat(samples) is None:
+        return
+
+    def count(*columns: Labels | Floats | Integers) -> int:
+        return int(group_codes(*columns).max()) + 1
+
+    for heading in unused:
+        if REMARK.fits(heading) or len(table.positions[heading]) > 1:
+            continue
+        labels = table.labels(heading)
+        # Data frames that were stacked repeat their row numbers.
+        if heading == ROW_NAMES and all(map(str.isdigit, labels)):
+            continue
+        kinds = count(labels)
+        if (
+            count(samples, labels) > count(samples)
+            and count(labels, along) >= 2 * kinds
+            and not kinds == count(replicate) == count(labels, replicate)
+        ):
+            ignore = setting("ignore", *table.reading.settings.ignore, heading)
+            raise table.fault(
+                f"samples of one time differ in it ({listed(dict.fromkeys(labels), 4)}). Add it to "
+                "`series` if they are separate experiments, name it in `variable` if it says what "
+                f"was measured, or set {ignore} and replicates='mean' to average them.",
+                column=heading,
+            )

@@ -1,0 +1,72 @@
+"""A control at time 0 that was measured once, and from which several series start."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.data.samples import Samples
+from tanglebank.data.series_settings import SeriesSettings
+from tanglebank.errors import listed, require_known
+
+
+def with_shared_start(samples: Samples, settings: SeriesSettings) -> tuple[Samples, list[str]]:
+    """With the control's rows copied to each series that starts later; and those series."""
+    design = samples.design
+    times = pd.Series(design.time).groupby(design.series).agg(["min", "max", "idxmin"])
+    at_zero = design.time == 0
+    lone = list(times.index[(times["min"] == 0) & (times["max"] == 0)])
+    named = list(settings.control)
+    require_known(named, set(design.series[at_zero]), "`control` names no series with a time 0")
+    # Many series of one sample each are more often a wrong column of labels than a design.
+    late = times[(times["min"] > 0) & ((times["max"] > times["min"]) | bool(named))]
+    starts = _controls_of(samples, dict(late["idxmin"]), named or lone)
+    if any(design.series) and "" not in set(lone).intersection(starts.values()):
+        for row in np.flatnonzero(design.series == "")[:1]:
+            raise samples.table.fault("the label of the series is missing.", design.row[row])
+    if not starts:
+        return samples, []
+
+    own = np.flatnonzero(~np.isin(design.series, list(set(lone).intersection(starts.values()))))
+    copies = [np.flatnonzero(at_zero & (design.series == control)) for control in starts.values()]
+    firsts = np.repeat(late["idxmin"][list(starts)].to_numpy(), [len(rows) for rows in copies])
+    # A copy has the control's values, under the series' own label and perturbations.
+    shared, labelled = samples.take(np.concatenate([own, *copies])), design.take(np.r_[own, firsts])
+    relabelled = replace(
+        shared.design, series=labelled.series, perturbations=labelled.perturbations
+    )
+    for control in dict.fromkeys(starts.values()):
+        samples.table.reading.note(
+            f"Time 0 of {repr(control) if control else 'the samples without a label'} is also the "
+            f"start of {listed(label for label in starts if starts[label] == control)}."
+        )
+    return replace(shared, design=relabelled), list(starts)
+
+
+def _controls_of(samples: Samples, late: dict[str, int], controls: list[str]) -> dict[str, str]:
+    """For each series, given with its first row, the control with its knock-outs and its words.
+
+    So 'WT_mock' starts 'WT_heat' and not 'mut_heat', while 'untreated' starts them all.
+    """
+    design = samples.design
+    knockouts = design.perturbations["knockout"]
+    words = {label: set(re.findall(r"[^\W_]+", label)) for label in (*late, *controls)}
+    starts: dict[str, str] = {}
+    for label, row in late.items():
+        fits = {}
+        for control in controls:
+            common = len(words[control] & words[label])
+            general = not any(words[control] & words[other] for other in late)
+            own = knockouts[(design.series == control).argmax()]
+            if own == knockouts[row] and (common or general):
+                fits[control] = common
+        best = [control for control in fits if fits[control] == max(fits.values())]
+        if best[1:]:
+            raise samples.table.fault(
+                f"the series {label!r} has no time 0, and could start from any of {listed(best)}. "
+                "Name one in `control`, or repeat its rows under each series that it starts.",
+                design.row[row],
+            )
+        starts |= {label: best[0]} if best else {}
+    return starts

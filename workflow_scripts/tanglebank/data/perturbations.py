@@ -1,0 +1,96 @@
+"""The genes that each sample has knocked out, knocked down or overexpressed."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.data.numbers import ANSWERS, MISSING, is_number
+from tanglebank.data.samples import Samples
+from tanglebank.data.series_settings import SeriesSettings
+from tanglebank.data.table import Labels, first_rows, group_codes
+from tanglebank.errors import listed, require_known, setting, suggestion
+
+WILD_TYPE = MISSING | {"wt", "wildtype", "wild type", "wild-type", "control", "-"}
+
+
+def with_genes(samples: Samples, known: Collection[str], settings: SeriesSettings) -> Samples:
+    """With a tuple of names for each label of a perturbation, and always with knock-outs."""
+    design = samples.design
+    labels = {"knockout": np.full(len(design.time), "", object)} | design.perturbations
+    genes = {kind: _genes(each, known) for kind, each in labels.items()}
+    _check_names(samples, genes, known, settings)
+    for (kind, first), (other, second) in combinations(genes.items(), 2):
+        for row in first_rows(group_codes(first, second)):
+            if both := set(first[row]).intersection(second[row]):
+                message = f"{min(both)!r} is under both {kind!r} and {other!r}. It cannot be both."
+                raise samples.table.fault(message, design.row[row])
+    for kind, each in design.perturbations.items():
+        _check_course(samples, kind, each, genes[kind])
+    return replace(samples, design=replace(design, perturbations=genes))
+
+
+def _genes(labels: Labels, known: Collection[str]) -> Labels:
+    def split(label: str) -> tuple[str, ...]:
+        if label in known:
+            return (label,)
+        if label.casefold() in WILD_TYPE:
+            return ()
+        return tuple(sorted({gene.strip() for gene in label.split("+")}))
+
+    codes, distinct = pd.factorize(labels)
+    return np.fromiter(map(split, distinct), object, len(distinct))[codes]
+
+
+def _check_names(
+    samples: Samples, genes: dict[str, Labels], known: Collection[str], settings: SeriesSettings
+) -> None:
+    """A name that is no variable's is that of an unmeasured gene, unless it may be a slip."""
+    table = samples.table
+    first = {
+        name: (kind, row)
+        for kind, column in genes.items()
+        for row in first_rows(group_codes(column))[::-1]
+        for name in column[row]
+    }
+    require_known(settings.unmeasured, first, "`unmeasured` names no perturbed gene")
+    strange = sorted(set(first).difference(known))
+    for name in sorted(set(strange).difference(settings.unmeasured)):
+        # As in 'toc1-2', or 'PRR7, PRR9'.
+        within = any(len(gene) > 1 and gene.casefold() in name.casefold() for gene in known)
+        nearest = suggestion(name, known)
+        if nearest or within or is_number(name) or name.casefold() in ("", *ANSWERS) or "," in name:
+            kind, row = first[name]
+            unmeasured = setting("unmeasured", *settings.unmeasured, name)
+            raise table.fault(
+                f"{kind!r} holds genes joined by '+' and is empty for the wild type, but there is "
+                f"no variable {name!r}{nearest}. Known: {listed(sorted(known), 30)}. If it is a "
+                f"gene that was not measured, set {unmeasured}.",
+                samples.design.row[row],
+            )
+    if strange:
+        table.reading.note(f"These were perturbed but not measured: {listed(strange, 40)}.")
+
+
+def _check_course(samples: Samples, kind: str, labels: Labels, genes: Labels) -> None:
+    design, points = samples.design, samples.design.averaged()
+    for row in np.flatnonzero(genes != genes[first_rows(points)][points])[:1]:
+        raise samples.table.fault(
+            f"an earlier sample of the same series and time has another {kind!r}. Fill in every "
+            "row, and give each experiment its own label in a column 'series'.",
+            design.row[row],
+        )
+    # What a merged cell leaves when the sheet is saved as text.
+    course = pd.DataFrame(
+        {"time": design.time, "named": genes.astype(bool), "filled": labels != ""}
+    )
+    for _, own in course[~design.steady].groupby(design.series[~design.steady]):
+        later = own[own["time"] > own["time"].min()]
+        if own["named"].any() and len(later) and not later["filled"].any():
+            raise samples.table.fault(
+                f"{kind!r} is filled in only at the series' first time. Fill in every row, with "
+                "'WT' where there is none.",
+                design.row[later.index[0]],
+            )

@@ -1,0 +1,123 @@
+"""Which columns hold the samples' times: both the heading and the values have a say."""
+
+import numpy as np
+import pandas as pd
+
+from tanglebank.arrays import Floats
+from tanglebank.data.dates import are_dates, calendar_columns
+from tanglebank.data.headings import (
+    DATE,
+    IDENTIFIER,
+    ROW_NAMES,
+    TIME,
+    TIME_SYMBOL,
+    TIME_UNIT,
+    is_known,
+)
+from tanglebank.data.numbers import head_numbers, seem_measured
+from tanglebank.data.table import Table
+from tanglebank.data.time_labels import is_marked_time, mostly_times
+from tanglebank.errors import listed, setting
+
+
+def in_order(times: Floats) -> bool:
+    """Whether they run one way, though they may start over a few times."""
+    steps = np.diff(times)
+    return 3 * min((steps > 0).sum(), (steps < 0).sum()) < max(np.count_nonzero(steps), 1)
+
+
+def seem_planned(numbers: Floats) -> bool:
+    """Whether they are times that someone chose, by their order and their steps."""
+    distinct, counts = np.unique(numbers, return_counts=True)
+    if len(distinct) < 2:
+        return True
+    steps = np.diff(distinct)
+    even = np.isclose(steps, np.median(steps), rtol=0.07, atol=0).mean() >= 0.75
+    first_seen = np.diff(pd.unique(numbers))
+    one_way = (first_seen > 0).all() or (first_seen < 0).all()
+    if not (one_way or (in_order(numbers) and 3 * len(distinct) <= 2 * len(numbers))):
+        return bool(counts.min() == counts.max() and (even or counts[0] > 1))
+    thousandths = np.round(np.minimum(steps, 1e9) * 1000).astype(np.int64)
+    round_steps = thousandths.mean() <= 30 * np.gcd.reduce(thousandths) != 0
+    return bool(even or round_steps or 0 in distinct or counts.min() > 1)
+
+
+def may_be_times(table: Table, heading: str) -> bool:
+    """False if the values are those of a gene that happens to have a time's heading."""
+    numbers = head_numbers(table, heading)
+    return not seem_measured(numbers) or seem_planned(numbers)
+
+
+def shows_times(table: Table) -> bool:
+    """Whether a heading or the labels say that it has times. A survey's sites have dates too."""
+    if table.find(TIME, TIME_UNIT):
+        return True
+    rivals = _rivals(table, [])
+    if calendar_columns(table) or any(are_dates(table.head(name)) for name in rivals):
+        return not table.find(IDENTIFIER)
+    return bool(rivals)
+
+
+def _declared(table: Table) -> list[str]:
+    """The columns whose headings or labels say that they hold the times. Several make a date."""
+    headed = table.find(TIME) or table.find(TIME_UNIT)
+    fitting = [name for name in headed if may_be_times(table, name)]
+    if (calendar := calendar_columns(table)) and set(fitting) <= set(calendar):
+        return calendar
+    if not fitting and (rivals := _rivals(table, headed)):
+        # Only in capitals may 'TIME' pass for a gene unasked.
+        for name in headed:
+            if not name.isupper() or in_order(head_numbers(table, name)):
+                raise table.fault(
+                    f"{listed([name, rivals[0]])} could each be the time. Set `time`, or "
+                    f"{setting('keep', name)} if that is a gene."
+                )
+        return rivals[:1]
+    found = fitting or headed
+    if len(found) > 1 and "time" not in found:
+        raise table.fault(f"{listed(found)} could each be the time. Set `time`.")
+    return ["time"] if "time" in found else found
+
+
+def _rivals(table: Table, headed: list[str]) -> list[str]:
+    """Columns with a weaker claim than those `headed` like times, but with values that fit."""
+    if table.is_turned:
+        return table.headings[:1] if mostly_times(table.head(table.headings[0])) else []
+    first = [heading for heading in table.headings if heading not in table.row_names][:1]
+    named = [*table.find(TIME_UNIT), *filter(TIME_SYMBOL.fits, first)]
+    rivals = [name for name in named if may_be_times(table, name)]
+    for name in [*table.row_names, *table.find(IDENTIFIER), *first]:
+        labels = table.head(name)
+        if 2 * sum(map(is_marked_time, labels)) > len(labels):
+            rivals.append(name)
+    rivals += [name for name in [*table.find(DATE), *first] if are_dates(table.head(name))]
+    return rivals or (_first_column(table) if headed else [])
+
+
+def _first_column(table: Table) -> list[str]:
+    """The first, if its values alone show that it holds times."""
+    first = table.headings[0]
+    labels, numbers = table.head(first), head_numbers(table, first)
+    if len(numbers) < len(labels):
+        return [first] if are_dates(labels) or mostly_times(labels) else []
+    if first == ROW_NAMES or IDENTIFIER.fits(first):
+        # Samples are numbered too, but not beside traces, which repeat their headings.
+        steps = np.diff(np.unique(numbers))
+        if len(table.positions) == len(table.headings) and 2 * (steps == 1).sum() >= len(steps):
+            return []
+    elif is_known(first):
+        return []
+    return [first] if seem_planned(numbers) else []
+
+
+def time_columns(table: Table, named: str | None, is_sheet: bool = False) -> list[str]:
+    if named is not None:
+        return [table.require(named, "time")]
+    found = _declared(table)
+    if found := found or (table.headings[:1] if table.is_turned else _first_column(table)):
+        return found
+    other = "add a column 'time'" if is_sheet else "give a sample sheet in `samples`"
+    raise table.fault(
+        f"no column holds times{'' if is_sheet else ', nor do the headings'}. Its columns: "
+        f"{listed(table.headings)}. Name the column in `time`, or {other}."
+    )
