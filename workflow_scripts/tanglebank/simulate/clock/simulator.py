@@ -129,7 +129,9 @@ class Clock(Simulator):
         trajectories = self._table(RECORD_TIMES[1:-1], run.counts[:, 1:-1], list(SPECIES))
         trajectories.insert(2, "light", run.light[:, 1:-1].ravel())
         return Simulation(
-            data=read_series(table, inputs=[*proteins, "P"], rates=self._rates(levels)),
+            data=read_series(
+                table, scale="linear", inputs=[*proteins, "P"], rates=self._rates(levels)
+            ),
             truth=read_edges(list(signs)),
             forbidden=tuple(forbidden),
             hidden={"trajectories": trajectories, "signs": sign_table(signs)},
