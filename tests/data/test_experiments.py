@@ -68,6 +68,9 @@ def test_a_perturbed_gene_that_was_not_measured(steady):
     series = read_series(steady.replace({"knockout": {"GI": "ZTL"}}))
     assert series.unmeasured == ["ZTL"]
     assert_noted(series, "not measured", "'ZTL'")
+    widened = series.with_unmeasured()
+    assert (widened.regulators, widened.targets) == ([*GENES, "ZTL"], GENES)
+    assert widened.steady.levels["ZTL"].isna().all()
 
 
 @pytest.mark.parametrize("slip", ["LYH", "lhy", "lhy-21", "LHY;GI", "yes", "1", "GI+"])

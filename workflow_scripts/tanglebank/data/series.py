@@ -1,7 +1,7 @@
 """Time series: the levels of each sample, and the steady states and rates that may go with them."""
 
-from dataclasses import dataclass
-from typing import ClassVar, Literal, get_args
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Self, TypeVar, get_args
 
 import pandas as pd
 
@@ -35,6 +35,9 @@ class SteadyStates:
     """With the columns of the Series' own."""
     depth: Floats | None = None
     """(rows,): with `scale=counts`, a level times this is the number of reads."""
+
+
+Part = TypeVar("Part", Replicates | None, SteadyStates | None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +90,23 @@ class Series:
         """Variables that are not inputs and, if rates were measured, have one."""
         with_rate = self.rates if isinstance(self.rates, pd.DataFrame) else self.levels
         return [name for name in self.variables if name in with_rate and name not in self.inputs]
+
+    def with_unmeasured(self) -> Self:
+        """With each of the `unmeasured` genes as an input that has no value."""
+        genes = self.unmeasured
+        names = sorted([*self.variables, *genes])
+
+        def widened(part: Part) -> Part:
+            return part and replace(part, levels=part.levels.reindex(columns=names))
+
+        return replace(
+            self,
+            levels=self.levels.reindex(columns=names),
+            inputs=tuple(sorted([*self.inputs, *genes])),
+            replicates=widened(self.replicates),
+            steady=widened(self.steady),
+            set_aside={name: why for name, why in self.set_aside.items() if name not in genes},
+        )
 
 
 def perturbed(samples: pd.DataFrame, *kinds: str) -> list[tuple[str, ...]]:
