@@ -52,7 +52,7 @@ class _Round(NamedTuple):
 
 def sample(sampler: Sampler, budget: Budget) -> Sampled:
     """Where targets have their own pace, the cap is on the mean of their iterations."""
-    targets, progress = len(sampler.candidates), Progress("iterations", budget.most)
+    targets, progress = len(sampler.candidates), Progress("iterations", budget.most, capped=True)
     sampler.warm_up(budget.warm_up)
     progress.step(budget.warm_up)
 
