@@ -25,7 +25,7 @@ CHAINS = 4
 def warm(data: Data, method: str, **options: Any) -> Callable[..., tb.Network]:
     """`infer` with its kernels loaded."""
     tb.infer(data, method, targets=data.targets[:1], max_iterations=100, **options)
-    return partial(tb.infer, data, method, **options)
+    return partial(tb.infer, data, method, threads=1, **options)
 
 
 def clock() -> Data:

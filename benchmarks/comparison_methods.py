@@ -65,7 +65,7 @@ def clock() -> None:
             areas = []
             results: list[TargetResult] = []
             for series, truth in clock_data(kind):
-                network = tb.infer(series, name, **_scenario(series, kind))
+                network = tb.infer(series, name, threads=1, **_scenario(series, kind))
                 areas.append(tb.auc(network.edges, truth).auroc)
                 results += network.results.values()
             times = [1000 * result.cpu_seconds for result in results]
@@ -89,7 +89,7 @@ def surveys() -> None:
     for folder in (published_data() / "food_web", published_data() / "synthetic_grid"):
         survey = tb.read_survey(folder / "survey.tsv")
         for name in ("lasso", "banjo"):
-            network = tb.infer(survey, name, autocorrelation=folder.name == "food_web")
+            network = tb.infer(survey, name, threads=1, autocorrelation=folder.name == "food_web")
             area = tb.auc(network.edges, folder / "truth.tsv", directed=False).auroc
             spent = sum(result.cpu_seconds for result in network.results.values())
             print(f"{name}\t{folder.name}\t{area:.3f}\t{spent:.2f}")
