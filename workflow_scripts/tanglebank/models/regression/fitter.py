@@ -68,7 +68,7 @@ def make_fitter(regression: Regression, fan_in: int, segments: int) -> Fitter:
         columns=np.arange(width),
         gram=np.empty((width, width)),
         # Under a ridge, a fit lasts only until δ next moves.
-        memo=np.zeros(1 << 16 if regression.g_prior and segments > 1 else 1 << 8, SEGMENT_FIT),
+        memo=np.zeros(1 << 14 if regression.g_prior and segments > 1 else 1 << 8, SEGMENT_FIT),
         rows=np.zeros(segments, np.int64),
         precisions=np.ones(segments),
         fits=make_sweeping(regression, width, segments, lanes=1),
