@@ -187,3 +187,20 @@ def test_wells_share_their_samples_reference(course):
     series = read_series(twice, scale="ct", reference="ACT")
     assert_same(series, read_series(wells, scale="ct", reference="ACT"))
     assert series.replicates.levels["GI"].notna().sum() == 14
+
+
+def test_published_experiments(published):
+    ecoli = read_series(published / "genes/ecoli/series.tsv.gz")
+    assert len(ecoli.variables) == 3959
+    assert {"yeaR", "rep"} <= set(ecoli.targets)
+    bacillus = read_series(published / "genes/bsubtilis/series.tsv.gz")
+    assert (len(bacillus.given_order), bacillus.steady.levels.shape) == (23, (132, 4218))
+
+
+def test_the_depth_of_published_counts_follows_their_totals(published):
+    path = published / "as_saved/liver_diets/counts.csv.gz"
+    with refused("scale='counts'"):
+        read_series(path)
+    replicates = read_series(path, scale="counts").replicates
+    totals = replicates.levels.sum(axis=1) * replicates.depth
+    assert np.corrcoef(totals, replicates.depth)[0, 1] > 0.9

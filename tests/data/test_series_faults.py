@@ -176,6 +176,7 @@ def test_compact_dates(course):
         ({"date": "%Y%m"}, "MS"),
         ({"Year": "%Y", "Month": "%B", "Day": "%d"}, "24h"),
         ({"year": "%Y", "month": "%m", "day": "%d", "hour": "%H"}, "9h"),
+        ({"Year": "%Y", "DOY": "%j"}, "24h"),
         ({"Date": "%Y-%m-%d", "Time": "%H:%M"}, "9h"),
         ({"stamp": "%Y%m%d%H%M"}, "9h"),
     ],
@@ -186,6 +187,13 @@ def test_a_date_in_parts_is_one_time_axis(course, save, columns, step):
     series = read_data(save(parts.join(course.drop(columns="time"))), {})
     step = 1 if step == "MS" else int(step[:-1])
     assert_same(series, read_series(course.assign(time=step * np.arange(7.0))))
+
+
+def test_dates_in_another_order_are_refused_by_name(course):
+    dates = pd.date_range("2024-01-30", periods=7).strftime("%d/%m/%Y")
+    with refused("column 'date'", "'30/01/2024' is not a time"):
+        read_data(course.drop(columns="time").assign(date=dates), {})
+    assert_same(read_series(course.assign(date=dates)), read_series(course))
 
 
 def test_a_knockout_that_was_merged_before_it_was_saved_as_text(course):
@@ -217,7 +225,16 @@ def test_wells_without_a_sample():
     series = read("qpcr_blank_wells.csv", "qpcr_blank_wells_samples.csv", scale="ct")
     assert (times(series), series.variables) == ([0, 4, 8, 12, 16, 20], GENES)
     assert series.levels["belM"][1] == pytest.approx(2**-29.76)
-    assert_noted(series, "3 lines went unused (no sample)")
+    assert_noted(series, "3 lines went unused (an empty well)")
+
+
+def test_empty_wells_without_a_sample_sheet():
+    wells = pd.read_csv(FAULTS / "qpcr_blank_wells.csv")
+    hours = 4 * wells["Sample"].str[1:].astype(float) - 4
+    labelled = wells.assign(Sample=hours.map("ZT{:g}".format, na_action="ignore"))
+    expected = read("qpcr_blank_wells.csv", "qpcr_blank_wells_samples.csv", scale="ct")
+    for table in (wells.assign(time=hours), labelled):
+        assert_same(read_series(table, scale="ct"), expected)
 
 
 def test_one_branch_of_cells():

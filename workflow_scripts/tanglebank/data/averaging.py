@@ -20,6 +20,8 @@ MOST_SUSPECTS = 100
 def means(values: Floats, groups: Integers) -> Floats:
     """(groups, columns): the mean of each group's rows, without the values that are missing."""
     order, sizes = np.argsort(groups), np.bincount(groups)
+    if len(sizes) == len(groups) and sizes.all():
+        return values[order]
     starts = sizes.cumsum() - sizes
     found = np.full((len(sizes), values.shape[1]), np.nan)
     for size in np.unique(sizes):

@@ -14,14 +14,17 @@ from tanglebank.errors import listed, require_known
 def with_shared_start(samples: Samples, settings: SeriesSettings) -> tuple[Samples, list[str]]:
     """With the control's rows copied to each series that starts later; and those series."""
     design = samples.design
-    times = pd.Series(design.time).groupby(design.series).agg(["min", "max", "idxmin"])
     at_zero = design.time == 0
-    lone = list(times.index[(times["min"] == 0) & (times["max"] == 0)])
+    lone = sorted(set(design.series[at_zero]).difference(design.series[~at_zero]))
     named = list(settings.control)
     require_known(named, set(design.series[at_zero]), "`control` names no series with a time 0")
-    # Many series of one sample each are more often a wrong column of labels than a design.
-    late = times[(times["min"] > 0) & ((times["max"] > times["min"]) | bool(named))]
-    starts = _controls_of(samples, dict(late["idxmin"]), named or lone)
+    starts, late = {}, {}
+    if named or lone:
+        times = pd.Series(design.time).groupby(design.series).agg(["min", "max", "idxmin"])
+        # Many series of one sample each are more often a wrong column of labels than a design.
+        longer = (times["max"] > times["min"]) | bool(named)
+        late = dict(times["idxmin"][(times["min"] > 0) & longer])
+        starts = _controls_of(samples, late, named or lone)
     if any(design.series) and "" not in set(lone).intersection(starts.values()):
         for row in np.flatnonzero(design.series == "")[:1]:
             raise samples.table.fault("the label of the series is missing.", design.row[row])
@@ -30,7 +33,7 @@ def with_shared_start(samples: Samples, settings: SeriesSettings) -> tuple[Sampl
 
     own = np.flatnonzero(~np.isin(design.series, list(set(lone).intersection(starts.values()))))
     copies = [np.flatnonzero(at_zero & (design.series == control)) for control in starts.values()]
-    firsts = np.repeat(late["idxmin"][list(starts)].to_numpy(), [len(rows) for rows in copies])
+    firsts = np.repeat([late[label] for label in starts], [len(rows) for rows in copies])
     # A copy has the control's values, under the series' own label and perturbations.
     shared, labelled = samples.take(np.concatenate([own, *copies])), design.take(np.r_[own, firsts])
     relabelled = replace(

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats
-from tanglebank.data.headings import DATE, DAY, HOUR, MONTH, ROW_NAMES, TIME, YEAR
+from tanglebank.data.headings import DATE, DAY, DAY_OF_YEAR, HOUR, MONTH, ROW_NAMES, TIME, YEAR
 from tanglebank.data.numbers import complete_numbers, head_numbers
 from tanglebank.data.table import Table
-from tanglebank.data.time_labels import DURATION, duration_hours
+from tanglebank.data.time_labels import duration_hours
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -40,9 +40,13 @@ def calendar_columns(table: Table) -> list[str]:
     parts = years[:1] + table.find(MONTH)[:1]
     if len(parts) == 2:
         parts += table.find(DAY)[:1]
+    elif years and (days := table.find(DAY_OF_YEAR)):
+        return [years[0], days[0]]
     else:
         parts = [name for name in table.find(DATE) if are_dates(table.head(name))][:1]
-    clocks = [name for name in table.find(TIME) if all(map(DURATION.fullmatch, table.head(name)))]
+    if not parts:
+        return []
+    clocks = [name for name in table.find(TIME) if all(map(_is_clock, table.head(name)))]
     if len(parts) == 3:
         parts += (clocks or table.find(HOUR))[:1]
     elif len(parts) == 1:
@@ -50,10 +54,17 @@ def calendar_columns(table: Table) -> list[str]:
     return parts if len(parts) > 1 else []
 
 
+def _is_clock(text: str) -> bool:
+    return "day" not in text and duration_hours(text) < 24
+
+
 def read_calendar(table: Table, headings: Sequence[str]) -> Floats:
     """The times in the `calendar_columns`."""
     *days, last = headings
     hours = np.zeros(len(table))
+    if DAY_OF_YEAR.fits(last):
+        new_years = [f"{year}-01-01" for year in table.filled_labels(*days)]
+        return read_dates(table, days[0], new_years, 24 * (complete_numbers(table, last) - 1))
     if TIME.fits(last):
         hours = np.array([duration_hours(text) for text in table.filled_labels(last)])
     elif HOUR.fits(last):

@@ -117,14 +117,16 @@ def is_light(table: Table, name: str, numbers: Floats, settings: SeriesSettings)
     """Whether what is called light is the light. In capitals it is a gene's name too."""
     if name in settings.keep:
         return False
-    if any(map(LIGHT.fits, settings.inputs)) or not seem_measured(numbers):
+    if any(map(LIGHT.fits, settings.inputs)):
         return True
-    if not name.isupper():
+    if name.isupper():
+        return len(set(numbers)) <= 3
+    if seem_measured(numbers):
         raise table.fault(
             f"{name!r} varies as a gene does. Set inputs='light' if it is the light, or "
             f"{setting('keep', name)} if it is a gene."
         )
-    return False
+    return True
 
 
 def read_light(table: Table, settings: SeriesSettings) -> Floats | None:

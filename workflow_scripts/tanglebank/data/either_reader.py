@@ -60,7 +60,7 @@ def _kind_by_table(table: Table) -> str:
         return "survey"
     # No survey gives most of its species several columns.
     traces = 2 * sum(len(same) > 1 for same in table.positions.values()) >= len(table.positions)
-    if traces or has_timed_columns(table) or shows_times(table):
+    if traces or shows_times(table) or has_timed_columns(table):
         return "series"
     raise table.fault(
         f"it shows neither times nor coordinates. Its columns: {listed(table.headings)}. For a "

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tanglebank.arrays import Floats
+from tanglebank.arrays import Floats, Mask
 from tanglebank.data.reading import Decimal
 from tanglebank.data.table import HEAD_ROWS, Table, as_text
 from tanglebank.errors import setting
@@ -26,14 +27,17 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other}'’ \xa0\u202f]\d{{3}})+([{mark}]\d+)?")
     for mark, other in (".,", ",.")
 }
+_ANY_NUMBER = re.compile("|".join(form.pattern for form in (*_NUMBER.values(), *_GROUPED.values())))
 _DOUBTFUL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _START = re.compile(r"(?i)['<>~≈]?\s*[-+−]?[.,]?\d|(true|false|-?inf)$")
 # Marks for a little, for a lot or for "present", which are anything but gaps.
-_AMOUNT = re.compile(r"(?i)\++|[rxp*✓]|tr\.?|trace|present|yes|y|over(flow)?|ovrflw|[<>≤≥].*")
+_AMOUNT = re.compile(
+    r"(?i)\++|[rxp*✓]|tr\.?|trace|present|yes|y|over(flow)?|ovrflw|[<>≤≥].*|[^#]*\d.*"
+)
 
 
 def is_number(text: str) -> bool:
-    return any(form.fullmatch(text) for form in (*_NUMBER.values(), *_GROUPED.values()))
+    return _ANY_NUMBER.fullmatch(text) is not None
 
 
 def plain_number(text: str) -> float | None:
@@ -67,7 +71,7 @@ def word_columns(table: Table, headings: Iterable[str]) -> list[str]:
 
 def text_columns(table: Table, headings: Iterable[str]) -> list[str]:
     """Those that cannot be measurements: mostly words, and not one number."""
-    if table.cells.dtype != object:
+    if table.cells.dtype != object or not len(table):
         return []
     gaps = gap_marks(table, MISSING)
 
@@ -77,11 +81,17 @@ def text_columns(table: Table, headings: Iterable[str]) -> list[str]:
         texts = [text for cell in set(cells.flat) if (text := as_text(cell)).casefold() not in gaps]
         return 2 * sum(map(starts_as_number, texts)) < len(texts)
 
-    return [heading for heading in headings if is_text(table.cells[:, table.positions[heading]])]
+    # A look at one row passes over thousands of columns of numbers.
+    first = table.cells[0].tolist()
+    rest = (name for name in headings if not is_number(str(first[table.positions[name][0]])))
+    return [heading for heading in rest if is_text(table.cells[:, table.positions[heading]])]
 
 
 def head_numbers(table: Table, heading: str) -> Floats:
     """The numbers among a column's first cells, or none if most of those are words."""
+    with suppress(ValueError, TypeError):
+        plain = table.cells[:HEAD_ROWS, table.positions[heading][0]].astype(float)
+        return plain[np.isfinite(plain)]
     numbers = [plain_number(text) for text in table.head(heading) if text.casefold() not in MISSING]
     found = [number for number in numbers if number is not None]
     return np.array(found if 2 * len(found) > len(numbers) else [], float)
@@ -103,6 +113,11 @@ def seem_measured(numbers: Floats) -> bool:
 
 def gap_marks(table: Table, usual: frozenset[str]) -> frozenset[str]:
     return usual | {mark.casefold() for mark in table.reading.settings.missing}
+
+
+def are_gaps(table: Table, heading: str) -> Mask:
+    gaps = gap_marks(table, MISSING)
+    return np.array([label.casefold() in gaps for label in table.labels(heading)], bool)
 
 
 def complete_numbers(table: Table, heading: str, words: Mapping[str, float] = TRUTHS) -> Floats:

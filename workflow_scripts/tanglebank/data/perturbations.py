@@ -19,8 +19,7 @@ WILD_TYPE = MISSING | {"wt", "wildtype", "wild type", "wild-type", "control", "-
 def with_genes(samples: Samples, known: Collection[str], settings: SeriesSettings) -> Samples:
     """With a tuple of names for each label of a perturbation, and always with knock-outs."""
     design = samples.design
-    labels = {"knockout": np.full(len(design.time), "", object)} | design.perturbations
-    genes = {kind: _genes(each, known) for kind, each in labels.items()}
+    genes = {kind: _genes(each, known) for kind, each in design.perturbations.items()}
     _check_names(samples, genes, known, settings)
     for (kind, first), (other, second) in combinations(genes.items(), 2):
         for row in first_rows(group_codes(first, second)):
@@ -29,7 +28,9 @@ def with_genes(samples: Samples, known: Collection[str], settings: SeriesSetting
                 raise samples.table.fault(message, design.row[row])
     for kind, each in design.perturbations.items():
         _check_course(samples, kind, each, genes[kind])
-    return replace(samples, design=replace(design, perturbations=genes))
+    none = np.empty(len(design.time), object)
+    none.fill(())
+    return replace(samples, design=replace(design, perturbations={"knockout": none} | genes))
 
 
 def _genes(labels: Labels, known: Collection[str]) -> Labels:

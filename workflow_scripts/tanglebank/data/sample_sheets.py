@@ -5,7 +5,7 @@ import numpy as np
 from tanglebank.arrays import Integers
 from tanglebank.data.headings import ANNOTATION
 from tanglebank.data.joins import keys, naming_columns, rows_named, unmatched
-from tanglebank.data.numbers import MISSING
+from tanglebank.data.numbers import are_gaps
 from tanglebank.data.table import Table
 from tanglebank.errors import InputError, listed
 
@@ -47,7 +47,7 @@ def matched(table: Table, sheet: Table, time: str) -> tuple[Table, Table, Intege
         raise unmatched(table, stray, names[stray], sheet, keys(sheet, [other])[spare])
     sheet.skip(spare, "not in the main table", sheet.labels(other))
     table.skip(rows < 0, "not in the sample sheet", names)
-    timed = np.array([label.casefold() not in MISSING for label in sheet.labels(time)])[rows]
+    timed = ~are_gaps(sheet, time)[rows]
     table.skip((rows >= 0) & ~timed, "no time in the sample sheet", names)
     kept = (rows >= 0) & timed
     return table.take(kept), sheet.take(rows[kept]), rows[kept]

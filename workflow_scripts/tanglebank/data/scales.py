@@ -59,7 +59,7 @@ def _assumption(raw: Samples) -> str:
     note = "The values were assumed to be linear levels"
     if not seen.size:
         return f"{note}."
-    if _are_cycles(seen) and seen.max() <= USUAL_CT[1] and (seen != np.round(seen)).any():
+    if seen.max() <= USUAL_CT[1] and _are_cycles(seen) and (seen != np.round(seen)).any():
         return f"{note}, though they lie where Ct values do. If they are, set scale='ct'."
     if seen.min() < 0:
         return f"{note}, though some are negative. If they are logarithms, set scale='log2'."

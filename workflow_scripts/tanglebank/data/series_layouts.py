@@ -28,7 +28,7 @@ from tanglebank.data.headings import (
     VARIABLE,
 )
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import MISSING, is_number, read_numbers, word_columns
+from tanglebank.data.numbers import are_gaps, is_number, read_numbers, word_columns
 from tanglebank.data.reading import Layout
 from tanglebank.data.sample_sheets import describes_columns, matched
 from tanglebank.data.samples import Samples
@@ -64,7 +64,9 @@ _LAYOUTS = {
 # What HTSeq and STAR count besides genes, and a plate reader's thermometer.
 _NO_VARIABLE = {
     "reads of no gene": re.compile(r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)"),
-    "a temperature, which `inputs` may name": re.compile(r"(?i)t(emp\w*)?\W*°.*"),
+    "a temperature, which `inputs` may name": re.compile(
+        r"(?i)t(emp\w*)?\W*°.*|temp\w*\W+.?c[)\]]"
+    ),
 }
 
 
@@ -101,8 +103,8 @@ def _layout(table: Table, sheet: Table | None, settings: SeriesSettings) -> Layo
     if sheet is not None and describes_columns(sheet, table):
         return "matrix"
     # The transpose of a table with times in its first column has 'Time' in the corner.
-    timed_rows = settings.time or any(mostly_times(table.head(name)) for name in table.find(TIME))
-    if sheet is None and not timed_rows and has_timed_columns(table):
+    timed_rows = (mostly_times(table.head(name)) for name in table.find(TIME))
+    if sheet is None and not settings.time and has_timed_columns(table) and not any(timed_rows):
         numbered = all(map(is_number, table.head(table.headings[0])))
         if numbered and not (name_columns(table) or table.row_names):
             raise table.fault(
@@ -123,10 +125,9 @@ def _described(table: Table, sheet: Table | None, settings: SeriesSettings) -> _
     about, specimen = table, None
     if sheet is not None:
         table, about, specimen = matched(table, sheet, time[0])
-    elif settings.time is not None:
-        # The user has chosen one of several time axes, as for a branch of cells.
-        timeless = [label.casefold() in MISSING for label in table.labels(time[0])]
-        table = about = table.skip(np.array(timeless), "no time")
+    elif settings.time is not None or SAMPLE.fits(time[0]):
+        # Cells on another branch than the chosen one have no time, nor have empty wells.
+        table = about = table.skip(are_gaps(table, time[0]), "no time")
     if not len(table):
         raise about.fault("no sample has a time.", column=time[0])
     design = read_design(about, time, settings)
@@ -241,9 +242,10 @@ def _without_blanks(table: Table, variable: str, settings: SeriesSettings) -> Ta
         if names:
             table = table.skip(np.isin(labels, names), why, labels)
             labels = table.labels(variable)
-    if (blank := labels == "").any() and (value := table.one(LEVEL, settings.value)):
-        blank &= np.isnan(read_numbers(table, [table.position(value)])[:, 0])
-        table = table.skip(blank, "neither a name nor a value")
+    keys = [labels, *map(table.labels, table.find(TIME, SAMPLE))]
+    blank = np.any([each == "" for each in keys], axis=0)
+    if blank.any() and (value := table.one(LEVEL, settings.value)):
+        table = table.skip(blank & are_gaps(table, value), "an empty well")
     return table
 
 

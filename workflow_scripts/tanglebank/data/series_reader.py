@@ -58,7 +58,10 @@ def series_from(table: Table, settings: SeriesSettings) -> Series:
     names = sorted(set(samples.names).difference(settings.reference))
     samples = replace(samples, names=names, values=samples.values[:, samples.columns(names)])
     steady = samples.take(samples.design.steady)
-    timed, shared = with_shared_start(samples.take(~samples.design.steady), settings)
+    timed = samples.take(~samples.design.steady) if len(steady.values) else samples
+    if settings.replicates is None and settings.repeats is None:
+        refuse_separate_runs(timed, settings)
+    timed, shared = with_shared_start(timed, settings)
     points = _points(timed, settings)
     _refuse_thin(table, points, len(steady.values), settings)
     _note_samples(table.reading, points, len(steady.values), settings)
@@ -103,8 +106,6 @@ def _prepared(samples: Samples, settings: SeriesSettings) -> tuple[Samples, set[
     measured = [each for each in samples.names if each not in inputs]
     require_known(settings.reference, measured, f"{name}: `reference` names no measured variable")
     samples = with_genes(linear_levels(samples, measured, settings), set(samples.names), settings)
-    if settings.replicates is None and settings.repeats is None:
-        refuse_separate_runs(samples, settings)
     return samples, inputs
 
 
@@ -224,6 +225,7 @@ def _rates(
     time = table.spelling(settings.time or "")
     own = settings.within(table).model_copy(update=fresh | {"time": time})
     rates = read_samples(table, own)
+    rates = rates.take(~rates.design.steady)
     rated = sorted(rates.names)
     require_known(rated, names, f"{table.name}: the series has no variable")
     at = _points(rates, own)

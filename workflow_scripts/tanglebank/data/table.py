@@ -1,5 +1,6 @@
 """Cells under headings, which know where in the user's file they stood."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from tanglebank.arrays import Integers, Mask
 from tanglebank.data.accounts import Account
-from tanglebank.data.headings import ROW_NAMES, SAMPLE_ROLES, Role, plain
+from tanglebank.data.headings import ROW_NAMES, SAMPLE_ROLES, TIME, Role, plain
 from tanglebank.data.reading import Reading
 from tanglebank.errors import InputError, counted, listed, suggestion
 
@@ -111,15 +112,25 @@ class Table:
         """The headings that fit any of the roles.
 
         Those of a turned table are thousands of genes or species, among which 'Rep' and 'Day' are
-        names like any other: only the usual word counts there.
+        names like any other: only the usual words count there.
         """
-        names = [name for name in self.positions if name not in self.reading.settings.keep]
+        keep = self.reading.settings.keep
         if self.is_turned:
-            words = tuple(role.word for role in roles if role in SAMPLE_ROLES)
-            return [
-                name for name in names if name.casefold().startswith(words) and plain(name) in words
-            ]
-        return [name for name in names if any(role.fits(name) for role in roles)]
+            words = {role.word for role in roles if role in SAMPLE_ROLES}
+            pattern = re.compile("|".join([*words, *[TIME.pattern.pattern] * (TIME in roles)]))
+        else:
+            pattern = re.compile("|".join(role.pattern.pattern for role in roles))
+        found = filter(pattern.fullmatch, self._spellings) if pattern.pattern else ()
+        names = (name for spelling in found for name in self._spellings[spelling])
+        return sorted((name for name in names if name not in keep), key=self.positions.__getitem__)
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        """The headings by their plain form."""
+        spellings: dict[str, list[str]] = {}
+        for heading in self.positions:
+            spellings.setdefault(plain(heading), []).append(heading)
+        return spellings
 
     def one(self, role: Role, named: str | None = None) -> str | None:
         """The column that the role's setting names, or else the only one that fits the role."""

@@ -1,5 +1,7 @@
 """Which columns hold the samples' times: both the heading and the values have a say."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 
@@ -50,56 +52,66 @@ def may_be_times(table: Table, heading: str) -> bool:
 
 def shows_times(table: Table) -> bool:
     """Whether a heading or the labels say that it has times. A survey's sites have dates too."""
-    if table.find(TIME, TIME_UNIT):
+    if table.find(TIME, TIME_UNIT) or _labelled(table):
         return True
-    rivals = _rivals(table, [])
-    if calendar_columns(table) or any(are_dates(table.head(name)) for name in rivals):
-        return not table.find(IDENTIFIER)
-    return bool(rivals)
+    return bool(calendar_columns(table) or _dated(table)) and not table.find(IDENTIFIER)
 
 
 def _declared(table: Table) -> list[str]:
     """The columns whose headings or labels say that they hold the times. Several make a date."""
     headed = table.find(TIME) or table.find(TIME_UNIT)
     fitting = [name for name in headed if may_be_times(table, name)]
-    if (calendar := calendar_columns(table)) and set(fitting) <= set(calendar):
+    calendar = calendar_columns(table)
+    if fitting and set(fitting) <= set(calendar):
         return calendar
-    if not fitting and (rivals := _rivals(table, headed)):
-        # Only in capitals may 'TIME' pass for a gene unasked.
-        for name in headed:
-            if not name.isupper() or in_order(head_numbers(table, name)):
-                raise table.fault(
-                    f"{listed([name, rivals[0]])} could each be the time. Set `time`, or "
-                    f"{setting('keep', name)} if that is a gene."
-                )
-        return rivals[:1]
+    if not fitting:
+        units = [name for name in table.find(TIME_UNIT) if may_be_times(table, name)]
+        rival = (units or _labelled(table))[:1] or calendar or _dated(table)[:1]
+        if rival := rival or _first_column(table):
+            _require_genes(table, headed, rival[0])
+            return rival
     found = fitting or headed
     if len(found) > 1 and "time" not in found:
         raise table.fault(f"{listed(found)} could each be the time. Set `time`.")
     return ["time"] if "time" in found else found
 
 
-def _rivals(table: Table, headed: list[str]) -> list[str]:
-    """Columns with a weaker claim than those `headed` like times, but with values that fit."""
-    if table.is_turned:
-        return table.headings[:1] if mostly_times(table.head(table.headings[0])) else []
-    first = [heading for heading in table.headings if heading not in table.row_names][:1]
-    named = [*table.find(TIME_UNIT), *filter(TIME_SYMBOL.fits, first)]
-    rivals = [name for name in named if may_be_times(table, name)]
-    for name in [*table.row_names, *table.find(IDENTIFIER), *first]:
+def _require_genes(table: Table, headed: list[str], time: str) -> None:
+    """Only in capitals, and with values in no order, may 'TIME' pass for a gene unasked."""
+    for name in headed:
+        if name != time and (not name.isupper() or in_order(head_numbers(table, name))):
+            raise table.fault(
+                f"{listed([name, time])} could each be the time. Set `time`, or "
+                f"{setting('keep', name)} if that is a gene."
+            )
+
+
+def _first(table: Table) -> list[str]:
+    others = (heading for heading in table.headings if heading not in table.row_names)
+    return [] if table.is_turned else list(islice(others, 1))
+
+
+def _labelled(table: Table) -> list[str]:
+    """A first column headed like 't', and those with labels such as 'ZT4' or '6h'."""
+    found = [name for name in _first(table) if TIME_SYMBOL.fits(name) and may_be_times(table, name)]
+    for name in [*table.row_names, *table.find(IDENTIFIER), *_first(table)]:
         labels = table.head(name)
         if 2 * sum(map(is_marked_time, labels)) > len(labels):
-            rivals.append(name)
-    rivals += [name for name in [*table.find(DATE), *first] if are_dates(table.head(name))]
-    return rivals or (_first_column(table) if headed else [])
+            found.append(name)
+    return found
+
+
+def _dated(table: Table) -> list[str]:
+    unheaded = [name for name in (*table.row_names, *_first(table)) if are_dates(table.head(name))]
+    return [name for name in table.find(DATE) if table.head(name)] + unheaded
 
 
 def _first_column(table: Table) -> list[str]:
     """The first, if its values alone show that it holds times."""
     first = table.headings[0]
     labels, numbers = table.head(first), head_numbers(table, first)
-    if len(numbers) < len(labels):
-        return [first] if are_dates(labels) or mostly_times(labels) else []
+    if len(numbers) < len(labels) or table.is_turned:
+        return [first] if mostly_times(labels) else []
     if first == ROW_NAMES or IDENTIFIER.fits(first):
         # Samples are numbered too, but not beside traces, which repeat their headings.
         steps = np.diff(np.unique(numbers))
@@ -113,8 +125,7 @@ def _first_column(table: Table) -> list[str]:
 def time_columns(table: Table, named: str | None, is_sheet: bool = False) -> list[str]:
     if named is not None:
         return [table.require(named, "time")]
-    found = _declared(table)
-    if found := found or (table.headings[:1] if table.is_turned else _first_column(table)):
+    if found := _declared(table) or (table.headings[:1] if table.is_turned else []):
         return found
     other = "add a column 'time'" if is_sheet else "give a sample sheet in `samples`"
     raise table.fault(

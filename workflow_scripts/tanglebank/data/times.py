@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from tanglebank.arrays import Floats
 from tanglebank.data.dates import are_dates, read_calendar, read_dates, undated
@@ -35,6 +36,14 @@ class Times(NamedTuple):
 def read_times(table: Table, headings: list[str], after_dot: AfterDot | None) -> Times:
     if len(headings) > 1:
         return Times(read_calendar(table, headings))
+    column = table.cells[:, table.position(*headings)]
+    # Dates such as 20240131 are told by their digits.
+    if (
+        infer_dtype(column) in ("integer", "floating")
+        and column.max() < 100_000
+        and not table.is_turned
+    ):
+        return Times(undated(table, headings[0], complete_numbers(table, headings[0])))
     codes, texts = pd.factorize(table.labels(*headings))
     steady = np.array([STEADY_STATE.fullmatch(text) is not None for text in texts])
     if steady.all():

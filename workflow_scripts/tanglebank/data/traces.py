@@ -11,7 +11,7 @@ from tanglebank.arrays import Integers
 from tanglebank.data.averaging import refuse_hidden_series
 from tanglebank.data.dates import are_dates
 from tanglebank.data.design import joined_labels, replicate_columns, series_columns
-from tanglebank.data.headings import ANNOTATION, CONDITION, IDENTIFIER, REPLICATE, VARIABLE, plain
+from tanglebank.data.headings import ANNOTATION, CONDITION, IDENTIFIER, REPLICATE, TIME, VARIABLE
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import word_columns
 from tanglebank.data.samples import Samples
@@ -49,7 +49,7 @@ def has_timed_columns(table: Table) -> bool:
 
 
 def _has_time_row(table: Table) -> bool:
-    return any(plain(cell) == "time" for cell in table.head(table.headings[0]))
+    return any(isinstance(cell, str) and TIME.fits(cell) for cell in table.cells[:HEAD_ROWS, 0])
 
 
 def name_columns(table: Table) -> list[str]:
