@@ -51,7 +51,9 @@ def test_steady_states_alone_in_any_layout(steady, save):
 
 
 def test_a_gene_that_varies_only_at_steady_state_is_a_target(course, steady):
-    assert "GI" in read_series(pd.concat([course.assign(GI=1), steady])).targets
+    series = read_series(pd.concat([course.assign(GI=1), steady]))
+    assert "GI" in series.targets
+    assert series.without_steady_states().set_aside == {"GI": "it varies only at steady state"}
 
 
 def test_too_few_samples_of_any_kind(course, steady):

@@ -94,18 +94,34 @@ class Series:
     def with_unmeasured(self) -> Self:
         """With each of the `unmeasured` genes as an input that has no value."""
         genes = self.unmeasured
-        names = sorted([*self.variables, *genes])
+        return replace(
+            self._with_variables(sorted([*self.variables, *genes])),
+            inputs=tuple(sorted([*self.inputs, *genes])),
+            set_aside={name: why for name, why in self.set_aside.items() if name not in genes},
+        )
 
-        def widened(part: Part) -> Part:
+    def without_steady_states(self) -> Self:
+        """The time courses alone. What varies only at steady state is set aside."""
+        if self.steady is None:
+            return self
+        varies = self.levels.max() > self.levels.min()
+        idle = dict.fromkeys(varies.index[~varies], "it varies only at steady state")
+        return replace(
+            self._with_variables(list(varies.index[varies])),
+            inputs=tuple(name for name in self.inputs if name not in idle),
+            set_aside=self.set_aside | idle,
+            steady=None,
+        )
+
+    def _with_variables(self, names: list[str]) -> Self:
+        def fitted(part: Part) -> Part:
             return part and replace(part, levels=part.levels.reindex(columns=names))
 
         return replace(
             self,
             levels=self.levels.reindex(columns=names),
-            inputs=tuple(sorted([*self.inputs, *genes])),
-            replicates=widened(self.replicates),
-            steady=widened(self.steady),
-            set_aside={name: why for name, why in self.set_aside.items() if name not in genes},
+            replicates=fitted(self.replicates),
+            steady=fitted(self.steady),
         )
 
 
