@@ -119,6 +119,15 @@ def test_each_series_starts_from_its_own_control(course):
         read_series(pd.concat([controls.assign(series=["a", "b"]), *treated(course, "heat")]))
 
 
+def test_a_series_that_was_cut_short_is_no_control(course):
+    table = pd.concat(
+        [course.assign(series="Ann"), course[:1].assign(series="Bob"), *treated(course, "Cy")]
+    )
+    series = read_series(table)
+    assert (series.shared_start, len(series.samples)) == ((), 14)
+    assert_noted(series, "'Bob'", "'Cy'", "`control`")
+
+
 def test_a_control_with_a_course_of_its_own_is_shared_if_named(course):
     table = pd.concat([course.assign(series="mock"), *treated(course, "heat")])
     assert read_series(table).shared_start == ()

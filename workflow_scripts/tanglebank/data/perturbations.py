@@ -64,11 +64,11 @@ def _check_names(
         nearest = suggestion(name, known)
         if nearest or within or is_number(name) or name.casefold() in ("", *ANSWERS) or "," in name:
             kind, row = first[name]
-            unmeasured = setting("unmeasured", *settings.unmeasured, name)
+            unmeasured = setting("unmeasured", *strange)
             raise table.fault(
                 f"{kind!r} holds genes joined by '+' and is empty for the wild type, but there is "
-                f"no variable {name!r}{nearest}. Known: {listed(sorted(known), 30)}. If it is a "
-                f"gene that was not measured, set {unmeasured}.",
+                f"no variable {name!r}{nearest}. Known: {listed(sorted(known), 30)}. For genes "
+                f"that were not measured, set {unmeasured}.",
                 samples.design.row[row],
             )
     if strange:
@@ -84,14 +84,13 @@ def _check_course(samples: Samples, kind: str, labels: Labels, genes: Labels) ->
             design.row[row],
         )
     # What a merged cell leaves when the sheet is saved as text.
-    course = pd.DataFrame(
-        {"time": design.time, "named": genes.astype(bool), "filled": labels != ""}
-    )
-    for _, own in course[~design.steady].groupby(design.series[~design.steady]):
-        later = own[own["time"] > own["time"].min()]
-        if own["named"].any() and len(later) and not later["filled"].any():
-            raise samples.table.fault(
-                f"{kind!r} is filled in only at the series' first time. Fill in every row, with "
-                "'WT' where there is none.",
-                design.row[later.index[0]],
-            )
+    timed = np.flatnonzero(~design.steady)
+    series, time = group_codes(design.series[timed]), pd.Series(design.time[timed])
+    later = (time > time.groupby(series).transform("min")).to_numpy()
+    named, filled = series[genes[timed].astype(bool)], series[later & (labels[timed] != "")]
+    for row in timed[later & np.isin(series, np.setdiff1d(named, filled))][:1]:
+        raise samples.table.fault(
+            f"{kind!r} is filled in only at the series' first time. Fill in every row, with 'WT' "
+            "where there is none.",
+            design.row[row],
+        )

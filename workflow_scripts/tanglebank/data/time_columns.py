@@ -77,9 +77,10 @@ def _declared(table: Table) -> list[str]:
 
 
 def _require_genes(table: Table, headed: list[str], time: str) -> None:
-    """Only in capitals, and with values in no order, may 'TIME' pass for a gene unasked."""
+    """Only in capitals, and with values in no order and no 0, is 'TIME' a gene unasked."""
     for name in headed:
-        if name != time and (not name.isupper() or in_order(head_numbers(table, name))):
+        numbers = head_numbers(table, name)
+        if name != time and (not name.isupper() or in_order(numbers) or 0 in numbers):
             raise table.fault(
                 f"{listed([name, time])} could each be the time. Set `time`, or "
                 f"{setting('keep', name)} if that is a gene."
