@@ -77,7 +77,7 @@ def test_a_perturbed_gene_that_was_not_measured(steady):
 
 @pytest.mark.parametrize("slip", ["LYH", "lhy", "lhy-21", "LHY;GI", "yes", "1", "GI+"])
 def test_a_slip_does_not_pass_for_an_unmeasured_gene(steady, slip):
-    with refused("row 3", "'knockout'", "Known: 'GI', 'LHY'", "unmeasured="):
+    with refused("row 3", "'knockout'", "Known: 'GI', 'LHY'"):
         read_series(steady.replace({"knockout": {"GI": slip}}))
 
 

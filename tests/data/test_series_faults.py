@@ -117,6 +117,27 @@ def test_stacked_runs_are_not_averaged_unasked(save):
     assert read_series(table.drop(5), replicates="traces").levels["abaK"][10] == table["abaK"][11]
 
 
+def test_stacked_runs_whose_times_are_as_measured(course):
+    runs = pd.concat([course, course.assign(time=course["time"] + 0.1)])
+    with refused("row 8", "2 runs"):
+        read_series(runs)
+    assert read_series(runs, replicates="traces").given_order == ("1", "2")
+    assert_same(read_series(course.iloc[[0, 1, 2, 4, 5, 6, 3]]), read_series(course))
+
+
+def test_repeated_names_in_other_units(course):
+    table = pd.concat([course, 1000 * course.drop(columns="time")], axis="columns")
+    with refused("'GI'", "different measurements", "repeats='replicates'"):
+        read_series(table)
+    assert len(read_series(table, repeats="replicates").variables) == 3
+
+
+def test_row_numbers_and_a_total_among_the_genes(course):
+    assert_same(read_series(course.assign(No=range(1, 8))), read_series(course))
+    in_rows = course.assign(Total=9.5).set_index("time").T[::-1]
+    assert_same(read_series(in_rows), read_series(course))
+
+
 def test_a_column_of_numbers_that_tells_runs_apart(course):
     doses = pd.concat([course.assign(dose=0), (course * [1, 2, 2, 2]).assign(dose=10)])
     with refused("'dose'", "`series`"):
@@ -133,13 +154,13 @@ def test_channels_are_not_averaged(save):
             read_series(save("\n".join([lines[2], *lines[4:7], *between, *lines[12:]])))
 
 
-@pytest.mark.parametrize("code", [-1, 0])
-def test_a_ct_that_stands_for_none(course, code):
-    cycles = course.add([0, 20, 20, 20])
+@pytest.mark.parametrize(("code", "least"), [(-1, 20), (0, 20), (-99, 20), (-1, 5)])
+def test_a_ct_that_stands_for_none(course, code, least):
+    cycles = course.add([0, least, least, least])
     coded, blank = (cycles.assign(GI=[cell, *cycles["GI"][1:]]) for cell in (code, np.nan))
     series = read_series(coded, scale="ct")
     assert_same(series, read_series(blank, scale="ct"))
-    assert_noted(series, "0 or -1", "'GI'")
+    assert_noted(series, "0 or less", "'GI'")
 
 
 def test_durations_are_hours(course, save):

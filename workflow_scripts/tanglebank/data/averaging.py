@@ -34,16 +34,23 @@ def means(values: Floats, groups: Integers) -> Floats:
 
 
 def run_numbers(samples: Samples) -> Integers | None:
-    """Each row's run in its series, if runs without labels stand one below the other."""
+    """Each row's run in its series, if runs without labels stand one below the other.
+
+    Runs repeat each other's times or, where those are as measured, are equally long and overlap.
+    """
     design = samples.design
-    if first_repeat(design.averaged(design.replicate)) is None:
+    if (np.diff(design.time) >= 0).all():
         return None
-    groups = group_codes(design.series, design.replicate)
-    steps = pd.Series(design.time).groupby(groups).diff()
+    groups, time = group_codes(design.series, design.replicate), pd.Series(design.time)
+    steps = time.groupby(groups).diff()
     backwards = steps > 0 if (steps < 0).sum() > (steps > 0).sum() else steps < 0
+    if not backwards.any() or not in_order(steps.fillna(0).cumsum().to_numpy()):
+        return None
     runs = backwards.groupby(groups).cumsum().to_numpy()
     recur = group_codes(groups, design.time, runs).max() > group_codes(groups, design.time).max()
-    return runs if recur and in_order(steps.fillna(0).cumsum().to_numpy()) else None
+    spans = time.groupby([groups, runs]).agg(["size", "min", "max"])
+    alike = spans["size"].nunique() == 1 and spans["min"].max() < spans["max"].min()
+    return runs if recur or alike else None
 
 
 def trace_labels(samples: Samples) -> Labels:
@@ -58,7 +65,20 @@ def trace_labels(samples: Samples) -> Labels:
 
 
 def refuse_separate_runs(samples: Samples, settings: SeriesSettings) -> None:
-    """Refuses to average rows without labels if a variable, or their order, sets them apart."""
+    """Refuses to join rows without labels if a variable, or their order, sets them apart."""
+    _refuse_grouping_variable(samples)
+    # A matrix's headings and a sample sheet list replicates in any order.
+    listed_freely = settings.samples is not None or samples.table.is_turned
+    if not listed_freely and (runs := run_numbers(samples)) is not None:
+        raise samples.table.fault(
+            f"the times start over, so the table seems to hold {runs.max() + 1} runs. Set "
+            "replicates='traces' if each is a series of its own, or replicates='mean' to make one "
+            "of them all. If they are different measurements, give each its own names.",
+            samples.design.row[(runs > 0).argmax()],
+        )
+
+
+def _refuse_grouping_variable(samples: Samples) -> None:
     table, design = samples.table, samples.design
     points = design.averaged(design.replicate)
     sizes = np.bincount(points)
@@ -76,18 +96,6 @@ def refuse_separate_runs(samples: Samples, settings: SeriesSettings) -> None:
                 "of their own in `series` if they are separate experiments, or set "
                 "replicates='mean' to average them."
             )
-    # A matrix's headings and a sample sheet list replicates in any order.
-    if (
-        settings.samples is None
-        and not table.is_turned
-        and (runs := run_numbers(samples)) is not None
-    ):
-        raise table.fault(
-            f"the times start over, so the table seems to hold {runs.max() + 1} runs. Set "
-            "replicates='traces' if each is a series of its own, or replicates='mean' to average "
-            "them. If they are different measurements, give each its own names.",
-            design.row[(runs > 0).argmax()],
-        )
 
 
 def refuse_hidden_series(

@@ -88,6 +88,7 @@ SAMPLE = role("sample", "id|(sample|library|animal|mouse|subject|plant|site|plot
 ANNOTATION = role(
     "annotation", "chr|chrom(osome)?|seqnames?|start|end|strand|width|(gene|effective)?length|gc"
 )
+ROW_NUMBER = role("index", "no|nr|(row|line)(no|nr|number|id)?")
 REMARK = role("notes", "note|comments?|remarks?|description")
 BOOKKEEPING = role("date", "month|day|season|visit|observer|batch|plate|well|richness")
 # Also names of genes, whose counts are whole numbers too.

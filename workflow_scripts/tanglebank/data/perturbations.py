@@ -62,13 +62,15 @@ def _check_names(
         # As in 'toc1-2', or 'PRR7, PRR9'.
         within = any(len(gene) > 1 and gene.casefold() in name.casefold() for gene in known)
         nearest = suggestion(name, known)
-        if nearest or within or is_number(name) or name.casefold() in ("", *ANSWERS) or "," in name:
+        no_name = is_number(name) or name.casefold() in ("", *ANSWERS) or "," in name
+        if nearest or within or no_name:
             kind, row = first[name]
-            unmeasured = setting("unmeasured", *strange)
+            advice = f" For genes that were not measured, set {setting('unmeasured', *strange)}."
             raise table.fault(
                 f"{kind!r} holds genes joined by '+' and is empty for the wild type, but there is "
-                f"no variable {name!r}{nearest}. Known: {listed(sorted(known), 30)}. For genes "
-                f"that were not measured, set {unmeasured}.",
+                f"no variable {name!r}{nearest}. Known: {listed(sorted(known), 30)}."
+                + advice
+                * (not no_name),
                 samples.design.row[row],
             )
     if strange:

@@ -13,7 +13,7 @@ from tanglebank.errors import InputError, counted, listed, setting
 # No assay spans 2^200, and the squares of such levels would overflow.
 MAX_EXPONENT = 200
 # Where raw Ct values mostly lie. Differences of them lie lower.
-USUAL_CT = (12, 45)
+USUAL_CT, LEAST_CT = (12, 45), 5
 # A median over fewer genes says less about the depth than their total does.
 FEWEST_FOR_MEDIAN = 10
 _NOTES = {
@@ -59,7 +59,7 @@ def _assumption(raw: Samples) -> str:
     note = "The values were assumed to be linear levels"
     if not seen.size:
         return f"{note}."
-    if seen.max() <= USUAL_CT[1] and _are_cycles(seen) and (seen != np.round(seen)).any():
+    if seen.max() <= USUAL_CT[1] and np.median(seen) > USUAL_CT[0] and (seen % 1).any():
         return f"{note}, though they lie where Ct values do. If they are, set scale='ct'."
     if seen.min() < 0:
         return f"{note}, though some are negative. If they are logarithms, set scale='log2'."
@@ -83,9 +83,11 @@ def _move_together(counts: Floats) -> bool:
 
 
 def _are_cycles(seen: Floats) -> bool:
-    """Whether these are raw Ct values, beside any 0 or -1 for a well that has none."""
-    rest = seen[(seen != 0) & (seen != -1)]
-    return bool(rest.size and rest.min() > 0 and np.median(rest) > USUAL_CT[0])
+    """Whether these are raw Ct values, beside any codes such as 0 or -1 for a well with none."""
+    rest, codes = seen[seen > 0], seen[seen <= 0]
+    if not rest.size or (codes % 1).any():
+        return False
+    return bool(np.median(rest) > USUAL_CT[0] or rest.min() > LEAST_CT)
 
 
 def _cycles(raw: Samples) -> Floats:
@@ -94,7 +96,7 @@ def _cycles(raw: Samples) -> Floats:
         return raw.values
     names = np.array(raw.names, object)[failed.any(axis=0)]
     raw.table.reading.note(
-        f"A Ct of 0 or -1 means that there is none, so it was taken as missing: "
+        f"A Ct of 0 or less means that there is none, so it was taken as missing: "
         f"{counted(int(failed.sum()), 'value')}, of {listed(names)}."
     )
     return np.where(failed, np.nan, raw.values)

@@ -21,6 +21,7 @@ from tanglebank.data.headings import (
     LEVEL,
     LIGHT,
     REPLICATE,
+    ROW_NUMBER,
     SAMPLE,
     SERIES,
     TIME,
@@ -61,9 +62,13 @@ _LAYOUTS = {
     "long": "each row is one measurement",
     "matrix": "each row is a variable and each column a sample",
 }
-# What HTSeq and STAR count besides genes, and a plate reader's thermometer.
+# What read counters report besides genes, and a plate reader's thermometer.
 _NO_VARIABLE = {
-    "reads of no gene": re.compile(r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)"),
+    "reads of no gene": re.compile(
+        r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+|no_feature"
+        r"|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|\*"
+    ),
+    "totals": re.compile(r"(?i)(grand )?totals?"),
     "a temperature, which `inputs` may name": re.compile(
         r"(?i)t(emp\w*)?\W*°.*|temp\w*\W+.?c[)\]]"
     ),
@@ -175,7 +180,8 @@ def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSet
     table, design = described.table, described.samples.design
     used = table.used()
     unused = label_columns(table, used, SAMPLE)
-    rivals = (name for name in table.find(TIME, TIME_UNIT, SERIES, REPLICATE) if name not in used)
+    roles = TIME, TIME_UNIT, SERIES, REPLICATE, ROW_NUMBER
+    rivals = (name for name in table.find(*roles) if name not in used)
     table.leave(labels := [name for name in rivals if may_be_times(table, name)], "labels")
     _refuse_hidden(table, design, unused + labels)
     _check_keys(described, settings)
@@ -195,9 +201,8 @@ def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSet
     require_size(table.name, len(table), len(set(traces.variable)))
     values = read_numbers(table, positions)
     _note_gaps(table, values)
-    return described.completed(
-        stacked(replace(described.samples, values=values, specimen=None), traces)
-    )
+    columns = replace(described.samples, values=values, specimen=None)
+    return described.completed(stacked(columns, traces, settings))
 
 
 def _note_gaps(table: Table, values: Floats) -> None:

@@ -29,6 +29,8 @@ from tanglebank.data.time_labels import mostly_times
 from tanglebank.data.variables import label_columns
 from tanglebank.errors import listed
 
+# Replicates do not differ by this factor.
+OTHER_UNITS = 100
 _NUMBERED_TRACE = re.compile(r"(?i)(.+?)[ _.-]+rep(?:licate)?[ _.]?(\d+)")
 
 
@@ -142,7 +144,19 @@ def _refuse_grouped_headings(table: Table) -> None:
         )
 
 
-def stacked(samples: Samples, traces: Traces) -> Samples:
+def _refuse_other_units(samples: Samples, traces: Traces, codes: Integers) -> None:
+    """Where every name's repeats are of wholly different sizes, they are channels."""
+    sizes = pd.DataFrame(np.abs(samples.values)).mean().groupby(codes).agg(["min", "max", "size"])
+    sizes = sizes[sizes["size"] > 1]
+    if (sizes["max"] > OTHER_UNITS * sizes["min"]).all():
+        name, (least, most, _) = traces.variable[codes == sizes.index[0]][0], sizes.iloc[0]
+        raise samples.table.fault(
+            f"one trace of {name!r} is about {least:.3g} and another {most:.3g}, so they seem to "
+            "be different measurements. Give each its own name, or set repeats='replicates'."
+        )
+
+
+def stacked(samples: Samples, traces: Traces, settings: SeriesSettings) -> Samples:
     """A column per variable, with a copy of the rows for each series and replicate of `traces`."""
     variable, names = pd.factorize(traces.variable)
     if len(names) == len(variable) and not any(traces.series):
@@ -151,6 +165,8 @@ def stacked(samples: Samples, traces: Traces) -> Samples:
     table.reading.note("Each repeat of a name was read as another trace of that variable.")
     replicate = traces.replicate
     if (count := occurrences(group_codes(variable, traces.series, replicate))).any():
+        if settings.repeats is None:
+            _refuse_other_units(samples, traces, group_codes(variable, traces.series, replicate))
         replicate = joined_labels(replicate, (count + 1).astype(str).astype(object))
     copy = group_codes(traces.series, replicate)
     firsts, rows = first_rows(copy), len(samples.values)
