@@ -10,7 +10,7 @@ import pandas as pd
 
 from tanglebank.candidates import Candidates
 from tanglebank.data import Data, Series, Survey
-from tanglebank.errors import InputError
+from tanglebank.errors import InputError, counted
 from tanglebank.fitting import BeyondMethod, DataSetFitting, Fitting, RegressionFitting
 from tanglebank.mcmc.threads import using_threads
 from tanglebank.methods import DataSetMethod, Method, method_class
@@ -72,6 +72,22 @@ def with_default_method(
     return check(last)
 
 
+def _usable_part(data: Data, method: Method) -> tuple[Data, list[str]]:
+    """The data as the method takes them, and a note on any samples that it cannot use."""
+    if not isinstance(data, Series):
+        return data, []
+    if method.uses_steady_states:
+        return data.with_unmeasured(), []
+    if data.steady is None:
+        return data, []
+    if data.samples["series"].is_unique and not isinstance(data.rates, pd.DataFrame):
+        raise InputError(
+            f"{method.name} needs time courses, and these data are steady states. Use kinetic."
+        )
+    states = counted(len(data.steady.samples), "steady state")
+    return data.without_steady_states(), [f"It uses time courses only, and left out {states}."]
+
+
 class Inference:
     """One method on one data set. `stream` names the data set among those of a study, and
     `finished` are the networks that the method `needs`."""
@@ -85,6 +101,7 @@ class Inference:
     ) -> None:
         if data.kind not in method.kinds:
             raise InputError(f"{method.name} is for a {method.kinds[0]}, not for a {data.kind}.")
+        data, self._left_out = _usable_part(data, method)
         self._data, self._method = data, method.prepared(data, finished)
         self._candidates = Candidates(data, method)
         self.targets = self._candidates.targets
@@ -132,7 +149,7 @@ class Inference:
             results,
             self._set_aside(),
             self._method.gives_probabilities,
-            (*self._candidates.notes(), *self._method.notes(self._data)),
+            (*self._left_out, *self._candidates.notes(), *self._method.notes(self._data)),
         )
 
     def _set_aside(self) -> dict[str, str]:

@@ -29,6 +29,8 @@ class Method(Settings):
     uses_rates: ClassVar[bool] = True
     gives_probabilities: ClassVar[bool] = False
     takes_priors: ClassVar[bool] = False
+    uses_steady_states: ClassVar[bool] = False
+    """If so, it also takes the genes that were perturbed but not measured as regulators."""
     costly: ClassVar[bool] = False
     """Whether one target takes long enough to be worth a job of its own."""
 

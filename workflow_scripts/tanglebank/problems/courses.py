@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tanglebank.arrays import Floats, Mask
-from tanglebank.data.series import Series
+from tanglebank.data.series import Series, perturbed
 
 
 class Courses:
@@ -20,8 +20,7 @@ class Courses:
         starts = np.flatnonzero(labels[1:] != labels[:-1]) + 1
         self.spans = [slice(*ends) for ends in pairwise([0, *starts, len(labels)])]
         """The samples of each series."""
-        self._knockouts = series.samples["knockout"].tolist()
-        self._ever_knocked_out = set().union(*self._knockouts)
+        self._ever_perturbed = set().union(*perturbed(series.samples))
 
     @cached_property
     def filled(self) -> Floats:
@@ -38,10 +37,14 @@ class Courses:
             return self._interpolated(self._samples["light"].to_numpy(), "light")
         return None
 
-    def knocked_out(self, name: str) -> Mask:
-        if name not in self._ever_knocked_out:
+    def perturbed(self, name: str, *kinds: str) -> Mask:
+        """The samples in which it is perturbed in these ways, or by default in any."""
+        if name not in self._ever_perturbed:
             return np.zeros(len(self.times), bool)
-        return np.array([name in genes for genes in self._knockouts])
+        return np.array([name in genes for genes in perturbed(self._samples, *kinds)])
+
+    def knocked_out(self, name: str) -> Mask:
+        return self.perturbed(name, "knockout")
 
     def _interpolated(self, levels: Floats, name: str) -> Floats:
         """Linear within a series. One without values gets the mean; a knock-out, the minimum."""

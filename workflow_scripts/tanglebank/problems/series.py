@@ -1,4 +1,4 @@
-"""The Problems of a time series: rates, gaps and knock-outs."""
+"""The Problems of a time series: rates, gaps and perturbations."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ class SeriesProblems:
     def problem(self, target: str, regulators: Sequence[str]) -> Problem:
         response = self.response(target)
         has_response = ~np.isnan(response)
-        intact = ~self._courses.knocked_out(target)
+        intact = ~self._courses.perturbed(target)
         require_variation(response, has_response & intact)
         columns = [self._courses.column[name] for name in (target, *regulators)]
         table = np.column_stack([response, self._courses.filled[:, columns]])

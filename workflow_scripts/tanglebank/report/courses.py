@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data import Series
 from tanglebank.drawing.style import BLUE, GREY, INK, label, styled
-from tanglebank.problems import Problem, SeriesProblems
+from tanglebank.problems import Problem, SeriesProblems, UnusableTarget
 from tanglebank.ranking import leading
 from tanglebank.report.page import Section
 from tanglebank.report.pictures import Picture
@@ -28,7 +28,15 @@ RESPONSES = {
 
 
 def courses_section(series: Series, result: Result) -> Section:
-    targets = leading(result.edges, MOST_TARGETS, "target")
+    series = series.without_steady_states()
+    problems = SeriesProblems(series, result.method.default_rates)
+    targets = [
+        name
+        for name in leading(result.edges, MOST_TARGETS, "target")
+        if name in series.levels and _has_problem(problems, name)
+    ]
+    if not targets:
+        return Section("Time courses", [])
     rates = result.method.default_rates if series.rates is None else series.rates
     kind = rates if isinstance(rates, str) else "measured"
     explained = f"what {result.name} had to explain, " * result.method.uses_rates
@@ -37,19 +45,29 @@ def courses_section(series: Series, result: Result) -> Section:
         f"{' and a fitted Gaussian process' * (kind == 'gp')}. "
         f"Below: {explained}its {RESPONSES[kind]} (grey). The blue line "
         "is one least-squares fit of that to the target's own level and the regulators named, "
-        "which are those in the network. It leaves out samples in which the target is knocked out."
+        "which are those in the network. It leaves out samples in which the target is perturbed."
     )
     if len(targets) < len(result.network.results):
         caption += f" These {len(targets)} targets have the best edges."
     if len(series.given_order) > MOST_SERIES:
         caption += f" The first {MOST_SERIES} series are shown."
-    figure = _courses_figure(series, result, targets, kind)
+    figure = _courses_figure(series, problems, result, targets, kind)
     return Section("Time courses", [Picture.of(figure, "time_courses", caption)])
 
 
+def _has_problem(problems: SeriesProblems, target: str) -> bool:
+    """A method that models levels may fit a target that has too few rates to draw."""
+    try:
+        problems.problem(target, [])
+    except UnusableTarget:
+        return False
+    return True
+
+
 @styled()
-def _courses_figure(series: Series, result: Result, targets: list[str], kind: str) -> Figure:
-    problems = SeriesProblems(series, result.method.default_rates)
+def _courses_figure(
+    series: Series, problems: SeriesProblems, result: Result, targets: list[str], kind: str
+) -> Figure:
     numbers = pd.Index(series.given_order).get_indexer(series.samples["series"])
     times = series.samples["time"].to_numpy()
     shown = np.lexsort([times, numbers])[: (numbers < MOST_SERIES).sum()]
@@ -60,7 +78,7 @@ def _courses_figure(series: Series, result: Result, targets: list[str], kind: st
     for target, (upper, lower) in zip(targets, panels, strict=True):
         levels, response = series.levels[target].to_numpy()[shown], problems.response(target)
         parents = result.found.loc[result.found["target"] == target, "regulator"].tolist()
-        parents = parents[:MOST_FITTED_REGULATORS]
+        parents = [name for name in parents if name in series.levels][:MOST_FITTED_REGULATORS]
         fitted = fitted_response(problems.problem(target, parents), response, numbers, times)
         explained = 1 - np.nanvar(response - fitted) / np.var(response[~np.isnan(fitted)])
 

@@ -6,21 +6,29 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tanglebank.data import Data, Series, Survey
+from tanglebank.data.series import perturbed
 from tanglebank.errors import counted, listed
 from tanglebank.report.page import Block, Section, Table
 from tanglebank.report.result import Result
 
 MOST_SET_ASIDE = 1000
+PERTURBED = {
+    "knockout": "Knocked out",
+    "knockdown": "Knocked down",
+    "overexpression": "Overexpressed",
+}
 
 
 def extent(data: Data) -> str:
     if isinstance(data, Survey):
         species = counted(len(data.targets), "species")
         return f"A survey of {species} at {counted(len(data.sites), 'site')}."
-    return (
-        f"A time course of {counted(len(data.variables), 'variable')}, with "
-        f"{counted(len(data.samples), 'time point')} in {len(data.given_order):,} series."
-    )
+    points = f"{counted(len(data.samples), 'time point')} in {len(data.given_order):,} series"
+    variables = counted(len(data.variables), "variable")
+    if data.steady is None:
+        return f"A time course of {variables}, with {points}."
+    states = counted(len(data.steady.samples), "steady state")
+    return f"{states} of {variables}{f', and {points}' if data.given_order else ''}."
 
 
 def reading_section(data: Data, results: Sequence[Result]) -> Section:
@@ -56,11 +64,10 @@ def _series_facts(series: Series) -> list[str]:
     facts = []
     if series.inputs:
         facts.append(f"Inputs, which regulate but are never targets: {listed(series.inputs)}.")
-    if knockouts := sorted(set().union(*series.samples["knockout"])):
-        facts.append(
-            f"Knocked out in some series: {listed(knockouts)}. Those samples are not used to "
-            "find that gene's own regulators."
-        )
+    frames = [series.samples, *([series.steady.samples] if series.steady else [])]
+    for kind, words in PERTURBED.items():
+        if genes := {gene for frame in frames for row in perturbed(frame, kind) for gene in row}:
+            facts.append(f"{words} in some series: {listed(sorted(genes))}.")
     return facts
 
 
