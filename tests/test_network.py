@@ -44,3 +44,22 @@ def test_joining_keeps_each_note_once_and_the_kind_of_score():
 def test_a_network_knows_whether_its_scores_are_probabilities(method, expected):
     series = tb.read_series("examples/clock_ct.csv", scale="ct")
     assert tb.infer(series, method, targets=series.targets[:1]).probabilities is expected
+
+
+def test_the_best_edges_are_rows_of_all_edges_and_miss_no_conceivable_one(monkeypatch):
+    scores = np.array([0.01, 0.3, 0.02, 0.1, 0.9])
+    fits = {"X": scores, "Y": scores[::-1] / 100}
+    results = {
+        target: TargetResult(
+            tuple("ABCDE"), Fit(each, -each, effect_intervals=np.c_[each, each]), 0
+        )
+        for target, each in fits.items()
+    }
+    network = Network("a", (), results, {}, probabilities=True)
+    assert network.best_edges().equals(network.edges)
+    assert network.best_edges(2).equals(network.edges.iloc[[1, 3, 4, 5, 8]].reset_index(drop=True))
+    assert replace(network, probabilities=False).best_edges(1)["regulator"].tolist() == ["E", "A"]
+
+    monkeypatch.setattr("tanglebank.network.MOST_EDGES", 4)
+    monkeypatch.setattr("tanglebank.network.FEWEST_PER_TARGET", 1)
+    assert network.best_edges().equals(network.best_edges(2))

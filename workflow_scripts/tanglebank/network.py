@@ -1,6 +1,6 @@
 """The result of inference: each target's Fit, and the tables that users read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pandas as pd
 
+from tanglebank.arrays import Integers
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Diagnostics, Fit, Maps
-from tanglebank.ranking import Ranking
+from tanglebank.ranking import CONCEIVABLE, Ranking
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from networkx import DiGraph
 
 DIAGNOSTICS = [each.name for each in fields(Diagnostics)]
+MOST_EDGES, FEWEST_PER_TARGET = 1_000_000, 10
 EFFECT_COLUMNS = ["effect", "effect_low", "effect_high"]
 LINE_ENDS = ["x_from", "y_from", "x_to", "y_to"]
 BOUNDARY_COLUMNS = ["target", *LINE_ENDS, "probability"]
@@ -31,6 +33,13 @@ class TargetResult:
     @property
     def converged(self) -> bool:
         return not self.fit.history or self.fit.history[-1].converged
+
+    def among(self, places: Integers) -> Self:
+        """The edges of the regulators at these places."""
+        fit, intervals = self.fit, self.fit.effect_intervals
+        intervals = None if intervals is None else intervals[places]
+        fit = Fit(fit.scores[places], fit.effects[places], fit.history, effect_intervals=intervals)
+        return replace(self, regulators=tuple(self.regulators[at] for at in places), fit=fit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,22 +81,55 @@ class Network:
         A method that estimates effects adds `effect`, the size of the effect if the edge exists,
         and its 90% interval from `effect_low` to `effect_high`.
         """
-        results = self.results.values()
-        counts = [len(result.regulators) for result in results]
-        effects = np.concatenate([result.fit.effects for result in results])
-        edges = pd.DataFrame(
+        return self._table_of(self.results)
+
+    @property
+    def candidate_count(self) -> int:
+        return sum(len(result.regulators) for result in self.results.values())
+
+    def best_edges(self, per_target: int | None = None) -> pd.DataFrame:
+        """The rows of `edges` for each target's best regulators, without making the others.
+
+        By default it has all of up to a million candidates, and else about a million. It always
+        has the edges with a probability of at least 0.1.
+        """
+        if per_target is None:
+            if self.candidate_count <= MOST_EDGES:
+                return self.edges
+            per_target = max(MOST_EDGES // len(self.results), FEWEST_PER_TARGET)
+        chosen = {}
+        for target, result in self.results.items():
+            scores = result.fit.scores
+            kept = (scores >= CONCEIVABLE) & self.probabilities
+            kept[np.argsort(-scores, kind="stable")[:per_target]] = True
+            chosen[target] = result.among(np.flatnonzero(kept))
+        return self._table_of(chosen)
+
+    def _at_least(self, threshold: float) -> pd.DataFrame:
+        return self._table_of(
             {
-                "regulator": [name for result in results for name in result.regulators],
-                "target": np.repeat(np.array(list(self.results), object), counts),
-                "score": np.concatenate([result.fit.scores for result in results]),
-                "sign": np.sign(effects).astype(int),
-                "converged": np.repeat([result.converged for result in results], counts),
+                target: result.among(np.flatnonzero(result.fit.scores >= threshold))
+                for target, result in self.results.items()
             }
         )
-        intervals = [result.fit.effect_intervals for result in results]
+
+    def _table_of(self, results: Mapping[str, TargetResult]) -> pd.DataFrame:
+        parts = results.values()
+        counts = [len(part.regulators) for part in parts]
+        effects = np.concatenate([part.fit.effects for part in parts])
+        edges = pd.DataFrame(
+            {
+                "regulator": [name for part in parts for name in part.regulators],
+                "target": np.repeat(np.array(list(results), object), counts),
+                "score": np.concatenate([part.fit.scores for part in parts]),
+                "sign": np.sign(effects).astype(int),
+                "converged": np.repeat([part.converged for part in parts], counts),
+            }
+        )
+        intervals = [part.fit.effect_intervals for part in parts]
         if given := [each for each in intervals if each is not None]:
             estimated = np.repeat([each is not None for each in intervals], counts)
-            sizes = np.full((len(edges), len(EFFECT_COLUMNS)), np.nan)
+            sizes = np.full((len(edges), len(EFFECT_COLUMNS)), np.nan, effects.dtype)
             sizes[estimated] = np.column_stack([effects[estimated], np.concatenate(given)])
             edges[EFFECT_COLUMNS] = sizes
         edges.attrs["variables"] = self.variables
@@ -95,8 +137,8 @@ class Network:
 
     @cached_property
     def ranking(self) -> Ranking:
-        """The edges best first, and those that count as found."""
-        return Ranking(self.edges, self.probabilities)
+        """The `best_edges` in order, and those that count as found."""
+        return Ranking(self.best_edges(), self.probabilities)
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -142,9 +184,10 @@ class Network:
         """A directed graph of the edges that score at least `threshold`; by default, of all."""
         from networkx import DiGraph
 
-        graph, edges = DiGraph(method=self.method), self.edges
-        graph.add_nodes_from(self.ranking.participants)
-        kept = edges if threshold is None else edges[edges["score"] >= threshold]
+        graph = DiGraph(method=self.method)
+        names = set(self.results).union(*(result.regulators for result in self.results.values()))
+        graph.add_nodes_from(sorted(names))
+        kept = self.edges if threshold is None else self._at_least(threshold)
         graph.add_edges_from(
             (edge.pop("regulator"), edge.pop("target"), edge) for edge in kept.to_dict("records")
         )

@@ -9,12 +9,14 @@ import pandas as pd
 from tanglebank.data.edges import PAIR
 
 LIKELY = 0.5
+# A large network's tables and report may leave out edges that are less probable than this.
+CONCEIVABLE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
     candidates: pd.DataFrame
-    """As `Network.edges`."""
+    """As `Network.edges`, or its best rows for each target."""
     probabilities: bool
     """Whether the scores are probabilities."""
 

@@ -16,10 +16,12 @@ def agreement_section(results: Sequence[Result]) -> Section:
     title = "Agreement between methods"
     if len(results) < 2:
         return Section(title, [])
+    whole = all(len(result.edges) == result.network.candidate_count for result in results)
+    compared = "all the candidates" if whole else "the edges in edges.tsv"
     by_pair = Table(
         method_pairs(results),
         "The edges in each method's network and in both, and Spearman's correlation of the "
-        "scores of all the candidates that they share (1: the same order; 0: unrelated).",
+        f"scores of {compared} that they share (1: the same order; 0: unrelated).",
         {"Rank correlation": ".2f"},
     )
     shared = shared_edges(results)
@@ -32,7 +34,7 @@ def agreement_section(results: Sequence[Result]) -> Section:
 
 
 def method_pairs(results: Sequence[Result]) -> pd.DataFrame:
-    scores = {result.name: result.network.edges.set_index(PAIR)["score"] for result in results}
+    scores = {result.name: result.edges.set_index(PAIR)["score"] for result in results}
     correlations = pd.concat(scores, axis=1).corr("spearman")
     return pd.DataFrame(
         {

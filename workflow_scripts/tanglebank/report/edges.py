@@ -1,5 +1,7 @@
 """The sections on a method's edges: the drawing, the table, where to cut, and the matrix."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -18,7 +20,7 @@ from tanglebank.drawing.style import (
     styled,
 )
 from tanglebank.errors import counted
-from tanglebank.ranking import LIKELY, expected_false, leading
+from tanglebank.ranking import CONCEIVABLE, LIKELY, expected_false, leading
 from tanglebank.report.effects import EFFECT_HEADINGS
 from tanglebank.report.page import Block, Notice, Section, Table
 from tanglebank.report.result import Result
@@ -55,7 +57,7 @@ def finding(result: Result) -> str:
 
 
 def _tally(result: Result) -> str:
-    found, candidates = result.found, counted(len(result.edges), "candidate edge")
+    found, candidates = result.found, counted(result.network.candidate_count, "candidate edge")
     if not result.probabilities:
         if found.empty:
             return f"The best of {candidates} all have the same score, so none stands out."
@@ -92,10 +94,10 @@ def table_section(result: Result, most_rows: int) -> Section:
         table["Converged"] = np.where(edges["converged"], "yes", "NO")
     caption = "A size is that of the effect if the edge exists. " * (not sizes.empty)
     caption += "Click a heading to sort."
-    if len(edges) < len(result.edges):
-        caption = (
-            f"The best {len(edges):,} edges; edges.tsv has all {len(result.edges):,}. {caption}"
-        )
+    if len(edges) < result.network.candidate_count:
+        whole = len(result.edges) == result.network.candidate_count
+        rest = f"all {len(result.edges):,}" if whole else "each target's best, and `tb.load` all"
+        caption = f"The best {len(edges):,} edges; edges.tsv has {rest}. {caption}"
     formats = {"Score": "#.4g"} | dict.fromkeys(sizes, "#.3g")
     return Section("Edges", [Table(table, caption, formats)])
 
@@ -162,7 +164,7 @@ def _advice(result: Result) -> str:
 def _cut_figure(result: Result) -> Figure:
     scores = result.edges["score"].to_numpy()
     # Near 0 every candidate is kept, which would flatten the part of the curves that matters.
-    thresholds = np.linspace(0.1, 1, 181)
+    thresholds = np.linspace(CONCEIVABLE, 1, 181)
     kept = np.searchsorted(-scores, -thresholds, side="right")
     figure = Figure((6.5, 2.8))
     axes = figure.add_axes((0.12, 0.17, 0.85, 0.72))
@@ -184,6 +186,10 @@ def matrix_section(result: Result) -> Section:
     caption += ". Hatched pairs were not candidates."
     if len(shown) < len(edges):
         caption += " Only the regulators and targets of the best edges are shown."
+        # A large network's ranking lacks the weak edges between them.
+        results = {target: result.network.results[target] for target in shown["target"].unique()}
+        into = replace(result.network, results=results).edges
+        shown = into[into["regulator"].isin(shown["regulator"].unique())]
     picture = result.picture(_matrix_figure(result, shown), "matrix", caption)
     return Section(f"{result.score_name} matrix", [picture])
 

@@ -55,6 +55,8 @@ def results_of(
     data: Data, networks: Mapping[str, Network], methods: Mapping[str, Method]
 ) -> list[Result]:
     return [
-        Result(network.edges, network.probabilities, network, name, number, methods[name], data)
+        Result(
+            network.best_edges(), network.probabilities, network, name, number, methods[name], data
+        )
         for number, (name, network) in enumerate(networks.items(), start=1)
     ]
