@@ -40,7 +40,7 @@ def read_data(source: Source, settings: Mapping[str, Any]) -> Series | Survey:
 
 def files_named(settings: Mapping[str, Any]) -> list[str]:
     """The files beside the main one that a reader opens with these settings."""
-    sources = [settings.get("rates"), settings.get("samples")]
+    sources = [settings.get("rates"), settings.get("samples"), settings.get("labels")]
     sources += [] if settings.get("sites") is None else as_sources(settings["sites"])
     paths = (split_sheet(source)[0] for source in sources if isinstance(source, str | PathLike))
     return [path for path in dict.fromkeys(paths) if Path(path).is_file()]

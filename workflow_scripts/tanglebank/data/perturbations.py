@@ -1,6 +1,6 @@
 """The genes that each sample has knocked out, knocked down or overexpressed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import combinations
 
@@ -16,8 +16,11 @@ from tanglebank.errors import listed, require_known, setting, suggestion
 WILD_TYPE = MISSING | {"wt", "wildtype", "wild type", "wild-type", "control", "-"}
 
 
-def with_genes(samples: Samples, known: Collection[str], settings: SeriesSettings) -> Samples:
-    """With a tuple of names for each label of a perturbation, and always with knock-outs."""
+def with_genes(samples: Samples, known: Mapping[str, str], settings: SeriesSettings) -> Samples:
+    """With a tuple of names for each label of a perturbation, and always with knock-outs.
+
+    `known` has the variable that each name or identifier stands for.
+    """
     design = samples.design
     genes = {kind: _genes(each, known) for kind, each in design.perturbations.items()}
     _check_names(samples, genes, known, settings)
@@ -33,13 +36,13 @@ def with_genes(samples: Samples, known: Collection[str], settings: SeriesSetting
     return replace(samples, design=replace(design, perturbations={"knockout": none} | genes))
 
 
-def _genes(labels: Labels, known: Collection[str]) -> Labels:
+def _genes(labels: Labels, known: Mapping[str, str]) -> Labels:
     def split(label: str) -> tuple[str, ...]:
         if label in known:
-            return (label,)
+            return (known[label],)
         if label.casefold() in WILD_TYPE:
             return ()
-        return tuple(sorted({gene.strip() for gene in label.split("+")}))
+        return tuple(sorted({known.get(gene, gene) for gene in map(str.strip, label.split("+"))}))
 
     codes, distinct = pd.factorize(labels)
     return np.fromiter(map(split, distinct), object, len(distinct))[codes]

@@ -126,7 +126,7 @@ def _depth(raw: Samples) -> Floats:
     for row in np.flatnonzero(totals == 0)[:1]:
         raise _fault(raw, row, "the sample has no reads at all. Leave it out.")
     logs = np.log(counts[:, (counts > 0).all(axis=0)])
-    if logs.shape[1] < min(FEWEST_FOR_MEDIAN, counts.shape[1]):
+    if logs.shape[1] < FEWEST_FOR_MEDIAN:
         return totals
     return np.exp(np.median(logs - np.sort(logs, axis=0).mean(axis=0), axis=1))
 

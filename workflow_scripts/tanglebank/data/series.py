@@ -1,6 +1,6 @@
 """Time series: the levels of each sample, and the steady states and rates that may go with them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, Self, TypeVar, get_args
 
 import pandas as pd
@@ -69,6 +69,8 @@ class Series:
     steady: SteadyStates | None = None
     shared_start: tuple[str, ...] = ()
     """The series whose first row is a copy of one control, which was measured only once."""
+    identifiers: dict[str, str] = field(default_factory=dict)
+    """With `labels`, the name of the variable that each of the file's identifiers has become."""
 
     @property
     def variables(self) -> list[str]:

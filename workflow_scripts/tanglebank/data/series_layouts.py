@@ -30,6 +30,7 @@ from tanglebank.data.headings import (
 )
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import are_gaps, is_number, read_numbers, word_columns
+from tanglebank.data.probes import JOINS, joined_probes
 from tanglebank.data.reading import Layout
 from tanglebank.data.sample_sheets import describes_columns, matched
 from tanglebank.data.samples import Samples
@@ -158,7 +159,7 @@ def _check_keys(described: _Described, settings: SeriesSettings, *variable: Labe
         timed = ~design.steady
         sample = (each[timed] for each in (design.time, design.replicate, *variable))
         refuse_slips(about if timed.all() else about.take(timed), heading, *sample)
-    labelled = settings.repeats is None and any(design.replicate)
+    labelled = settings.repeats != "replicates" and any(design.replicate)
     if labelled and (repeat := first_repeat(design.averaged(design.replicate, *variable))):
         raise table.fault(
             f"{table.place(repeat[0])} has the same series, time and replicate. Name in "
@@ -201,6 +202,10 @@ def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSet
     require_size(table.name, len(table), len(set(traces.variable)))
     values = read_numbers(table, positions)
     _note_gaps(table, values)
+    if settings.repeats in JOINS:
+        codes = group_codes(*traces)
+        values = joined_probes(table, values, codes, settings)
+        traces = Traces(*(labels[first_rows(codes)] for labels in traces))
     columns = replace(described.samples, values=values, specimen=None)
     return described.completed(stacked(columns, traces, settings))
 
@@ -211,6 +216,11 @@ def _note_gaps(table: Table, values: Floats) -> None:
 
 
 def _from_long(table: Table, sheet: Table | None, settings: SeriesSettings) -> Samples:
+    if settings.repeats in JOINS and settings.labels is None:
+        raise table.fault(
+            "to join the probes of a long table, name their column in `variable`, and give a "
+            "table of their genes in `labels`, which may be the same file."
+        )
     variable = _variable_column(table, settings)
     table.use([variable], "the names")
     table = _without_blanks(table, variable, settings)

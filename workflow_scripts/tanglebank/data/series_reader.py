@@ -11,7 +11,9 @@ from tanglebank.arrays import Floats, Integers
 from tanglebank.data.averaging import means, refuse_separate_runs, trace_labels
 from tanglebank.data.controls import with_shared_start
 from tanglebank.data.design import joined_labels
+from tanglebank.data.expression import silent_genes
 from tanglebank.data.headings import LIGHT
+from tanglebank.data.labels import labelled
 from tanglebank.data.perturbations import with_genes
 from tanglebank.data.reading import Reading, Source
 from tanglebank.data.rows import split_sheet
@@ -53,13 +55,15 @@ def read_series(source: Source, **settings: Any) -> Series:
 
 
 def series_from(table: Table, settings: SeriesSettings) -> Series:
-    samples, inputs = _prepared(read_samples(table, settings), settings)
+    samples, identifiers = labelled(read_samples(table, settings), settings)
+    settings = settings.renamed(identifiers)
+    samples, inputs = _prepared(samples, identifiers, settings)
     # Sorted, so that no result depends on the order of the file's columns.
     names = sorted(set(samples.names).difference(settings.reference))
     samples = replace(samples, names=names, values=samples.values[:, samples.columns(names)])
     steady = samples.take(samples.design.steady)
     timed = samples.take(~samples.design.steady) if len(steady.values) else samples
-    if settings.replicates is None and settings.repeats is None:
+    if settings.replicates is None and settings.repeats != "replicates":
         refuse_separate_runs(timed, settings)
     timed, shared = with_shared_start(timed, settings)
     points = _points(timed, settings)
@@ -67,7 +71,7 @@ def series_from(table: Table, settings: SeriesSettings) -> Series:
     _note_samples(table.reading, points, len(steady.values), settings)
 
     levels = means(timed.values, points.of_row)
-    set_aside = _set_aside(names, np.vstack([levels, steady.values]), inputs, settings)
+    set_aside = _set_aside(samples, np.vstack([levels, steady.values]), inputs, settings)
     kept = [name for name in names if name not in set_aside]
     if np.isnan(levels[:, timed.columns(kept)]).any():
         table.reading.note(
@@ -83,18 +87,21 @@ def series_from(table: Table, settings: SeriesSettings) -> Series:
         samples=_descriptions(about),
         levels=_levels(about, kept),
         inputs=tuple(sorted(inputs.difference(set_aside))),
-        rates=_rates(table.reading, points, names, settings),
+        rates=_rates(table.reading, points, names, identifiers, settings),
         set_aside=set_aside,
         given_order=tuple(dict.fromkeys(points.series[points.of_row])),
-        notes=closing_notes(table.reading, names),
+        notes=closing_notes(table.reading, names, identifiers),
         scale=settings.scale or "linear",
         replicates=_replicates(timed, points, kept),
         steady=_steady_states(steady, kept),
         shared_start=tuple(sorted(set(points.series[starts]))),
+        identifiers=identifiers,
     )
 
 
-def _prepared(samples: Samples, settings: SeriesSettings) -> tuple[Samples, set[str]]:
+def _prepared(
+    samples: Samples, identifiers: dict[str, str], settings: SeriesSettings
+) -> tuple[Samples, set[str]]:
     """With linear levels, perturbed genes and, if it is one of the inputs, the light; and those."""
     inputs = set(settings.inputs)
     if samples.light is not None and (spellings := set(filter(LIGHT.fits, inputs))):
@@ -105,8 +112,8 @@ def _prepared(samples: Samples, settings: SeriesSettings) -> tuple[Samples, set[
     require_known(inputs, samples.names, f"{name}: `inputs` names no variable")
     measured = [each for each in samples.names if each not in inputs]
     require_known(settings.reference, measured, f"{name}: `reference` names no measured variable")
-    samples = with_genes(linear_levels(samples, measured, settings), set(samples.names), settings)
-    return samples, inputs
+    known = identifiers | {each: each for each in samples.names}
+    return with_genes(linear_levels(samples, measured, settings), known, settings), inputs
 
 
 def _points(samples: Samples, settings: SeriesSettings) -> _Points:
@@ -165,14 +172,18 @@ def _note_samples(reading: Reading, points: _Points, steady: int, settings: Seri
 
 
 def _set_aside(
-    names: list[str], levels: Floats, inputs: set[str], settings: SeriesSettings
+    samples: Samples, levels: Floats, inputs: set[str], settings: SeriesSettings
 ) -> dict[str, str]:
-    reasons = dict.fromkeys(settings.reference, "it is the reference")
-    if settings.scale == "counts":
-        rare = np.array(names, object)[(levels > 0).sum(axis=0) < MIN_VALUES]
-        why = f"it has reads in fewer than {MIN_VALUES} samples"
-        reasons |= {name: why for name in rare if name not in inputs}
-    return uninformative(names, levels) | reasons
+    """`levels` are those of the `samples` once replicates are averaged."""
+    spared = inputs.union(settings.keep)
+    silent = {name: why for name, why in silent_genes(samples).items() if name not in spared}
+    if silent:
+        samples.table.reading.note(
+            f"Of {counted(len(samples.names), 'variable')}, {len(silent):,} are not expressed or "
+            "flat, and were set aside. `keep` names any to spare."
+        )
+    references = dict.fromkeys(settings.reference, "it is the reference")
+    return uninformative(samples.names, levels) | silent | references
 
 
 def _descriptions(samples: Samples) -> pd.DataFrame:
@@ -209,7 +220,11 @@ def _steady_states(samples: Samples, names: list[str]) -> SteadyStates | None:
 
 
 def _rates(
-    reading: Reading, points: _Points, names: list[str], settings: SeriesSettings
+    reading: Reading,
+    points: _Points,
+    names: list[str],
+    identifiers: dict[str, str],
+    settings: SeriesSettings,
 ) -> RateKind | pd.DataFrame | None:
     source = settings.rates
     if source is None or _is_estimated(source):
@@ -226,6 +241,9 @@ def _rates(
     own = settings.within(table).model_copy(update=fresh | {"time": time})
     rates = read_samples(table, own)
     rates = rates.take(~rates.design.steady)
+    rates = replace(rates, names=[identifiers.get(name, name) for name in rates.names])
+    if len(set(rates.names)) < len(rates.names):
+        raise table.fault("it has rates for several probes of one label. Keep one of each.")
     rated = sorted(rates.names)
     require_known(rated, names, f"{table.name}: the series has no variable")
     at = _points(rates, own)

@@ -1,6 +1,6 @@
 """The arguments of `read_series`; docs/inputs.md describes them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, Self
 
 from tanglebank.data.reading import FileSettings, SourceSetting
@@ -35,10 +35,22 @@ class SeriesSettings(FileSettings):
     """The columns that tell the replicates apart."""
     variable: str | None = None
     """In a long table or a matrix, the column of names."""
-    repeats: Literal["replicates"] | None = None
-    """'replicates' accepts a name or a sample that comes twice, and averages the two."""
+    labels: SourceSetting | None = None
+    """A table of `identifier, label`. The variables then go by their labels."""
+    repeats: Literal["replicates", "highest", "varied", "mean", "sum"] | None = None
+    """For probes or rows that share a name: keep the 'highest' or the most 'varied', or take their
+    'mean' or 'sum'. 'replicates' accepts a name or a sample that comes twice as a replicate."""
     after_dot: AfterDot | None = None
     """'decimals' or 'replicate', for headings such as 4.1, 4.2, 8.1, 8.2."""
+
+    def renamed(self, identifiers: Mapping[str, str]) -> Self:
+        """With the variables that it names under the names that `labels` gave them."""
+        lists = {key: getattr(self, key) for key in ("inputs", "reference", "keep")}
+        update = {
+            key: tuple(identifiers.get(name, name) for name in names)
+            for key, names in lists.items()
+        }
+        return self.model_copy(update=update) if identifiers else self
 
     def within(self, table: Table) -> Self:
         """With only those columns of `series` and `replicate` that the table has."""

@@ -14,6 +14,7 @@ from tanglebank.data.design import joined_labels, replicate_columns, series_colu
 from tanglebank.data.headings import ANNOTATION, CONDITION, IDENTIFIER, REPLICATE, TIME, VARIABLE
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import word_columns
+from tanglebank.data.probes import JOINS
 from tanglebank.data.samples import Samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.table import (
@@ -31,6 +32,10 @@ from tanglebank.errors import listed
 
 # Replicates do not differ by this factor.
 OTHER_UNITS = 100
+_CHOICES = (
+    "repeats='highest' or repeats='varied' keeps one, repeats='mean' or repeats='sum' joins them, "
+    "and repeats='replicates' takes them for replicates."
+)
 _NUMBERED_TRACE = re.compile(r"(?i)(.+?)[ _.-]+rep(?:licate)?[ _.]?(\d+)")
 
 
@@ -66,6 +71,12 @@ def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces
     candidates = table.headings[:1] if _has_time_row(table) else name_columns(table)
     names = table.require(settings.variable, "variable") if settings.variable else None
     names = names or (candidates or table.headings)[0]
+    if settings.variable:
+        # Not every probe has a gene. A single 'NA' may be the name of one.
+        labels = table.labels(names)
+        table = table.skip(
+            np.isin(labels, ["", "---", *["NA"] * (int((labels == "NA").sum() > 1))]), "no name"
+        )
     beside = table.without([names])
     series = series_columns(beside, settings.within(beside))
     replicate = replicate_columns(beside, settings.within(beside))
@@ -80,13 +91,14 @@ def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces
     codes = group_codes(traces.variable, traces.series, traces.replicate)
     if repeat := _stray_repeat(codes, settings):
         raise table.fault(
-            f"{traces.variable[repeat[0]]!r} is also on {table.place(repeat[0])}. Keep one of the "
-            "rows, name a column of distinct names in `variable`, or set repeats='replicates'.",
+            f"{traces.variable[repeat[0]]!r} is also on {table.place(repeat[0])}. Name a column "
+            f"of distinct names in `variable`, or say what to do with such rows: {_CHOICES}",
             repeat[1],
         )
     _refuse_second_block(table, codes, traces.variable, settings)
     averaged = group_codes(traces.variable, traces.series)
-    refuse_hidden_series(table, unused, averaged, traces.variable, traces.replicate)
+    if settings.repeats not in JOINS:
+        refuse_hidden_series(table, unused, averaged, traces.variable, traces.replicate)
     if settings.samples is None:
         _refuse_grouped_headings(table)
     return table.without([*unused, *series, *replicate]).turned(names), traces
@@ -106,7 +118,7 @@ def column_traces(table: Table, positions: list[int], settings: SeriesSettings) 
             first, second = (positions[index] + 1 for index in repeat)
             raise table.fault(
                 f"columns {first} and {second} are both headed {names[repeat[0]]!r}. "
-                "Rename one, or set repeats='replicates'."
+                f"Rename one, or say what to do with such columns: {_CHOICES}"
             )
         _refuse_grouped_headings(table)
     return Traces(names, unlabelled, unlabelled)

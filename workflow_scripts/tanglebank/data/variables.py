@@ -92,11 +92,15 @@ def uninformative(names: Sequence[str], values: Floats) -> dict[str, str]:
     }
 
 
-def closing_notes(reading: Reading, names: Sequence[str]) -> tuple[str, ...]:
+def closing_notes(
+    reading: Reading, names: Sequence[str], identifiers: Collection[str] = ()
+) -> tuple[str, ...]:
     """All the notes, once those on the variables' names are added and `ignore` is checked."""
     headings = {heading for account in reading.accounts for heading in account.fates}
     require_known(reading.settings.ignore, headings, "`ignore` names no column")
-    require_known(reading.settings.keep, headings, "`keep` names no column")
+    require_known(
+        reading.settings.keep, {*headings, *names, *identifiers}, "`keep` names no column"
+    )
     reading.notes += [sentence for account in reading.accounts for sentence in account.sentences()]
     if dates := [name for name in names if _DATE.fullmatch(name)]:
         reading.note(
