@@ -18,6 +18,7 @@ LAYERS = [
     ["report"],
     ["__init__"],
     ["inference", "evaluate"],
+    ["defaults"],
     ["fitting"],
     ["candidates"],
     ["methods", "simulate"],

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats, Integers
@@ -57,6 +58,23 @@ class Timeline:
     """(rows - 1,): the probability of a change between a row and the next."""
     coefficients: NDArray[np.float32]
     """(regulators, rows), counting 0 where the edge is absent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Regulons:
+    """What a model of latent activities finds out about the regulators."""
+
+    samples: pd.DataFrame
+    """The `series`, `time` and perturbations of each measurement. A steady state has no time."""
+    activities: pd.DataFrame
+    """A row for each of those and a column for each regulator, with mean 0 and s.d. 1."""
+    groups: tuple[tuple[str, ...], ...]
+    """Regulators whose activities are so alike that the data cannot tell their targets apart."""
+    known: pd.DataFrame
+    """The `regulator` and `target` of each edge in the priors, with its probability before the
+    data, `prior`, and after them, `support`."""
+    trust: float | None
+    """The share of the priors without a probability that are taken to be true, if there are any."""
 
 
 @dataclass(frozen=True, eq=False)

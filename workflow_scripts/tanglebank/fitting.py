@@ -5,7 +5,8 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -22,15 +23,19 @@ from tanglebank.methods import (
     Method,
     NetworkMethod,
     RegressionMethod,
+    StagedMethod,
     TargetMethod,
+    WholeDataMethod,
 )
 from tanglebank.network import TargetResult
 from tanglebank.problems import Problem, Question, SeriesProblems, SurveyProblems, UnusableTarget
 
 Fitted = TypeVar("Fitted", bound=Method, covariant=True)
+Whole = TypeVar("Whole", bound=WholeDataMethod[Any])
 
 # Checked problems wait for their fit up to this size in all. The rest are posed again.
 MAX_KEPT_BYTES = 50_000_000
+TARGETS_AT_A_TIME = 200
 NO_CANDIDATE = "it has no candidate regulator"
 
 
@@ -52,12 +57,15 @@ class Fitting(ABC, Generic[Fitted]):
         """The usable targets. Raises whatever InputError fitting them would, but quickly."""
 
     @abstractmethod
-    def results(self, targets: Sequence[str]) -> dict[str, TargetResult]:
+    def results(self, targets: Sequence[str], shared: Any) -> dict[str, TargetResult]:
         """Of the usable targets, and of any others that are fitted along with them."""
 
     @abstractmethod
     def prior_probability(self, targets: Sequence[str]) -> float | None:
         """The mean over the candidate edges, if the method has a prior."""
+
+    def shared_stage(self) -> Any:
+        return None
 
     def _together(self, targets: Sequence[str]) -> Sequence[str]:
         whole = isinstance(self.method, NetworkMethod) and self.method.whole_network
@@ -67,23 +75,11 @@ class Fitting(ABC, Generic[Fitted]):
         return np.random.default_rng(named_seed(self.method.seed, *self.stream, *names))
 
 
-class DataSetFitting(Fitting[DataSetMethod[Any]]):
+class WholeDataFitting(Fitting[Whole]):
     def checked(self, targets: Sequence[str]) -> list[str]:
         if usable := self._usable(targets):
             _require_within(self.method.check, self.data, self._question(targets))
         return usable
-
-    def results(self, targets: Sequence[str]) -> dict[str, TargetResult]:
-        question, started = self._question(targets), _cpu_seconds()
-        fits = self.method.fit(self.data, question, self._rng())
-        seconds = (_cpu_seconds() - started) / len(fits)
-        names = np.array(question.regulators, object)
-        return {
-            target: TargetResult(tuple(names[columns]), fit, seconds)
-            for target, columns, fit in zip(
-                question.targets, question.candidates, fits, strict=True
-            )
-        }
 
     def prior_probability(self, targets: Sequence[str]) -> float | None:
         return self.method.prior_probability(self.candidates.question(targets))
@@ -97,6 +93,37 @@ class DataSetFitting(Fitting[DataSetMethod[Any]]):
             (target, NO_CANDIDATE) for target in targets if not self.candidates.has_any(target)
         )
         return [target for target in targets if target not in self.unusable]
+
+
+class DataSetFitting(WholeDataFitting[DataSetMethod[Any]]):
+    def results(self, targets: Sequence[str], shared: Any) -> dict[str, TargetResult]:
+        fit = partial(self.method.fit, self.data, rng=self._rng())
+        return _answers(self._question(targets), fit)
+
+
+class StagedFitting(WholeDataFitting[StagedMethod[Any]]):
+    def shared_stage(self) -> Any:
+        return self.method.shared_stage(self.data, self._question(self.data.targets))
+
+    def results(self, targets: Sequence[str], shared: Any) -> dict[str, TargetResult]:
+        usable = self._usable(targets)
+        results: dict[str, TargetResult] = {}
+        progress = Progress(f"{self.method.name} targets", len(usable))
+        for start in range(0, len(usable), TARGETS_AT_A_TIME):
+            question = self.candidates.question(usable[start : start + TARGETS_AT_A_TIME])
+            results |= _answers(question, partial(self.method.fit_targets, shared))
+            progress.step(len(question.targets))
+        return results
+
+
+def _answers(question: Question, fit: Callable[[Question], list[Fit]]) -> dict[str, TargetResult]:
+    """Targets that have every regulator as a candidate share one tuple of their names."""
+    started, fits = _cpu_seconds(), fit(question)
+    seconds, every = (_cpu_seconds() - started) / len(fits), question.regulators
+    return {
+        target: TargetResult(every if own.all() else tuple(compress(every, own)), each, seconds)
+        for target, own, each in zip(question.targets, question.candidates, fits, strict=True)
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +144,7 @@ class RegressionFitting(Fitting[RegressionMethod]):
             _require_within(method.check_together, problems)
         return usable
 
-    def results(self, targets: Sequence[str]) -> dict[str, TargetResult]:
+    def results(self, targets: Sequence[str], shared: Any) -> dict[str, TargetResult]:
         method, results = self.method, {}
         if isinstance(method, JointRegression):
             problems, started = list(self._problems(self._together(targets))), _cpu_seconds()
@@ -189,6 +216,12 @@ class RegressionFitting(Fitting[RegressionMethod]):
         scores = np.full(len(required), fit.scores.max(initial=1))
         fit = replace(fit, scores=np.r_[fit.scores, scores], effects=np.r_[fit.effects, effects])
         return TargetResult((*problem.regulators, *required), fit, seconds)
+
+
+def fitting_class(method: Method) -> type[Fitting[Any]]:
+    if isinstance(method, StagedMethod):
+        return StagedFitting
+    return DataSetFitting if isinstance(method, DataSetMethod) else RegressionFitting
 
 
 def _require_within(check: Callable[..., None], *posed: object) -> None:

@@ -1,25 +1,21 @@
 """Inference from end to end: choose the method and the candidates, check, and fit."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tanglebank.candidates import Candidates
 from tanglebank.data import Data, Series, Survey
+from tanglebank.defaults import with_default_method
 from tanglebank.errors import InputError, counted
-from tanglebank.fitting import BeyondMethod, DataSetFitting, Fitting, RegressionFitting
+from tanglebank.fitting import Fitting, fitting_class
 from tanglebank.mcmc.threads import using_threads
-from tanglebank.methods import DataSetMethod, Method, method_class
+from tanglebank.methods import Method, StagedMethod, method_class
 from tanglebank.network import Network
-
-Result = TypeVar("Result")
-
-# The most accurate method, and the thesis's, which takes more data and other options.
-DEFAULTS = {"series": ("kinetic", "hbr"), "survey": ("field", "bramp")}
 
 
 def infer(
@@ -27,8 +23,9 @@ def infer(
 ) -> Network:
     """Score every candidate edge of a Series or a Survey.
 
-    `method` is a name such as "hbr" or "lasso". By default it is "kinetic" for a series and "field"
-    for a survey. A sampler's chains run on up to `threads` threads, by default one for each core,
+    `method` is a name such as "hbr" or "lasso". By default it is "kinetic" for a series, "regulon"
+    for a whole transcriptome and "field" for a survey.
+    A sampler's chains run on up to `threads` threads, by default one for each core,
     and give the same numbers for any count. Every method has these options:
 
     seed: fixes the random numbers.
@@ -50,26 +47,11 @@ def infer(
         inference = Inference(data, chosen, finished=members)
         return inference, inference.usable_targets()
 
-    inference, targets = checked(method) if method else with_default_method(checked, data, options)
-    return inference.run(targets, threads or len(os.sched_getaffinity(0)))
-
-
-def with_default_method(
-    check: Callable[[str], Result], data: Data, options: Mapping[str, Any]
-) -> Result:
-    """`check(name)` for the first default that has these options and takes these data."""
-    names: tuple[str, ...] = DEFAULTS[data.kind]
-    if isinstance(data, Series) and data.rates is not None:
-        # kinetic would ignore the rates that the user asked for.
-        names = ("hbr",)
-    elif isinstance(data, Survey) and not data.has_coordinates:
-        names = ("field", "hbr")
-    lacking = {name: len(options.keys() - method_class(name).model_fields) for name in names}
-    *preferred, last = (name for name in names if lacking[name] == min(lacking.values()))
-    for name in preferred:
-        with suppress(BeyondMethod):
-            return check(name)
-    return check(last)
+    (inference, targets), reason = (
+        (checked(method), None) if method else with_default_method(checked, data, options)
+    )
+    network = inference.run(targets, threads or len(os.sched_getaffinity(0)))
+    return replace(network, notes=(reason, *network.notes)) if reason else network
 
 
 def _usable_part(data: Data, method: Method) -> tuple[Data, list[str]]:
@@ -105,8 +87,7 @@ class Inference:
         self._data, self._method = data, method.prepared(data, finished)
         self._candidates = Candidates(data, method)
         self.targets = self._candidates.targets
-        fitting: Any = DataSetFitting if isinstance(method, DataSetMethod) else RegressionFitting
-        self._fitting: Fitting[Method] = fitting(
+        self._fitting: Fitting[Method] = fitting_class(method)(
             data, self._method, self._candidates, (*stream, method.name)
         )
 
@@ -132,10 +113,15 @@ class Inference:
         """The mean over the edges into these targets, if the method has a prior."""
         return self._fitting.prior_probability(targets)
 
-    def run(self, targets: Sequence[str], threads: int = 1) -> Network:
-        """The numbers are the same for any count of `threads`."""
+    def shared_stage(self) -> Any:
+        """What all blocks of a StagedMethod's targets start from. Other methods have None."""
+        return self._fitting.shared_stage()
+
+    def run(self, targets: Sequence[str], threads: int = 1, shared: Any = None) -> Network:
+        """The numbers are the same for any count of `threads`. `shared` spares that stage."""
+        method, shared = self._method, shared or self.shared_stage()
         with using_threads(threads):
-            fitted = self._fitting.results(targets)
+            fitted = self._fitting.results(targets, shared)
         results = {target: fitted[target] for target in targets if target in fitted}
         for target, result in results.items():
             if np.isnan(result.fit.scores).any() or np.isnan(result.fit.effects).any():
@@ -149,7 +135,8 @@ class Inference:
             results,
             self._set_aside(),
             self._method.gives_probabilities,
-            (*self._left_out, *self._candidates.notes(), *self._method.notes(self._data)),
+            (*self._left_out, *self._candidates.notes(), *method.notes(self._data)),
+            method.regulons(shared) if isinstance(method, StagedMethod) else None,
         )
 
     def _set_aside(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tanglebank.arrays import Integers
 from tanglebank.errors import InputError, require_known
-from tanglebank.fit import Diagnostics, Fit, Maps
+from tanglebank.fit import Diagnostics, Fit, Maps, Regulons
 from tanglebank.ranking import CONCEIVABLE, Ranking
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ class Network:
     `set_aside` has each variable that was left out, or not fitted as a target, with the reason.
     `probabilities` says whether the scores are probabilities. Other scores only rank the edges.
     `notes` are sentences from the method, such as which samples it could not use.
+    `regulons` holds what `regulon` finds out about the regulators, such as their activities.
     """
 
     method: str
@@ -60,6 +61,7 @@ class Network:
     set_aside: dict[str, str]
     probabilities: bool = False
     notes: tuple[str, ...] = ()
+    regulons: Regulons | None = field(default=None, repr=False)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:

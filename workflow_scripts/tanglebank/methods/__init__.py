@@ -6,7 +6,9 @@ from tanglebank.methods.method import (
     Method,
     NetworkMethod,
     RegressionMethod,
+    StagedMethod,
     TargetMethod,
+    WholeDataMethod,
 )
 from tanglebank.methods.registry import METHODS, method_class
 
@@ -17,6 +19,8 @@ __all__ = [
     "Method",
     "NetworkMethod",
     "RegressionMethod",
+    "StagedMethod",
     "TargetMethod",
+    "WholeDataMethod",
     "method_class",
 ]

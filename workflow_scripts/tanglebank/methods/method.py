@@ -2,14 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Generic, Literal, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import NonNegativeInt
 
 from tanglebank.data import Data
 from tanglebank.data.series import RateKind
-from tanglebank.fit import Fit
+from tanglebank.fit import Fit, Regulons
 from tanglebank.methods.knowledge import EdgeList, NameList
 from tanglebank.network import Network
 from tanglebank.problems import Problem, Question
@@ -110,7 +110,7 @@ class JointRegression(RegressionMethod, NetworkMethod):
         """A Fit for each problem. Each has at least one candidate."""
 
 
-class DataSetMethod(NetworkMethod, Generic[Taken]):
+class WholeDataMethod(Method, Generic[Taken]):
     """Models the whole Series or Survey, and is handed it with the edges in question."""
 
     uses_rates = False
@@ -127,6 +127,25 @@ class DataSetMethod(NetworkMethod, Generic[Taken]):
         """The mean prior probability of the candidate edges, if the method has a prior."""
         return None
 
+
+class DataSetMethod(WholeDataMethod[Taken], NetworkMethod, Generic[Taken]):
+    """Fits all targets together, in one model of the data set."""
+
     @abstractmethod
     def fit(self, data: Taken, question: Question, rng: np.random.Generator) -> list[Fit]:
         """A Fit for each target, over its `question.candidates`, of which it has at least one."""
+
+
+class StagedMethod(WholeDataMethod[Taken], Generic[Taken]):
+    """Works out what all targets share. Given that, any block of them can be fitted on its own."""
+
+    @abstractmethod
+    def shared_stage(self, data: Taken, question: Question) -> Any:
+        """The question is about every target of the data, whichever are to be fitted."""
+
+    @abstractmethod
+    def fit_targets(self, shared: Any, question: Question) -> list[Fit]:
+        """A Fit for each target, over its `question.candidates`."""
+
+    def regulons(self, shared: Any) -> Regulons | None:
+        return None

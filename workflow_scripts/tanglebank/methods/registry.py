@@ -29,6 +29,7 @@ METHODS = {
     "banjo": "banjo:Banjo",
     "forest": "forest:Forest",
     "kinetic": "kinetic:Kinetic",
+    "regulon": "regulon:Regulon",
     "field": "field:Field",
     "ensemble": "ensemble:Ensemble",
     "plugin": "plugin:Plugin",

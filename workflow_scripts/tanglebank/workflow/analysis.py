@@ -9,10 +9,11 @@ import pandas as pd
 
 from tanglebank.data import READER_SETTINGS, Data, files_named, read_data
 from tanglebank.data.rows import split_sheet
+from tanglebank.defaults import with_default_method
 from tanglebank.digests import file_digest, value_digest
 from tanglebank.errors import InputError
 from tanglebank.evaluate.curves import auc
-from tanglebank.inference import Inference, with_default_method
+from tanglebank.inference import Inference
 from tanglebank.methods import Method, NetworkMethod
 from tanglebank.network import Network
 from tanglebank.settings import Settings
@@ -95,7 +96,7 @@ class Analysis(Unit):
             return analysis
 
         if settings.methods is None:
-            return with_default_method(lambda method: planned({method: {}}), data, options)
+            return with_default_method(lambda method: planned({method: {}}), data, options)[0]
         return planned(settings.methods)
 
     def read(self) -> Data:

@@ -1,0 +1,1 @@
+"""Regulators with latent activities, for whole transcriptomes. See docs/regulon.md."""
