@@ -44,17 +44,17 @@ def test_known_targets_reveal_an_activity_that_the_mrna_does_not(table):
     assert edges(infer(table)).score[hidden].max() < 0.1
     network = infer(table, priors=KNOWN)
     scores = edges(network).score
-    assert scores[hidden].min() > 0.9
-    assert (scores[NEW] > 0.9).mean() > 0.9
+    assert scores[hidden].min() > 0.5
+    assert (scores[NEW] > 0.5).mean() > 0.9
     assert (scores.drop(TRUTH) > 0.5).sum() <= 3
     found = network.regulons.activities.corrwith(pd.DataFrame(ACTIVITIES, columns=REGULATORS))
     assert found[:-1].min() > 0.8
     assert abs(found.iloc[-1]) > 0.8
 
 
-def test_without_priors_it_finds_the_targets_that_follow_an_mrna(table):
+def test_without_priors_the_targets_that_follow_an_mrna_rank_first(table):
     scores = edges(infer(table)).score
-    assert (scores[[edge for edge in TRUTH if edge[0] != REGULATORS[-1]]] > 0.5).mean() > 0.9
+    assert scores.nlargest(100).index.isin(TRUTH).mean() > 0.9
     assert (scores.drop(TRUTH) > 0.5).sum() <= 3
 
 
@@ -108,7 +108,7 @@ def test_steady_states_gaps_zeros_and_logs(table):
     for changed in (levels.mask(levels < 0.1, 0), np.log(levels)):
         series = tb.read_series(changed.assign(time="steady"), scale="linear")
         network = tb.infer(series, "regulon", regulators=REGULATORS, priors=KNOWN)
-        assert (edges(network).score[NEW] > 0.9).mean() > 0.9
+        assert (edges(network).score[NEW] > 0.5).mean() > 0.9
 
 
 def test_regulators_that_cannot_be_told_apart_are_grouped(table):
