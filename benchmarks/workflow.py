@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from large_surveys import large_surveys
-from tanglebank.workflow.config import make_plan
+from tanglebank.workflow.config import make_workload
 
 ROOT = Path(__file__).parents[1]
 MOST_PLANNING_SECONDS, MOST_JOBS = 15, 2000
@@ -90,7 +90,7 @@ def large_files() -> None:
 
 def memory(genes: int = 1000) -> None:
     config = {"data": series_file(genes), "methods": "ggm"}
-    (analysis,) = make_plan(config, ROOT / "config.yaml").analyses.values()
+    (analysis,) = make_workload(config, ROOT / "config.yaml").analyses.values()
     settings = ["--config", *(f"{key}={value}" for key, value in config.items())]
     job = analysis.fit_jobs()[0]
     for name, targets, needs in [

@@ -1,28 +1,33 @@
+# The key covers the values in an analysis's data file. That file is no input here, so that to
+# rename it, or save it in another form, fits nothing again.
 for method in METHODS:
-    # So that `--group-components quick=N` covers every method's group.
-    workflow.parent_groupids[f"quick_{method}"] = "quick"
 
     rule:
         name:
             f"infer_{method}"
         input:
-            data=plan.fit_inputs,
+            launch.guard(f"infer_{method}"),
+            data_and_members=workload.fit_inputs,
         output:
-            result="{fit}.pickle",
-            edges="{fit}.tsv",
+            result="{folder}/fits/{variant}/{block}.npz",
+            edges="{folder}/fits/{variant}/{block}.tsv",
         log:
-            "{fit}.log",
+            "{folder}/fits/{variant}/{block}.log",
         wildcard_constraints:
-            fit=plan.fits_of(method),
+            folder=workload.folders_fitting(method),
+            variant="[^/]+",
+            block="[^/]+",
         group:
-            plan.fit_group
+            workload.fit_group
         conda:
             "../envs/tanglebank.yaml"
+        threads: workload.fit_threads
         resources:
-            **requests(plan.fit_needs),
+            **requests(workload.fit_needs, workload.memory_gb),
         params:
-            unit=lambda wildcards: plan.fit(wildcards)[0],
-            job=lambda wildcards: plan.fit(wildcards)[1],
-            fingerprint=plan.fit_fingerprint,
+            investigation=workload.investigation,
+            job=workload.fit_job,
+            key=workload.fit_key,
+            owner=workload.owner,
         script:
             "../workflow_scripts/infer.py"

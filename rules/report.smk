@@ -1,34 +1,117 @@
-# figures/ is not an output, since Snakemake would delete it with any files of the user's own.
-# The job replaces only the figures that it wrote, and the page holds them all.
-REPORT_FILES = {
-    "page": report("{folder}/report.html", category="{folder}"),
-    "graph": report("{folder}/network.graphml", category="{folder}"),
-}
-
-
-rule report_series:
+rule report_analysis:
     input:
-        plan.fit_files,
+        launch.guard("report_analysis"),
+        data=ancient(workload.data_files),
+        fits=workload.fit_files,
     output:
-        **REPORT_FILES,
+        page=report("{folder}/report.html", category="{folder}"),
+        graph=report("{folder}/network.graphml", category="{folder}"),
+        figures="{folder}/figures/index.tsv",
     log:
-        "{folder}/logs/report.log",
+        "{folder}/logs/tanglebank/report.log",
     wildcard_constraints:
-        folder=any_of(name for name, unit in plan.analyses.items() if unit.kind == "series"),
+        folder=workload.analysis_folders,
     conda:
         "../envs/tanglebank.yaml"
     resources:
-        **requests(plan.gathering_needs),
+        **requests(workload.gathering_needs, workload.memory_gb),
     params:
-        analysis=plan.unit,
-        fingerprint=plan.report_fingerprint,
+        analysis=workload.analysis,
+        key=workload.report_key,
+        owner=workload.owner,
     script:
         "../workflow_scripts/report_analysis.py"
 
 
-use rule report_series as report_survey with:
+rule draw_study:
+    input:
+        launch.guard("draw_study"),
+        scores="{folder}/scores.tsv",
+        fits=workload.fit_files,
     output:
-        **REPORT_FILES,
-        undirected=report("{folder}/undirected.tsv", category="{folder}"),
+        chapter="{folder}/figures/chapter.npz",
+        figures="{folder}/figures/index.tsv",
+        means="{folder}/means.tsv",
+        paired="{folder}/paired.tsv",
+        anova="{folder}/anova.tsv",
+        effects="{folder}/effects.tsv",
+    log:
+        "{folder}/logs/tanglebank/figures.log",
     wildcard_constraints:
-        folder=any_of(name for name, unit in plan.analyses.items() if unit.kind == "survey"),
+        folder=workload.study_folders,
+    conda:
+        "../envs/tanglebank.yaml"
+    resources:
+        **requests(workload.gathering_needs, workload.memory_gb),
+    params:
+        study=workload.study,
+        report_folder=workload.outdir,
+        key=lambda wildcards: workload.study(wildcards).figures_key,
+        owner=workload.owner,
+    script:
+        "../workflow_scripts/draw_study.py"
+
+
+# Not outputs of draw_study, since only some studies have them.
+rule study_details:
+    input:
+        launch.guard("study_details"),
+        chapter="{folder}/figures/chapter.npz",
+    output:
+        table="{folder}/{table}.tsv",
+    log:
+        "{folder}/logs/tanglebank/{table}.log",
+    wildcard_constraints:
+        folder=workload.study_folders,
+        table="edges|clusters",
+    localrule: True
+    conda:
+        "../envs/tanglebank.yaml"
+    params:
+        key=lambda wildcards: workload.study(wildcards).figures_key,
+        owner=workload.owner,
+    script:
+        "../workflow_scripts/study_details.py"
+
+
+rule judge_claims:
+    input:
+        launch.guard("judge_claims"),
+        tables=[path for study in workload.studies.values() for path in study.results()],
+        fits=[path for study in workload.studies.values() for path in study.fit_files()],
+    output:
+        claims="{folder}/claims.tsv",
+    log:
+        "{folder}/logs/tanglebank/claims.log",
+    wildcard_constraints:
+        folder=workload.overview_folders,
+    localrule: True
+    conda:
+        "../envs/tanglebank.yaml"
+    params:
+        studies=lambda wildcards: list(workload.studies.values()),
+        key=workload.overview_key,
+        owner=workload.owner,
+    script:
+        "../workflow_scripts/judge_claims.py"
+
+
+rule report_studies:
+    input:
+        launch.guard("report_studies"),
+        claims="{folder}/claims.tsv",
+        chapters=[f"{folder}/figures/chapter.npz" for folder in workload.studies],
+    output:
+        page=report("{folder}/report.html", category="Studies"),
+    log:
+        "{folder}/logs/tanglebank/report.log",
+    wildcard_constraints:
+        folder=workload.overview_folders,
+    localrule: True
+    conda:
+        "../envs/tanglebank.yaml"
+    params:
+        key=workload.overview_key,
+        owner=workload.owner,
+    script:
+        "../workflow_scripts/report_studies.py"

@@ -17,6 +17,7 @@ LAYERS = [
     ["studies"],
     ["report"],
     ["__init__"],
+    ["loading"],
     ["inference", "evaluate"],
     ["defaults"],
     ["fitting"],
@@ -27,6 +28,7 @@ LAYERS = [
     ["drawing", "mcmc"],
     ["problems", "ranking"],
     ["data", "compiled", "fit"],
+    ["archive"],
     ["settings", "digests", "drafts"],
     ["arrays", "errors"],
 ]

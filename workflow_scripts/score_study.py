@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 
 with running(snakemake):
     write_table(snakemake.output.scores, study_scores(snakemake.params.study))
-    write_provenance(snakemake.params.study)
+    write_provenance(snakemake.output.provenance, snakemake.params.study)

@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from tanglebank.archive import read_archive
 from tanglebank.workflow.job import running
-from tanglebank.workflow.storage import load, write_table
+from tanglebank.workflow.storage import write_table
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
-    chapter = load(snakemake.input.chapter)
+    chapter = read_archive(snakemake.input.chapter)
     write_table(snakemake.output.table, chapter.details[snakemake.wildcards.table])

@@ -10,5 +10,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with running(snakemake):
-    edges = target_edges(snakemake.params.analysis, snakemake.params.target)
+    edges = target_edges(snakemake.params.analysis, snakemake.wildcards.target)
     write_table(snakemake.output.edges, edges)

@@ -9,7 +9,7 @@ import yaml
 
 from data.comparing import assert_noted
 from tanglebank.data import READER_SETTINGS, read_data
-from tanglebank.workflow.analysis import Analysis
+from tanglebank.workflow.analysis import AnalysisRequest
 
 CONFIG = Path(__file__).parents[2] / "configs/examples/as_saved.yaml"
 ANALYSES = yaml.safe_load(CONFIG.read_text("utf-8"))["analyses"]
@@ -27,7 +27,7 @@ def read(name):
 
 @pytest.mark.parametrize("name", ANALYSES)
 def test_the_workflow_accepts_each_analysis(name):
-    analysis = Analysis.checked(name, name, ANALYSES[name], None, memory_gb=None)
+    analysis = AnalysisRequest(name, name, ANALYSES[name]).checked()
     assert analysis.fit_jobs()
 
 

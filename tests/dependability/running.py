@@ -13,7 +13,7 @@ import pandas as pd
 import yaml
 
 ROOT = Path(__file__).parents[2]
-SOURCES = ["Snakefile", "config.yaml", "pyproject.toml", "README.md"]
+SOURCES = ["Snakefile", "config.yaml", "pyproject.toml", "README.md", "LICENSE"]
 SOURCE_FOLDERS = ["configs", "envs", "profiles", "rules", "workflow_scripts"]
 # Against a hang. No test measures time.
 TIMEOUT = 800

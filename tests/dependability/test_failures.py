@@ -20,7 +20,7 @@ from dependability.running import (
     write_series,
 )
 from tanglebank.errors import InputError
-from tanglebank.workflow.analysis import Analysis
+from tanglebank.workflow.analysis import AnalysisRequest
 
 RUN = ["out/edges.tsv", "--config", "data=genes.csv", "outdir=out", "methods=ggm"]
 
@@ -64,7 +64,7 @@ def test_a_write_that_runs_out_of_room_leaves_no_file(folder):
     printed = snakemake(folder, *RUN, succeeds=False, preexec_fn=limit_files, env=environment)
 
     assert "tanglebank: [Errno 27] File too large" in printed
-    assert [path.name for path in (folder / "out/fits/ggm").iterdir()] == ["block_1.log"]
+    assert {path.name for path in (folder / "out/fits/ggm").iterdir()} == {"block_1.log", ".stamps"}
     assert not (folder / "out/edges.tsv").exists()
 
 
@@ -76,7 +76,7 @@ def test_an_unwritable_folder_is_refused(folder):
 
 
 def test_data_that_change_during_a_run_are_refused(folder):
-    analysis = Analysis.checked("genes", "out", {"data": str(folder / "genes.csv")}, None, None)
+    analysis = AnalysisRequest("genes", "out", {"data": str(folder / "genes.csv")}).checked()
     write_series(folder / "genes.csv", seed=1)
     with pytest.raises(InputError, match="changed during the run"):
         analysis.read()
@@ -93,7 +93,7 @@ def test_a_killed_run_finishes_on_restart(folder):
     )
     try:
         deadline = time.monotonic() + TIMEOUT
-        while not any(folder.glob("out/fits/hbr/*.pickle")):
+        while not any(folder.glob("out/fits/hbr/*.npz")):
             assert run.poll() is None
             assert time.monotonic() < deadline
             time.sleep(0.01)

@@ -1,6 +1,7 @@
 """Which jobs run again after each kind of change. The methods here need no compiling."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -10,13 +11,14 @@ from dependability.running import (
     copy_tree,
     grid_study,
     planned,
+    rows,
     snakemake,
     write_config,
     write_series,
 )
 from tanglebank import __version__
 from tanglebank.digests import file_digest
-from tanglebank.workflow.config import make_plan
+from tanglebank.workflow.config import make_workload
 from tanglebank.workflow.salvage import write_partial_tables
 
 METHODS = {"ggm": {}, "aracne": {}}
@@ -61,7 +63,7 @@ def test_nothing_reruns_for_what_changes_no_result(tree):
     (tree / "genes.csv").touch()
     edit(tree, "methods/lasso.py")
     edit(tree, "methods/registry.py")
-    edit(tree, "report/graph.py")
+    edit(tree, "drawing/style.py")
     assert jobs(tree) == {}
 
 
@@ -77,6 +79,37 @@ def test_a_changed_option_or_a_new_method_reruns_that_method_alone(tree):
 def test_changed_data_rerun_their_analysis(tree):
     write_series(tree / "genes.csv", seed=1)
     assert jobs(tree) == ANALYSIS
+
+
+def test_the_same_values_in_another_file_or_by_an_edited_reader_are_not_fitted_again(tree):
+    text = (tree / "genes.csv").read_text()
+    (tree / "genes.csv").write_text("# A remark.\n" + text.replace(",", ";"))
+    edit(tree, "data/table.py")
+    assert planned(tree, TABLES[0], *arguments(tree)[2:], tree=tree) == {"gather": 1}
+
+
+def test_renamed_data_are_not_fitted_again(tree):
+    (tree / "genes.csv").rename(tree / "liver.csv")
+    config = write_config(tree, analyses={"genes": {"data": "liver.csv", "methods": METHODS}})
+    assert planned(tree, TABLES[0], *config, tree=tree) == {"gather": 1}
+
+
+def test_results_can_be_kept_across_a_harmless_change(tree):
+    edit(tree, "inference.py")
+    assert jobs(tree, "--rerun-triggers", "mtime") == {}
+
+
+def test_an_edited_plug_in_runs_again(tmp_path):
+    write_series(tmp_path / "genes.csv")
+    (tmp_path / "mypkg").mkdir()
+    (tmp_path / "mypkg/mine.py").write_text(
+        "from mypkg import level\ndef f(pairs, **_):\n    return pairs.assign(score=level.SCORE)\n"
+    )
+    config = write_config(tmp_path, data="genes.csv", methods={"my": {"function": "mypkg.mine:f"}})
+    for score in ("0.5", "0.25"):
+        (tmp_path / "mypkg/level.py").write_text(f"SCORE = {score}\n")
+        snakemake(tmp_path, TABLES[0], *config, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+        assert {row[3] for row in rows(tmp_path / TABLES[0])} == {score}
 
 
 def test_more_replicates_rerun_their_study(tree):
@@ -126,7 +159,7 @@ def test_results_replaced_from_another_directory_are_remade(tmp_path):
     assert run("here") == first
 
 
-@pytest.mark.parametrize("name", ["convergence.tsv", "provenance.json"])
+@pytest.mark.parametrize("name", ["convergence.tsv", "networks.npz", "provenance.json"])
 def test_a_deleted_result_is_written_again(tree, name):
     (tree / "results/genes" / name).unlink()
     whole_run = planned(tree, *arguments(tree)[len(TABLES) :], tree=tree)
@@ -135,11 +168,11 @@ def test_a_deleted_result_is_written_again(tree, name):
 
 def test_fits_of_earlier_data_stay_out_of_a_partial_table(tree, monkeypatch):
     def partial_tables():
-        plan = make_plan(yaml.safe_load((tree / "run.yaml").read_text()), tree / "config.yaml")
-        return write_partial_tables(plan.units["results/genes"])
+        plan = make_workload(yaml.safe_load((tree / "run.yaml").read_text()), tree / "config.yaml")
+        return write_partial_tables(plan.analyses["results/genes"])
 
     monkeypatch.chdir(tree)
-    (tree / "results/genes/fits/aracne/block_1.pickle").unlink()
+    (tree / "results/genes/fits/aracne/block_1.npz").unlink()
     assert len(partial_tables()) == 1
     write_series(tree / "genes.csv", seed=1)
     assert partial_tables() == []
@@ -150,7 +183,7 @@ def test_provenance_names_the_inputs_and_settings(finished):
         json.loads((finished / "results" / name / "provenance.json").read_text())
         for name in ("genes", "grid")
     )
-    assert analysis["format"] == study["format"] == 1
+    assert analysis["format"] == study["format"] == 2
     assert analysis["sha256"] == {"data": file_digest(finished / "genes.csv")}
     assert analysis["methods"]["aracne"]["seed"] == study["seed"] == 1
     assert analysis["versions"]["tanglebank"] == __version__

@@ -7,6 +7,7 @@ import pytest
 
 import tanglebank as tb
 from examples import series_table, survey_table
+from tanglebank.methods.plugin import Plugin
 
 SCRIPT = """
 import sys
@@ -90,3 +91,31 @@ def test_pairs_that_a_finished_list_leaves_out_rank_last(series, tmp_path, liste
 def test_faults_are_named(series, options, message):
     with pytest.raises(tb.InputError, match=message):
         tb.infer(series, "plugin", **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"function": "mine.py:f"}, ["mine.py", "helper.py"]),
+        ({"function": "mypkg.mine:f"}, ["mypkg/__init__.py", "mypkg/mine.py", "helper.py"]),
+        ({"command": "true --file=mine.py {edges}"}, ["mine.py", "helper.py"]),
+        ({"command": "true -m mypkg {edges}"}, ["mypkg/__init__.py", "mypkg/mine.py", "helper.py"]),
+        ({"command": "true -e \"source('my.R')\" {edges}"}, ["my.R"]),
+        ({"command": "tool {edges}"}, ["bin/tool"]),
+        ({"function": "helper.py:f", "arguments": {"table": "my.R"}}, ["helper.py", "my.R"]),
+        ({"edges": "book.xlsx#Sheet"}, ["book.xlsx"]),
+    ],
+)
+def test_the_files_that_it_depends_on_are_found(tmp_path, monkeypatch, options, expected):
+    importing = "import numpy, os\ndef f():\n    from helper import g\n"
+    files = {"mine.py": importing, "mypkg/mine.py": importing, "bin/tool": "#!/bin/sh\n"}
+    files |= dict.fromkeys(["helper.py", "mypkg/__init__.py", "my.R", "book.xlsx", "other.py"], "")
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    (tmp_path / "bin/tool").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    found = {tmp_path / path for path in Plugin.parse(options, "mine").files()}
+    assert found == {tmp_path / name for name in expected}

@@ -17,7 +17,8 @@ from report.examples import (
 from tanglebank.drawing.style import BLUE, RED
 from tanglebank.report.edges import table_section
 from tanglebank.report.effects import _effects_figure, effects_section
-from tanglebank.report.exports import graphml, undirected_table
+from tanglebank.report.exports import graphml
+from tanglebank.workflow.survey_tables import undirected_pairs
 
 
 def estimated(names, edges):
@@ -54,7 +55,7 @@ def test_the_table_and_the_exports_have_the_numbers():
     (table,) = table_section(result, 10).blocks
     assert [text for text, _ in next(table.rows())][-4:] == ["positive", "9.00", "3.00", "15.0"]
     assert nx.parse_graphml(graphml([result])).edges["c", "b"]["effect_low"] == -11
-    best = undirected_table({"main": result.network}).iloc[0]
+    best = undirected_pairs(result.network).iloc[0]
     assert best[-3:].to_dict() == {"effect": 9, "effect_low": 3, "effect_high": 15}
 
 

@@ -10,8 +10,10 @@ from report.examples import (
     ring,
     series_of,
 )
-from tanglebank.report.exports import graphml, undirected_table
+from tanglebank.report.exports import graphml
 from tanglebank.report.result import results_of
+from tanglebank.workflow.gathering import stacked
+from tanglebank.workflow.survey_tables import undirected_pairs
 
 
 def test_graphml_returns_names_and_attributes_as_they_were():
@@ -36,7 +38,7 @@ def test_graphml_holds_each_methods_edges_under_ids_of_their_own():
 
 
 def test_an_undirected_pair_takes_its_better_direction():
-    table = undirected_table({"main": network_of("abc", EDGES, extras=c_is_unconverged)})
+    table = stacked({"main": network_of("abc", EDGES, extras=c_is_unconverged)}, undirected_pairs)
     assert table.to_numpy().tolist() == [
         ["main", "a", "b", 0.9, 1, 0.9, 0.3, True],
         ["main", "b", "c", 0.5, -1, 0.01, 0.5, False],

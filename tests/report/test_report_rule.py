@@ -32,11 +32,11 @@ def test_a_survey_gets_its_files_and_a_rerun_spares_the_users_own(tmp_path):
     assert nx.read_graphml(folder / "network.graphml").edges["=a", "b"]["sign"] == 1
     best = pd.read_csv(folder / "undirected.tsv", sep="\t").iloc[0]
     assert best[["method", "species_a", "species_b"]].tolist() == ["hbr", "'=a", "b"]
-    paths = [folder / "report.html", folder / "network.graphml", *folder.glob("figures/*")]
+    paths = [folder / "report.html", folder / "network.graphml", *folder.glob("figures/*.svg")]
     first = {path: path.read_bytes() for path in paths}
     assert {"mine.svg", "network.svg", "abundance.svg"} <= {path.name for path in paths}
 
-    snakemake(tmp_path, "--forcerun", "report_survey", *config, hash_seed="2")
+    snakemake(tmp_path, "--forcerun", "report_analysis", *config, hash_seed="2")
 
     assert {path: path.read_bytes() for path in paths} == first
 

@@ -1,4 +1,3 @@
-import pickle
 import subprocess
 import sys
 
@@ -6,6 +5,7 @@ import numpy as np
 import pytest
 
 from tanglebank import InputError
+from tanglebank.archive import read_archive, write_archive
 from tanglebank.simulate.registry import SIMULATORS, simulator_class
 
 
@@ -14,12 +14,12 @@ def python(code):
 
 
 @pytest.mark.parametrize("name", [name for name in SIMULATORS if not simulator_class(name).files])
-def test_a_seed_fixes_the_data_and_a_run_survives_pickling(name):
+def test_a_seed_fixes_the_data_and_a_run_can_be_stored(name, tmp_path):
     simulator = simulator_class(name).parse({"steps": "300"} if name == "food_web" else {}, name)
     seed = np.random.SeedSequence(1)
-    stored = pickle.dumps(simulator.run(seed))
-    simulation = simulator.observe(pickle.loads(stored))
-    assert len(stored) < 200_000
+    write_archive(stored := tmp_path / "run.npz", simulator.run(seed))
+    simulation = simulator.observe(read_archive(stored))
+    assert stored.stat().st_size < 200_000
     assert simulation.data.levels.equals(simulator.simulate(seed).data.levels)
     assert not simulation.data.levels.equals(simulator.simulate(seed.spawn(1)[0]).data.levels)
     assert set(simulation.truth["target"]) <= set(simulation.data.targets)

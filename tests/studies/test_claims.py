@@ -19,7 +19,7 @@ from tanglebank.studies.claims.claim import Claim, published_claims
 from tanglebank.studies.claims.measures import MEASURES, measured
 from tanglebank.studies.claims.verdicts import claims_table
 from tanglebank.studies.schema import Design
-from tanglebank.workflow.config import make_plan
+from tanglebank.workflow.config import make_workload
 from tanglebank.workflow.selection import level_spelling
 
 ROOT = Path(__file__).parents[2]
@@ -207,7 +207,7 @@ def test_one_real_data_set_decides_by_its_value_if_it_converged(converged, about
 
 def test_the_paper_config_has_all_that_the_claims_name():
     config = yaml.safe_load((ROOT / "configs" / "paper.yaml").read_text("utf-8"))
-    studies = make_plan(config, ROOT / "config.yaml").studies.values()
+    studies = make_workload(config, ROOT / "config.yaml").studies.values()
     settings = {study.name: study.settings for study in studies}
 
     for claim in published_claims():

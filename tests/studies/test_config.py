@@ -7,8 +7,8 @@ import yaml
 
 from tanglebank.errors import InputError
 from tanglebank.studies.schema import KINDS
-from tanglebank.workflow.config import RunSettings, make_plan
-from tanglebank.workflow.figures import FigurePlan, check_figures
+from tanglebank.workflow.config import RunSettings, make_workload
+from tanglebank.workflow.figures import check_figures
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = ROOT / "config.yaml"
@@ -21,22 +21,22 @@ def _empty_folder(tmp_path, monkeypatch):
 
 
 def test_the_default_run_lists_every_key_and_needs_no_download():
-    studies = make_plan({}, DEFAULTS).studies.values()
+    studies = make_workload({}, DEFAULTS).studies.values()
 
     assert yaml.safe_load(DEFAULTS.read_text("utf-8")).keys() == RunSettings.model_fields.keys()
     assert not any(study.published_files() for study in studies)
 
 
 def test_the_paper_has_every_default_study_unshortened_and_every_kind_of_figure():
-    plan = make_plan(PAPER, DEFAULTS)
+    plan = make_workload(PAPER, DEFAULTS)
     studies = {study.name: study for study in plan.studies.values()}
 
-    assert {study.name for study in make_plan({}, DEFAULTS).studies.values()} < studies.keys()
+    assert {study.name for study in make_workload({}, DEFAULTS).studies.values()} < studies.keys()
     sizes = {name: len(studies[name].cases) for name in ("clock", "food_web", "synth_bramp")}
     assert sizes == {"clock": 6 * 5 * 2 * 3, "food_web": 2 * 4 * 30, "synth_bramp": 30}
     methods = [method for study in studies.values() for method in study.variants.values()]
     assert not any("max_iterations" in method.model_fields_set for method in methods)
-    assert len(plan.fits) < 1500
+    assert sum(len(study.fit_jobs()) for study in studies.values()) < 1500
     kinds = set()
     for study in studies.values():
         check_figures(study)
@@ -44,9 +44,8 @@ def test_the_paper_has_every_default_study_unshortened_and_every_kind_of_figure(
     assert kinds == set(KINDS)
 
 
-def figure_plan(**clock):
-    given = {"studies": {"clock": clock}}
-    return FigurePlan(make_plan(given, DEFAULTS), given)
+def clock_workload(**clock):
+    return make_workload({"studies": {"clock": clock}}, DEFAULTS)
 
 
 @pytest.mark.parametrize(
@@ -68,24 +67,23 @@ def figure_plan(**clock):
 )
 def test_a_faulty_figure_is_refused_by_name(entry, message):
     with pytest.raises(InputError, match=f"study 'clock', figure 'mine'.*{message}"):
-        figure_plan(figures={"mine": entry})
+        clock_workload(figures={"mine": entry})
 
 
 def test_a_figure_name_cannot_leave_its_folder():
     with pytest.raises(InputError, match="use letters, digits"):
-        figure_plan(figures={"../up": {"kind": "box"}})
+        clock_workload(figures={"../up": {"kind": "box"}})
 
 
 def test_a_study_need_not_suit_the_figures_that_it_inherits():
-    assert figure_plan(methods=["ggm"]).chapters == ["results/clock/figures/chapter.pickle"]
+    assert list(clock_workload(methods=["ggm"]).studies) == ["results/clock"]
 
 
 def test_checking_figures_imports_no_heavy_library():
     code = (
         "import sys\n"
-        "from tanglebank.workflow.config import make_plan\n"
-        "from tanglebank.workflow.figures import FigurePlan\n"
-        "FigurePlan(make_plan({}, sys.argv[1]), {})\n"
+        "from tanglebank.workflow.config import make_workload\n"
+        "make_workload({}, sys.argv[1])\n"
         "print(*{'matplotlib', 'seaborn', 'statsmodels', 'scipy.stats'} & set(sys.modules))"
     )
 

@@ -11,7 +11,7 @@ import yaml
 
 from tanglebank.studies.claims.claim import published_claims
 from tanglebank.studies.claims.measures import edge_correlation
-from tanglebank.workflow.config import make_plan
+from tanglebank.workflow.config import make_workload
 from tanglebank.workflow.figures import StudyFiles, study_results
 
 ROOT = Path(__file__).parents[2]
@@ -106,7 +106,7 @@ def test_the_statistics_are_those_of_the_scores(folder):
 
 def test_each_row_of_the_scores_leads_to_its_own_network(folder, monkeypatch):
     monkeypatch.chdir(folder)
-    plan = make_plan({"studies": STUDIES}, ROOT / "config.yaml")
+    plan = make_workload({"studies": STUDIES}, ROOT / "config.yaml")
     files, rows = StudyFiles(plan.studies["results/genes"]), [6, 0, 3, 5]
 
     areas = [outcome.curves.auroc for outcome in files.outcomes(rows)]
@@ -137,7 +137,7 @@ def test_every_claim_has_a_row_and_the_report_opens_with_them(folder, page):
 
 def test_two_seeds_give_correlated_edges(folder, monkeypatch):
     monkeypatch.chdir(folder)
-    plan = make_plan({"studies": STUDIES}, ROOT / "config.yaml")
+    plan = make_workload({"studies": STUDIES}, ROOT / "config.yaml")
 
     rows = edge_correlation(study_results(plan.studies["results/synth_bram"]), over="seed")
 

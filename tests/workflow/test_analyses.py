@@ -1,8 +1,10 @@
 """The workflow as users run it, on one file."""
 
 import os
+import shutil
 import subprocess
 import sys
+from operator import attrgetter, methodcaller
 from pathlib import Path
 
 import pandas as pd
@@ -60,6 +62,9 @@ def test_a_series_gives_the_edges_of_python_with_scores_and_a_report(folder):
     for method, network in expected.items():
         written = edges[edges.method == method].drop(columns="method").reset_index(drop=True)
         pd.testing.assert_frame_equal(written, network.edges, check_exact=True, check_dtype=False)
+        pd.testing.assert_frame_equal(
+            tb.load(folder / "results/genes", method).edges, network.edges
+        )
     assert read(folder / "results/genes/scores.tsv").set_index("method").auroc["hbr"] == 1
     assert "ensemble" in (folder / "results/genes/report.html").read_text()
 
@@ -100,6 +105,23 @@ def test_a_survey_gets_a_job_per_target_maps_and_marks_on_unconverged_targets(fo
         .coefficient.mean()
         < 0
     )
+
+    # Format 1 had the same tables, and they alone open it.
+    network, record = tb.load(results), (results / "provenance.json").read_text()
+    shutil.copytree(results, folder / "old", ignore=shutil.ignore_patterns("*.npz"))
+    (folder / "old/provenance.json").write_text(record.replace('"format": 2', '"format": 1'))
+    old, c_on_a = tb.load(folder / "old"), methodcaller("coefficients", "C", "A")
+    for table in (attrgetter("convergence"), attrgetter("boundaries"), c_on_a):
+        pd.testing.assert_frame_equal(table(old), table(network), check_dtype=False)
+    pd.testing.assert_frame_equal(old.edges, network.edges[old.edges.columns])
+
+    deleted = [results / name for name in ("boundaries.tsv", "figures/network.svg")]
+    before = [path.read_bytes() for path in deleted]
+    for path in deleted:
+        path.unlink()
+    run = snakemake(folder, configfile={"analyses": {"moor": analysis}})
+    assert [path.read_bytes() for path in deleted] == before
+    assert "infer_" not in run.stderr
 
 
 def test_a_failing_plug_in_shows_its_log_and_leaves_the_other_results(folder):

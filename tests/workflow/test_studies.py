@@ -1,7 +1,7 @@
 """A study's jobs, run without Snakemake."""
 
 from tanglebank.workflow.simulation import observe_runs, run_simulators
-from tanglebank.workflow.storage import save
+from tanglebank.workflow.storage import write_value
 from tanglebank.workflow.study import Study
 
 
@@ -13,8 +13,8 @@ def test_a_method_that_needs_no_rates_is_fitted_once_for_all_of_them(tmp_path):
         "methods": {"hbr": {}, "kinetic": {"max_iterations": 100}},
     }
     study = Study.checked("rates", str(tmp_path), entry, 1, "")
-    (tmp_path / "data").mkdir()
-    save(study.data_file("shard_1"), observe_runs(study.cases, run_simulators(study.cases, 1)))
+    observed = observe_runs(study.cases, run_simulators(study.cases, 1))
+    write_value(study.data_file("shard_1"), observed)
     distinct = {
         job.variant: len({tuple(network.edges.score) for network in study.fit(job)[0].values()})
         for job in study.fit_jobs()

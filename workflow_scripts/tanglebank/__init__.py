@@ -4,6 +4,7 @@ from tanglebank.data import Series, Survey, read_series, read_survey
 from tanglebank.errors import InputError
 from tanglebank.evaluate.curves import auc
 from tanglebank.inference import infer
+from tanglebank.loading import load
 from tanglebank.network import Network
 
 __version__ = "0.1.0"
@@ -15,6 +16,7 @@ __all__ = [
     "Survey",
     "auc",
     "infer",
+    "load",
     "read_series",
     "read_survey",
 ]

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 PACKAGE = Path(__file__).parent
-_IMPORT = re.compile(r"^\s*from (tanglebank\.[\w.]+) import", re.MULTILINE)
-_NO_EFFECT = re.compile(r"tanglebank\.(report|studies\.(figures|schema|results)|\w+\.registry$)")
+_IMPORT = re.compile(r"^ *(?:from (tanglebank[\w.]*) )?import (\([^)]*\)|.*)", re.MULTILINE)
+# A new method or simulator outdates no other's results, and none depends on how it can be drawn.
+_NO_EFFECT = re.compile(r"tanglebank\.(drawing|report|studies|\w+\.registry$)")
 
 
 @cache
@@ -25,29 +26,51 @@ def source_digest(*parts: str) -> str:
     return digest.hexdigest()[:16]
 
 
-@cache
-def code_digest(*modules: str) -> str:
-    """Digest of modules, such as 'tanglebank.inference', and all of ours that they import.
+def code_digest(*roots: str) -> str:
+    return source_digest(*code_files(*roots))
 
-    Figures are left out: a network can draw itself, but no result depends on how. So are the
-    registries, so that a new method or simulator outdates no other's results.
-    """
-    found, pending = set(), set(modules)
+
+@cache
+def code_files(*roots: str, without: tuple[str, ...] = ()) -> list[str]:
+    """Those of modules or whole packages, such as 'tanglebank.report', and all of ours that they
+    import, unless that is only through the modules in `without`."""
+    packages = [root for root in roots if _location(root).is_dir()]
+    found, pending = set(without), set(roots).union(*map(_modules_in, packages))
     while pending:
         found.add(module := pending.pop())
-        imported = _imports(module).difference(found)
+        imported = imported_modules(module).difference(found)
         pending.update(name for name in imported if not _NO_EFFECT.match(name))
-    return source_digest(*sorted(map(_source_file, found)))
-
-
-def _source_file(module: str) -> str:
-    path = "/".join(module.split(".")[1:])
-    return f"{path}/__init__.py" if (PACKAGE / path).is_dir() else f"{path}.py"
+    paths = [*map(_location, packages), *map(_source_file, found.difference(without))]
+    return sorted(str(path.relative_to(PACKAGE)) for path in paths)
 
 
 @cache
-def _imports(module: str) -> frozenset[str]:
-    return frozenset(_IMPORT.findall((PACKAGE / _source_file(module)).read_text("utf-8")))
+def imported_modules(module: str) -> frozenset[str]:
+    """One that imports by a name made from `__package__` may take any of its neighbours."""
+    path = _source_file(module)
+    source, found = path.read_text("utf-8"), set()
+    for parent, names in _IMPORT.findall(source):
+        for name in re.findall(r"[\w.]+", names):
+            whole = f"{parent}.{name}" if parent else name
+            found.add(whole if _source_file(whole).is_file() else parent)
+    if "{__package__}" in source and path.parent != PACKAGE:
+        found |= _modules_in(module.rpartition(".")[0])
+    return frozenset(name for name in found if name.partition(".")[0] == PACKAGE.name)
+
+
+def _modules_in(package: str) -> set[str]:
+    paths = (path.relative_to(PACKAGE.parent) for path in _location(package).rglob("*.py"))
+    return {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths}
+
+
+def _location(module: str) -> Path:
+    return PACKAGE.parent.joinpath(*module.split("."))
+
+
+@cache
+def _source_file(module: str) -> Path:
+    path = _location(module)
+    return path / "__init__.py" if path.is_dir() else Path(f"{path}.py")
 
 
 def file_digest(path: str | Path) -> str:

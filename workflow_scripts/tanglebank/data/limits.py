@@ -9,6 +9,8 @@ MAX_SAMPLES = 1_000_000
 # A float, and the copies of it that sorting and averaging make.
 BYTES_PER_VALUE = 32
 _ADVICE = "Keep a part of it, and narrow the run with `regulators` and `targets`."
+# A variable with fewer is set aside.
+MIN_VALUES = 4
 
 
 def require_size(name: str, samples: int, variables: int) -> None:

@@ -14,6 +14,7 @@ from tanglebank.data.design import joined_labels
 from tanglebank.data.expression import silent_genes
 from tanglebank.data.headings import LIGHT
 from tanglebank.data.labels import labelled
+from tanglebank.data.limits import MIN_VALUES
 from tanglebank.data.perturbations import with_genes
 from tanglebank.data.reading import Reading, Source
 from tanglebank.data.rows import split_sheet
@@ -24,7 +25,7 @@ from tanglebank.data.series_layouts import read_samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
 from tanglebank.data.table import Labels, Table, first_rows, group_codes
-from tanglebank.data.variables import MIN_VALUES, closing_notes, uninformative
+from tanglebank.data.variables import closing_notes, uninformative
 from tanglebank.errors import InputError, counted, listed, require_known
 from tanglebank.settings import takes_settings
 

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
 from tanglebank.data.headings import BOOKKEEPING, COUNTER, REMARK, TOTAL, Role
+from tanglebank.data.limits import MIN_VALUES
 from tanglebank.data.numbers import head_numbers, holds_fractions, seem_measured, text_columns
 from tanglebank.data.reading import Reading
 from tanglebank.data.table import Table, group_codes
 from tanglebank.errors import listed, require_known
 
-MIN_VALUES = 4
 # What arithmetic leaves of a constant, as in 0.3 and 0.1 + 0.2, relative to its size.
 ROUNDING = 1e-12
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from tanglebank.data import Series
-from tanglebank.data.variables import MIN_VALUES
+from tanglebank.data.limits import MIN_VALUES
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.mcmc.driver import sample

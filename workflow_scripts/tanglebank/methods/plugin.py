@@ -15,10 +15,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PrivateAttr, model_validator
 
-from tanglebank.data import Data, Series, read_scored_edges
+from tanglebank.data import Data, Series
+from tanglebank.data.edges import read_scored_edges
+from tanglebank.data.rows import split_sheet
+from tanglebank.data.series import PERTURBATIONS
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Fit
 from tanglebank.methods.method import JointRegression
+from tanglebank.methods.plugin_files import files_used
 from tanglebank.network import Network
 from tanglebank.problems import Problem, SeriesProblems
 
@@ -52,10 +56,11 @@ class Plugin(JointRegression):
         return self
 
     def files(self) -> list[str]:
-        words = shlex.split(self.command or "")
-        words += [self.function.rpartition(":")[0]] if isinstance(self.function, str) else []
-        words += [str(self.edges)] if isinstance(self.edges, str | Path) else []
-        return [word for word in words if len(word) < 250 and Path(word).is_file()]
+        if self.edges is not None:
+            return [split_sheet(self.edges)[0]] if isinstance(self.edges, str | Path) else []
+        module = self.function.rpartition(":")[0] if isinstance(self.function, str) else ""
+        words = [*shlex.split(self.command or ""), module, *map(str, self.arguments.values())]
+        return files_used(words, [module] if module and not module.endswith(".py") else [])
 
     def prepared(self, data: Data, finished: Sequence[Network]) -> Self:
         plugin = self.model_copy()
@@ -75,7 +80,8 @@ class Plugin(JointRegression):
     def _tables(self, problems: Sequence[Problem]) -> dict[str, pd.DataFrame]:
         pairs = [(name, problem.target) for problem in problems for name in problem.regulators]
         if isinstance(data := self._data, Series):
-            keys = data.samples.assign(knockout=data.samples["knockout"].map("+".join))
+            joined = data.samples.filter(PERTURBATIONS).map("+".join)
+            keys = data.samples.assign(**joined)
             keys = keys.drop(columns=data.variables, errors="ignore")
             responses = SeriesProblems(data, self.default_rates).response
             rates = keys[["series", "time"]].join(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers, Mask
-from tanglebank.data.variables import MIN_VALUES
+from tanglebank.data.limits import MIN_VALUES
 
 
 class UnusableTarget(Exception):

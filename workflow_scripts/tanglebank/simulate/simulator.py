@@ -48,7 +48,7 @@ class Simulator(Settings):
 
     @abstractmethod
     def run(self, seed: np.random.SeedSequence) -> Any:
-        """Do the costly, random part. The result is small and can be pickled."""
+        """Do the costly, random part. The result is small and is made of what an archive holds."""
 
     def observe(self, run: Any) -> Simulation:
         """Make a data set of a run, cheaply and without chance. By default a run is one already."""

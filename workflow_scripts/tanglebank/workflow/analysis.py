@@ -1,26 +1,31 @@
 """An analysis: some methods on one of the user's files."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 
+from tanglebank.archive import content_digest, read_archive
 from tanglebank.data import READER_SETTINGS, Data, files_named, read_data
 from tanglebank.data.rows import split_sheet
 from tanglebank.defaults import with_default_method
-from tanglebank.digests import file_digest, value_digest
-from tanglebank.errors import InputError
+from tanglebank.digests import file_digest
+from tanglebank.errors import InputError, require_known
 from tanglebank.evaluate.curves import auc
 from tanglebank.inference import Inference
-from tanglebank.methods import Method, NetworkMethod
+from tanglebank.methods import METHODS, Method, NetworkMethod
 from tanglebank.network import Network
-from tanglebank.settings import Settings
+from tanglebank.settings import Settings, split_names
+from tanglebank.workflow.investigation import FitJob, Investigation
 from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, require_memory
-from tanglebank.workflow.storage import load
-from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint
-from tanglebank.workflow.variants import Named, make_variants
+from tanglebank.workflow.stamps import is_ours
+from tanglebank.workflow.variants import Named, make_variants, method_name
 
 # A job takes a second to start, which is a tenth of a costly target or many cheap ones. Jobs of
 # cheap targets grow in both number and size: one for 50 targets, and seven for 2,000.
@@ -28,6 +33,10 @@ MOST_JOBS = 32
 CHEAP_TARGETS_IN_ONE_JOB = 50
 # Up to this many, `targets` picks from the full run's numbers. Beyond, it is what cuts a file down.
 WHOLE_TARGETS = 50
+# Snakemake reads braces in a path as a wildcard and <name> as a variable, and has no escape.
+NOT_A_PATH = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
+# How a setting that names a file shows it before the file is made.
+TABLE_FILE = re.compile(r"(?i).*\.(csv|tsv|tab|txt|xlsx|xlsm|gz|zip)")
 
 
 class AnalysisSettings(Settings):
@@ -40,68 +49,92 @@ class AnalysisSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis(Unit):
-    settings: AnalysisSettings
-    reading: dict[str, Any]
-    checksums: dict[str, str]
-    """Of the data, and by path of each other file that the reader takes."""
-    kind: str
-    targets: dict[str, list[str]]
-    """Those that each variant can fit."""
-    sizes: dict[str, Size]
-    block_size: int | None
+class AnalysisRequest:
+    """An analysis as the config gives it, before its files are read."""
 
-    @classmethod
-    def checked(
-        cls,
-        name: str,
-        folder: str,
-        entry: Mapping[str, Any],
-        block_size: int | None,
-        memory_gb: float | None,
-    ) -> "Analysis":
+    name: str
+    folder: str
+    entry: dict[str, Any]
+    block_size: int | None = None
+    memory_gb: float | None = None
+
+    def _settings(self) -> AnalysisSettings:
+        own = {key: self.entry[key] for key in AnalysisSettings.model_fields if key in self.entry}
+        return AnalysisSettings.parse(own, f"analysis {self.name!r}")
+
+    def method_names(self) -> dict[str, str]:
+        """By variant. If none is named, the data decide."""
+        entries = self._settings().methods or {name: {} for name in METHODS}
+        return {variant: method_name(variant, entry) for variant, entry in entries.items()}
+
+    def files(self) -> list[str]:
+        """The data, and the other tables that the settings name."""
+        settings = self._settings()
+        paths = [split_sheet(path)[0] for path in (settings.data, settings.truth) if path]
+        others = {key: value for key, value in self.entry.items() if key not in ("data", "truth")}
+        paths += _table_files(others)
+        return [os.path.normpath(p) for p in dict.fromkeys(paths) if not NOT_A_PATH.search(p)]
+
+    def checked(self) -> "Analysis":
         """Read the file and pose every problem, so that any fault shows before a job starts."""
-        own = {key: value for key, value in entry.items() if key in AnalysisSettings.model_fields}
-        reading = {key: value for key, value in entry.items() if key in READER_SETTINGS}
-        options = {key: value for key, value in entry.items() if key not in own | reading}
-        settings = AnalysisSettings.parse(own, f"analysis {name!r}")
+        settings = self._settings()
+        reading = {key: value for key, value in self.entry.items() if key in READER_SETTINGS}
+        taken = {*AnalysisSettings.model_fields, *reading}
+        options = {key: value for key, value in self.entry.items() if key not in taken}
         data = read_data(settings.data, reading)
-        checksums = _checksums(settings.data, reading)
         reading["kind"] = data.kind
 
-        def planned(entries: Named) -> "Analysis":
+        def planned(entries: Named) -> Analysis:
             variants = _variants(entries, options, data)
             # Before the problems are posed, which for a run that is too large takes minutes.
             sizes = {variant: _size(data, method) for variant, method in variants.items()}
             fits = [(variants[variant], size) for variant, size in sizes.items()]
-            require_memory(settings.data, gathering_needs(fits), memory_gb)
-            targets = {
-                variant: _usable_targets(Inference(data, method), settings)
-                for variant, method in variants.items()
-            }
-            analysis = cls(
-                name,
-                folder,
+            require_memory(settings.data, gathering_needs(fits), self.memory_gb)
+            analysis = Analysis(
+                self.name,
+                self.folder,
                 variants,
                 settings,
                 reading,
-                checksums,
-                data.kind,
-                targets,
-                sizes,
-                block_size,
+                targets={
+                    variant: _usable_targets(Inference(data, method), settings)
+                    for variant, method in variants.items()
+                },
+                files=[path for path in self.files() if Path(path).is_file()],
+                checksums=_checksums(settings, reading),
+                values_digest=_values_digest(data),
+                sizes=sizes,
+                block_size=self.block_size,
             )
             for job in analysis.fit_jobs():
-                require_memory(settings.data, analysis.fit_needs(job), memory_gb)
+                require_memory(settings.data, analysis.fit_needs(job), self.memory_gb)
             return analysis
 
         if settings.methods is None:
             return with_default_method(lambda method: planned({method: {}}), data, options)[0]
         return planned(settings.methods)
 
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Investigation):
+    settings: AnalysisSettings
+    reading: dict[str, Any]
+    targets: dict[str, list[str]]
+    """Those that each variant can fit."""
+    files: list[str]
+    checksums: dict[str, str]
+    """Of the data and the truth, and by path of each other file that the reader takes."""
+    values_digest: str
+    sizes: dict[str, Size]
+    block_size: int | None
+
+    @property
+    def is_survey(self) -> bool:
+        return self.reading["kind"] == "survey"
+
     def read(self) -> Data:
         data = read_data(self.settings.data, self.reading)
-        if _checksums(self.settings.data, self.reading) != self.checksums:
+        if _values_digest(data) != self.values_digest:
             raise InputError(f"{self.settings.data}: the input changed during the run. Run again.")
         return data
 
@@ -120,9 +153,20 @@ class Analysis(Unit):
         jobs = targets if method.costly else math.sqrt(targets / CHEAP_TARGETS_IN_ONE_JOB)
         return min(math.ceil(jobs), MOST_JOBS)
 
-    def jobs_of(self, target: str) -> list[FitJob]:
-        """For each variant that can fit the target, the job that does."""
+    def target_named(self, stem: str) -> str | None:
+        """In a file's name, a target's `/` is written `%2F`, as in an address."""
+        known = set().union(*self.targets.values())
+        return next((name for name in (stem, unquote(stem)) if name in known), None)
+
+    def jobs_of(self, stem: str) -> list[FitJob]:
+        """For each variant that can fit the target with a file of this name, the job that does."""
+        target = self.target_named(stem) or stem
+        require_known([target], set().union(*self.targets.values()), "There is no target")
         return [job for job in self.fit_jobs() if target in job.share_of(self.targets[job.variant])]
+
+    def target_tables(self) -> list[Path]:
+        """Those that earlier runs were asked for."""
+        return sorted(filter(is_ours, Path(self.folder).glob("targets/*.tsv")))
 
     def fit_needs(self, job: FitJob) -> Needs:
         return fit_needs(self.variants[job.variant], self.sizes[job.variant], job.blocks)
@@ -130,47 +174,40 @@ class Analysis(Unit):
     def gathering_needs(self) -> Needs:
         return gathering_needs((self.variants[name], size) for name, size in self.sizes.items())
 
-    def fit_inputs(self, job: FitJob) -> list[str]:
-        return []
+    def data_key(self, job: FitJob) -> str:
+        return self.values_digest
 
-    def fit_fingerprint(self, job: FitJob) -> str:
-        method = method_fingerprint(self.variants[job.variant], "analysis.py")
-        return value_digest(self.checksums, self.reading, method, job.blocks)
-
-    def fit(self, job: FitJob) -> tuple[Network, pd.DataFrame]:
+    def fit(self, job: FitJob, threads: int = 1) -> tuple[Network, pd.DataFrame]:
         members = [self._network(member) for member in self.variants[job.variant].needs()]
         inference = Inference(self.read(), self.variants[job.variant], finished=members)
         # Unusable targets are shared out too, so that each block records why it left them.
         unusable = sorted(set(inference.targets).difference(self.targets[job.variant]))
-        network = inference.run([*job.share_of(self.targets[job.variant]), *job.share_of(unusable)])
+        targets = [*job.share_of(self.targets[job.variant]), *job.share_of(unusable)]
+        network = inference.run(targets, threads)
         return network, network.edges
 
     def networks(self) -> dict[str, Network]:
         return {variant: self._network(variant) for variant in self.variants}
 
     def _network(self, variant: str) -> Network:
-        jobs = (job for job in self.fit_jobs() if job.variant == variant)
-        return Network.joined(load(self.fit_file(job)) for job in jobs)
+        jobs = self._jobs[variant].values()
+        return Network.joined(read_archive(self.fit_file(job)) for job in jobs)
 
-    def outputs(self) -> list[str]:
+    def results(self) -> list[str]:
         names = ["edges.tsv", "report.html", "network.graphml"]
-        names += ["undirected.tsv"] if self.kind == "survey" else []
+        names += ["undirected.tsv"] if self.is_survey else []
         names += ["scores.tsv"] if self.settings.truth else []
         return [f"{self.folder}/{name}" for name in names]
 
-    def side_outputs(self) -> list[str]:
-        return [f"{self.folder}/{name}" for name in ("convergence.tsv", "provenance.json")]
+    def other_results(self) -> list[str]:
+        names = ["convergence.tsv", "networks.npz", "provenance.json", "figures/index.tsv"]
+        names += ["boundaries.tsv", "coefficients.tsv"] if self.is_survey else []
+        names += [f"targets/{p.name}" for p in self.target_tables() if self.target_named(p.stem)]
+        return [f"{self.folder}/{name}" for name in names]
 
     def provenance(self) -> dict[str, Any]:
-        truth = (
-            {"truth": file_digest(split_sheet(self.settings.truth)[0])}
-            if self.settings.truth
-            else {}
-        )
-        return {
-            "analysis": self.settings.model_dump(exclude={"methods"}) | self.reading,
-            "sha256": self.checksums | truth,
-        }
+        settings = self.settings.model_dump(exclude={"methods"}) | self.reading
+        return {"analysis": settings, "sha256": self.checksums}
 
 
 def _variants(entries: Named, options: Mapping[str, Any], data: Data) -> dict[str, Method]:
@@ -196,6 +233,24 @@ def _size(data: Data, method: Method) -> Size:
     return Size(len(data.levels), len(data.variables), len(targets), len(regulators))
 
 
-def _checksums(data: str, reading: Mapping[str, Any]) -> dict[str, str]:
-    others = {path: file_digest(path) for path in files_named(reading)}
-    return others | {"data": file_digest(split_sheet(data)[0])}
+def _checksums(settings: AnalysisSettings, reading: Mapping[str, Any]) -> dict[str, str]:
+    paths = {path: path for path in files_named(reading)} | {"data": settings.data}
+    paths |= {"truth": settings.truth} if settings.truth else {}
+    return {name: file_digest(split_sheet(path)[0]) for name, path in paths.items()}
+
+
+def _values_digest(data: Data) -> str:
+    """The notes say how a file was written, which no fit depends on."""
+    return content_digest(replace(data, notes=()))
+
+
+def _table_files(setting: object) -> Iterator[str]:
+    if isinstance(setting, Mapping):
+        yield from _table_files([value for key, value in setting.items() if key != "command"])
+    elif isinstance(setting, list | tuple):
+        for each in setting:
+            yield from _table_files(each)
+    elif isinstance(setting, str | Path):
+        # Unlike Path's, this test takes a list of names that is too long for a path.
+        texts = [str(setting)] if os.path.lexists(setting) else split_names(str(setting))
+        yield from filter(TABLE_FILE.fullmatch, (split_sheet(text)[0] for text in texts))

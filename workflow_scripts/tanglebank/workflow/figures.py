@@ -1,17 +1,15 @@
 """The figures of a run's studies: checked when the Snakefile is read, and drawn by its jobs."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, get_args
 
 import pandas as pd
 
-from tanglebank.digests import code_digest, source_digest, value_digest
 from tanglebank.evaluate.outcomes import Outcome
 from tanglebank.settings import split_names
 from tanglebank.simulate.simulator import Simulation
@@ -23,50 +21,15 @@ from tanglebank.studies.schema import (
     detail_tables,
     parse_figure,
 )
-from tanglebank.workflow.config import RunSettings
 from tanglebank.workflow.gathering import study_outcomes
-from tanglebank.workflow.plan import Plan, Wildcards
 from tanglebank.workflow.selection import level_spelling
+from tanglebank.workflow.stamps import remove_if_ours
 from tanglebank.workflow.study import Case, Study
 from tanglebank.workflow.variants import require_folder_names
 
 if TYPE_CHECKING:
     from tanglebank.studies.figures.chapter import Chapter
     from tanglebank.studies.results import Results
-
-CHAPTER = "figures/chapter.pickle"
-
-
-class FigurePlan:
-    """What the rules look up. Making one checks the studies' figures.
-
-    A study in the `given` config may inherit its figures from the default one, and lack what some
-    need. That is no fault of the user's: those are left out when drawing.
-    """
-
-    def __init__(self, plan: Plan, given: Mapping[str, Any]) -> None:
-        self._plan = plan
-        self.chapters = [f"{folder}/{CHAPTER}" for folder in plan.studies]
-        self.scores = [f"{folder}/scores.tsv" for folder in plan.studies]
-        self.report_folders = [plan.outdir] if plan.studies else []
-        entries = RunSettings.parse({"studies": given.get("studies") or {}}, "config").studies
-        for study in plan.studies.values():
-            if study.name not in entries or "figures" in entries[study.name]:
-                check_figures(study)
-
-    def fingerprint(self, wildcards: Wildcards) -> str:
-        figures = list(self._plan.studies[wildcards.folder].settings.figures.items())
-        return value_digest(
-            self._plan.report_fingerprint(wildcards), figures, code_digest(__name__)
-        )
-
-    def run_fingerprint(self, wildcards: Wildcards) -> str:
-        """Of the claims and the report, which draw on every study."""
-        studies = [
-            (folder, self.fingerprint(SimpleNamespace(folder=folder)))
-            for folder in self._plan.studies
-        ]
-        return value_digest(studies, source_digest("studies/claims", "workflow/claims.py"))
 
 
 def check_figures(study: Study) -> None:
@@ -86,7 +49,7 @@ def draw_study(study: Study, report_folder: str) -> "Chapter":
     )
     for name in set(get_args(DetailName)).difference(chapter.details):
         # One from an earlier run would no longer be that of these fits.
-        Path(study.folder, f"{name}.tsv").unlink(missing_ok=True)
+        remove_if_ours(Path(study.folder, f"{name}.tsv"))
     return chapter
 
 

@@ -3,49 +3,37 @@
 import json
 import platform
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
 
 from tanglebank import __version__
+from tanglebank.archive import read_archive
 from tanglebank.evaluate.outcomes import Outcome, score_table
+from tanglebank.loading import RESULTS_FORMAT
 from tanglebank.network import Network
 from tanglebank.workflow.analysis import Analysis
-from tanglebank.workflow.storage import load, write_table, write_text
+from tanglebank.workflow.investigation import Investigation, method_code
+from tanglebank.workflow.stamps import remove_if_ours
+from tanglebank.workflow.storage import write_text
 from tanglebank.workflow.study import Study
-from tanglebank.workflow.unit import Unit, method_code
 
-FORMAT_VERSION = 1
 LIBRARIES = ("gillespy2", "numba", "numpy", "pandas", "scikit-learn", "scipy", "snakemake")
-# Coefficients are mapped for edges that are at least this probable.
-MAPPED_SCORE = 0.5
+PARTIAL_TABLES = ("edges.partial.tsv", "scores.partial.tsv")
 
 
-def gather_analysis(analysis: Analysis) -> None:
-    folder, networks = Path(analysis.folder), analysis.networks()
-    tables = {
-        "convergence": {name: network.convergence for name, network in networks.items()},
-        "edges": {name: network.edges for name, network in networks.items()},
-    }
-    if analysis.kind == "survey":
-        tables["boundaries"] = {name: network.boundaries for name, network in networks.items()}
-        tables["coefficients"] = {
-            name: _coefficients(network) for name, network in networks.items()
-        }
-    for stem, by_method in tables.items():
-        write_table(folder / f"{stem}.tsv", stacked(by_method))
-    write_provenance(analysis)
-    if not analysis.settings.truth:
-        # Scores from a run with a truth would no longer be those of these edges.
-        (folder / "scores.tsv").unlink(missing_ok=True)
+def remove_former_tables(analysis: Analysis) -> None:
+    """Those of an earlier run that this one does not have would pass for its own."""
+    paths = [*Path(analysis.folder).glob("*.tsv"), *analysis.target_tables()]
+    remove_if_ours(*set(paths).difference(map(Path, analysis.results() + analysis.other_results())))
 
 
-def target_edges(analysis: Analysis, target: str) -> pd.DataFrame:
-    jobs = analysis.jobs_of(target)
-    edges = stacked({job.variant: load(analysis.fit_file(job)).edges for job in jobs})
-    return edges[edges["target"] == target]
+def target_edges(analysis: Analysis, stem: str) -> pd.DataFrame:
+    jobs = analysis.jobs_of(stem)
+    edges = stacked({job.variant: read_archive(analysis.fit_file(job)) for job in jobs})
+    return edges[edges["target"] == analysis.target_named(stem)]
 
 
 def analysis_scores(analysis: Analysis) -> pd.DataFrame:
@@ -62,7 +50,7 @@ def study_outcomes(study: Study) -> Iterator[Outcome]:
         blocks = defaultdict(list)
         for job in jobs:
             if job.shard == shard:
-                blocks[job.variant].append(load(study.fit_file(job)))
+                blocks[job.variant].append(read_archive(study.fit_file(job)))
         for case, simulation in study.simulations(shard):
             for variant, parts in blocks.items():
                 network = Network.joined(part[case.key] for part in parts)
@@ -78,33 +66,25 @@ def study_scores(study: Study) -> pd.DataFrame:
     return scores.sort_index(kind="stable", ignore_index=True)
 
 
-def write_provenance(unit: Unit) -> None:
+def write_provenance(path: str, investigation: Investigation) -> None:
     methods = {
         name: {"method": method.name, **method.model_dump()}
-        for name, method in unit.variants.items()
+        for name, method in investigation.variants.items()
     }
     record = {
-        "format": FORMAT_VERSION,
-        **unit.provenance(),
+        "format": RESULTS_FORMAT,
+        **investigation.provenance(),
         "methods": methods,
         "versions": {"tanglebank": __version__, "python": platform.python_version()}
         | {name: version(name) for name in LIBRARIES},
-        "code": {name: method_code(method) for name, method in unit.variants.items()},
+        "code": {name: method_code(method) for name, method in investigation.variants.items()},
     }
-    write_text(f"{unit.folder}/provenance.json", json.dumps(record, indent=2, default=str) + "\n")
+    write_text(path, json.dumps(record, indent=2, default=str) + "\n")
 
 
-def stacked(by_method: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(by_method, names=["method"]).reset_index("method")
-
-
-def _coefficients(network: Network) -> pd.DataFrame:
-    edges = network.edges
-    likely = edges[(edges["score"] >= MAPPED_SCORE) & edges["target"].isin(list(network.maps))]
-    maps = {
-        pair: network.coefficients(*pair)
-        for pair in zip(likely["regulator"], likely["target"], strict=True)
-    }
-    if not maps:
-        return pd.DataFrame(columns=["regulator", "target", "x", "y", "coefficient"])
-    return pd.concat(maps, names=["regulator", "target"]).reset_index(["regulator", "target"])
+def stacked(
+    networks: Mapping[str, Network],
+    table_of: Callable[[Network], pd.DataFrame] = lambda network: network.edges,
+) -> pd.DataFrame:
+    tables = {name: table_of(network) for name, network in networks.items()}
+    return pd.concat(tables, names=["method"]).reset_index("method")

@@ -18,7 +18,7 @@ from tanglebank.methods.bayesian import MAX_TABLE_BYTES
 BASE_MB = 1000
 # For slow file systems, and for compiling on a kind of CPU that the cache has not seen.
 BASE_MINUTES = 10
-# A day is within most partitions' limits. Retries ask for more.
+# A day is within most partitions' limits. A job that asks for more may wait for ever.
 MOST_MINUTES = 24 * 60
 BYTES_PER_EDGE = 400
 EDGES_PER_SECOND = 10_000
@@ -50,7 +50,7 @@ class Needs:
 
     @property
     def minutes(self) -> int:
-        return min(BASE_MINUTES + math.ceil(self.seconds / 60), MOST_MINUTES)
+        return BASE_MINUTES + math.ceil(self.seconds / 60)
 
     @property
     def quick(self) -> bool:
@@ -84,22 +84,34 @@ def simulation_needs(size: Size, data_sets: int) -> Needs:
 
 
 def require_memory(name: str, needs: Needs, memory_gb: float | None) -> None:
-    """`memory_gb` is the most that a job may take, by default all of this machine's."""
-    limit = memory_gb or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
-    if needs.mem_mb / 1000 > limit:
+    if needs.mem_mb > (limit := _most_mb(memory_gb)):
         raise BeyondMethod(
             f"{name}: a job would take about {needs.mem_mb / 1000:,.1f} GB of memory, past the "
-            f"limit of {limit:,.1f} GB. Narrow the run with `regulators` and `targets`, or set "
-            "`memory_gb` if the machines that run the jobs have more."
+            f"limit of {limit / 1000:,.1f} GB. Narrow the run with `regulators` and `targets`, or "
+            "set `memory_gb` if the machines that run the jobs have more."
         )
 
 
-def requests(needs: Callable[[Any], Needs]) -> dict[str, Callable[[Any, int], int]]:
-    """A rule's `resources`, from a function of its wildcards. Each retry doubles them."""
-    return {
-        "mem_mb": lambda wildcards, attempt: needs(wildcards).mem_mb * 2 ** (attempt - 1),
-        "runtime": lambda wildcards, attempt: needs(wildcards).minutes * 2 ** (attempt - 1),
-    }
+def requests(
+    needs: Callable[[Any], Needs], memory_gb: float | None, in_turn: int = 1
+) -> dict[str, Callable[[Any, int], int]]:
+    """A rule's `resources`, from a function of its wildcards. Each retry doubles them, up to the
+    limits. `in_turn` jobs share one allocation, and so its time."""
+    most_mb, most_minutes = _most_mb(memory_gb), MOST_MINUTES // in_turn
+
+    def mem_mb(wildcards: Any, attempt: int) -> int:
+        return min(needs(wildcards).mem_mb * 2 ** (attempt - 1), most_mb)
+
+    def runtime(wildcards: Any, attempt: int) -> int:
+        return min(needs(wildcards).minutes * 2 ** (attempt - 1), most_minutes)
+
+    return {"mem_mb": mem_mb, "runtime": runtime}
+
+
+def _most_mb(memory_gb: float | None) -> int:
+    """`memory_gb` is the most that a job may take, by default all of this machine's."""
+    machine_gb = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
+    return round(1000 * (memory_gb or machine_gb))
 
 
 def _data_bytes(size: Size) -> int:

@@ -4,40 +4,32 @@ from dataclasses import replace
 from pathlib import Path
 
 from tanglebank.workflow.analysis import Analysis
-from tanglebank.workflow.gathering import analysis_scores, stacked, study_scores
-from tanglebank.workflow.stamps import is_current
+from tanglebank.workflow.gathering import PARTIAL_TABLES, analysis_scores, stacked, study_scores
+from tanglebank.workflow.investigation import Investigation
+from tanglebank.workflow.stamps import is_current, is_ours
 from tanglebank.workflow.storage import write_table
 from tanglebank.workflow.study import Study
-from tanglebank.workflow.unit import Unit
-
-PARTIAL = ("edges.partial.tsv", "scores.partial.tsv")
 
 
-def write_partial_tables(unit: Unit) -> list[Path]:
+def write_partial_tables(whole: Investigation) -> list[Path]:
     """They have names of their own, so that none passes for the whole result."""
     unfinished = {
         job.variant
-        for job in unit.fit_jobs()
-        if not is_current(unit.fit_file(job), unit.fit_stamp(job))
+        for job in whole.fit_jobs()
+        if not is_current(whole.fit_file(job), whole.fit_key(job))
     }
-    if not unfinished or unfinished == set(unit.variants):
+    if not unfinished or unfinished == set(whole.variants):
         return []
-    finished = {name: method for name, method in unit.variants.items() if name not in unfinished}
-    part, (edges, scores) = (
-        replace(unit, variants=finished),
-        (Path(unit.folder, name) for name in PARTIAL),
-    )
+    finished = {name: method for name, method in whole.variants.items() if name not in unfinished}
+    part, tables = replace(whole, variants=finished), {}
+    edges, scores = (Path(whole.folder, name) for name in PARTIAL_TABLES)
     if isinstance(part, Study):
-        write_table(scores, study_scores(part))
+        tables[scores] = study_scores(part)
     elif isinstance(part, Analysis):
-        write_table(
-            edges, stacked({name: network.edges for name, network in part.networks().items()})
-        )
+        tables[edges] = stacked(part.networks())
         if part.settings.truth:
-            write_table(scores, analysis_scores(part))
-    return [path for path in (edges, scores) if path.exists()]
-
-
-def remove_partial_tables(unit: Unit) -> None:
-    for name in PARTIAL:
-        Path(unit.folder, name).unlink(missing_ok=True)
+            tables[scores] = analysis_scores(part)
+    free = [path for path in tables if not path.exists() or is_ours(path)]
+    for path in free:
+        write_table(path, tables[path])
+    return free

@@ -1,45 +1,53 @@
-"""Beside each job's first output, the fingerprint of what it was made from.
+"""For each file that a run writes, a stamp in the hidden folder `.stamps` beside it.
 
-Snakemake records `params` in the working directory, so it takes a result for current if that
-record is lost, or if a run from another directory has since replaced the result. A stamp stays
-with its result.
+Its checksum tells our file from one that the user made or edited. A job's first output also has
+the job's key: a digest of the values, options and code that it was made from.
 """
 
-from functools import partial
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from tanglebank.workflow.storage import write_text
-
-
-def stamp_file(output: str) -> Path:
-    return Path(output).with_name(f".{Path(output).name}.stamp")
+from tanglebank.digests import file_digest
+from tanglebank.drafts import replacing
 
 
-def write_stamp(output: str, fingerprint: str) -> None:
-    write_text(stamp_file(output), fingerprint)
+def stamp_file(path: str | Path) -> Path:
+    return Path(path).parent / ".stamps" / Path(path).name
 
 
-def is_current(output: str, fingerprint: str) -> bool:
-    stamp = stamp_file(output)
-    return Path(output).exists() and stamp.exists() and stamp.read_text("utf-8") == fingerprint
+def read_stamp(path: str | Path) -> dict[str, str]:
+    try:
+        return json.loads(stamp_file(path).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
 
 
-def rerun_stale_jobs(workflow: Any) -> None:
-    """Have Snakemake rerun any job whose `fingerprint` parameter is not the one in its stamp.
-
-    Input functions are what Snakemake calls for just the jobs that a run's targets depend on,
-    before it decides which to run. Like its own check, this one obeys `--rerun-triggers`.
-    """
-    for rule in workflow.rules:
-        if rule.params.get("fingerprint"):
-            rule.set_input(partial(_force_if_stale, workflow, rule))
+def write_stamp(path: str | Path, **stamp: str) -> None:
+    with replacing(stamp_file(path)) as draft:
+        draft.write_text(json.dumps(stamp))
 
 
-def _force_if_stale(workflow: Any, rule: Any, wildcards: Any) -> list[str]:
-    output = rule.output[0].apply_wildcards(dict(wildcards.items()))
-    triggers = {trigger.item_to_choice() for trigger in workflow.rerun_triggers}
-    checked = workflow.is_main_process and "params" in triggers and Path(output).exists()
-    if checked and not is_current(output, rule.params.fingerprint(wildcards)):
-        workflow.dag.forcefiles.add(output)
-    return []
+@contextmanager
+def stamped(path: str | Path) -> Iterator[Path]:
+    """Like `replacing`. However the process ends, the file is not left without its stamp."""
+    with replacing(path) as draft:
+        yield draft
+        Path(path).unlink(missing_ok=True)
+        write_stamp(path, sha256=file_digest(draft))
+
+
+def is_ours(path: str | Path) -> bool:
+    checksum = read_stamp(path).get("sha256")
+    return bool(checksum) and Path(path).is_file() and checksum == file_digest(path)
+
+
+def is_current(output: str, key: str) -> bool:
+    return Path(output).exists() and read_stamp(output).get("key") == key
+
+
+def remove_if_ours(*paths: str | Path) -> None:
+    for path in filter(is_ours, paths):
+        Path(path).unlink()
+        stamp_file(path).unlink()

@@ -1,18 +1,24 @@
-"""The texts, tables and intermediate values that jobs write."""
+"""The texts, tables and values that jobs write. Each appears whole, with its stamp."""
 
-import pickle
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from tanglebank.archive import write_archive
 from tanglebank.data.edges import FORMULA
-from tanglebank.drafts import replacing
+from tanglebank.workflow.stamps import stamped
+
+if TYPE_CHECKING:
+    from tanglebank.report.pictures import Picture
+
+FIGURE_INDEX = "figures/index.tsv"
 
 
 def write_text(path: str | Path, text: str) -> None:
-    with replacing(path) as draft:
+    with stamped(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
@@ -24,15 +30,28 @@ def write_table(path: str | Path, table: pd.DataFrame) -> None:
         # A few names fill many rows, and hardly any needs the slow replacement.
         if any(re.match(FORMULA, str(text)) for text in column.unique())
     }
-    with replacing(path) as draft:
+    with stamped(path) as draft:
         table.assign(**texts).to_csv(draft, sep="\t", index=False, lineterminator="\n")
 
 
-def save(path: str | Path, value: object) -> None:
-    """Hand a value to a later job. These files are remade whenever the code changes."""
-    with replacing(path) as draft:
-        draft.write_bytes(pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+def write_value(path: str | Path, value: object) -> None:
+    with stamped(path) as draft:
+        write_archive(draft, value)
 
 
-def load(path: str | Path) -> Any:
-    return pickle.loads(Path(path).read_bytes())
+def write_figures(index: str, pictures: Sequence["Picture"]) -> None:
+    """Which figures there are depends on the results, so a rule declares their index. It cannot
+    declare their folder, which Snakemake would delete with any files of the user's own."""
+    from tanglebank.report.pictures import save_pictures
+
+    save_pictures(Path(index).parent, pictures)
+    rows = [(f"{picture.name}.svg", picture.caption) for picture in pictures]
+    write_table(index, pd.DataFrame(rows, columns=["file", "caption"]))
+
+
+def lacks_figures(output: str) -> bool:
+    """Whether this is an index of figures, of which one has been deleted."""
+    if not (output.endswith(FIGURE_INDEX) and Path(output).exists()):
+        return False
+    names = pd.read_csv(output, sep="\t")["file"]
+    return not all(Path(output).with_name(name).exists() for name in names)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self, get_args
 import pandas as pd
 from pydantic import BeforeValidator, Field, PositiveInt
 
+from tanglebank.archive import read_archive
 from tanglebank.data.published import FILES
 from tanglebank.digests import code_digest, source_digest, value_digest
 from tanglebank.errors import InputError, require_known
@@ -19,10 +20,9 @@ from tanglebank.network import Network
 from tanglebank.settings import Names, Settings, split_names
 from tanglebank.simulate.registry import simulator_class
 from tanglebank.simulate.simulator import Simulation, Simulator
-from tanglebank.studies.schema import TableName
+from tanglebank.studies.schema import TableName, detail_tables
+from tanglebank.workflow.investigation import DRAWING, FitJob, Investigation
 from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, simulation_needs
-from tanglebank.workflow.storage import load
-from tanglebank.workflow.unit import FitJob, Unit, method_fingerprint
 from tanglebank.workflow.variants import Named, make_variants
 from tanglebank.workflow.warming import warm_up
 
@@ -85,7 +85,7 @@ class Case:
 
 
 @dataclass(frozen=True, eq=False)
-class Study(Unit):
+class Study(Investigation):
     settings: StudySettings
     seed: int
     cases: list[Case]
@@ -140,20 +140,20 @@ class Study(Unit):
         return [f"{self.downloads}/{name}" for name in self.cases[0].simulator.files]
 
     def data_file(self, shard: str) -> str:
-        return f"{self.folder}/data/{shard}.pickle"
+        return f"{self.folder}/data/{shard}.npz"
 
-    def runs_fingerprint(self, shard: str) -> str:
+    def runs_key(self, shard: str) -> str:
         cases = self.shards[shard]
         code = (
             code_digest(type(cases[0].simulator).__module__),
-            source_digest("workflow/simulation.py"),
+            source_digest("workflow/simulation.py", "archive.py"),
         )
         return value_digest(self.seed, sorted({case.run_name for case in cases}), code)
 
-    def data_fingerprint(self, shard: str) -> str:
+    def observed_key(self, shard: str) -> str:
         names = sorted({case.data_name for case in self.shards[shard]})
         code = code_digest("tanglebank.workflow.simulation")
-        return value_digest(self.runs_fingerprint(shard), names, code)
+        return value_digest(self.runs_key(shard), names, code)
 
     def simulation_needs(self, shard: str) -> Needs:
         return simulation_needs(SIMULATED, len({case.data_name for case in self.shards[shard]}))
@@ -174,16 +174,15 @@ class Study(Unit):
         return jobs
 
     def fit_inputs(self, job: FitJob) -> list[str]:
-        return [self.data_file(job.shard)]
+        return [self.data_file(job.shard), *super().fit_inputs(job)]
 
-    def fit_fingerprint(self, job: FitJob) -> str:
-        method = method_fingerprint(self.variants[job.variant], "study.py")
-        return value_digest(self._shard_fingerprints[job.shard], method, job.blocks)
+    def data_key(self, job: FitJob) -> str:
+        return self._shard_keys[job.shard]
 
     @cached_property
-    def _shard_fingerprints(self) -> dict[str, str]:
+    def _shard_keys(self) -> dict[str, str]:
         return {
-            shard: value_digest(self.data_fingerprint(shard), [case.labels for case in cases])
+            shard: value_digest(self.observed_key(shard), [case.labels for case in cases])
             for shard, cases in self.shards.items()
         }
 
@@ -191,15 +190,23 @@ class Study(Unit):
         cases = len(self.shards[job.shard])
         return fit_needs(self.variants[job.variant], SIMULATED, job.blocks, cases)
 
+    def fit_threads(self, job: FitJob) -> int:
+        """A study has jobs enough for the cores, and they use them better than threads do."""
+        return 1
+
     def gathering_needs(self) -> Needs:
         fits = [(method, SIMULATED) for method in self.variants.values()]
         return gathering_needs(fits, max(map(len, self.shards.values())))
 
-    def fit(self, job: FitJob) -> tuple[dict[tuple[Level, ...], Network], pd.DataFrame]:
+    def fit(
+        self, job: FitJob, threads: int = 1
+    ) -> tuple[dict[tuple[Level, ...], Network], pd.DataFrame]:
         # Loading the kernels would otherwise count as the first data set's CPU time.
         warm_up([self.variants[job.variant]])
         networks, tables, fitted = {}, [], dict[Hashable, Network]()
-        members = [[load(self.fit_file(part)) for part in jobs] for jobs in self.member_jobs(job)]
+        members = [
+            [read_archive(self.fit_file(part)) for part in jobs] for jobs in self.member_jobs(job)
+        ]
         for case, simulation in self.simulations(job.shard):
             method = _with_levels(self.variants[job.variant], case.levels, case.simulator)
             # Cases that look alike to a method share a fit. An ensemble's members may still differ.
@@ -212,22 +219,28 @@ class Study(Unit):
                     [case.name_for(method)],
                     [Network.joined(block[case.key] for block in blocks) for blocks in members],
                 )
-                fitted[fit] = inference.run(job.share_of(inference.usable_targets()))
+                fitted[fit] = inference.run(job.share_of(inference.usable_targets()), threads)
             network = networks[case.key] = fitted[fit]
             if network.results:
                 tables.append(network.edges.assign(**case.labels))
         return networks, pd.concat(tables) if tables else pd.DataFrame()
 
     def simulations(self, shard: str) -> Iterator[tuple[Case, Simulation]]:
-        by_name = load(self.data_file(shard))
+        by_name = read_archive(self.data_file(shard))
         return ((case, by_name[case.data_name]) for case in self.shards[shard])
 
-    def outputs(self) -> list[str]:
-        return [f"{self.folder}/scores.tsv"]
+    def results(self) -> list[str]:
+        names = ["scores", *detail_tables(self.settings.figures)]
+        return [f"{self.folder}/{name}.tsv" for name in names]
 
-    def side_outputs(self) -> list[str]:
+    def other_results(self) -> list[str]:
         tables = [f"{name}.tsv" for name in get_args(TableName)]
-        return [f"{self.folder}/{name}" for name in (*tables, "provenance.json")]
+        return [f"{self.folder}/{n}" for n in (*tables, "provenance.json", "figures/index.tsv")]
+
+    @cached_property
+    def figures_key(self) -> str:
+        code = code_digest("tanglebank.workflow.figures", "tanglebank.studies", *DRAWING)
+        return value_digest(self.tables_key, list(self.settings.figures.items()), code)
 
     def provenance(self) -> dict[str, Any]:
         return {

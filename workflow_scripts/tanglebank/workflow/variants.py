@@ -30,7 +30,7 @@ def require_folder_names(names: Iterable[str], what: str) -> None:
             raise InputError(f"The {what} {name!r} names a folder: use letters, digits, _ and -.")
 
 
-def _method_name(name: str, entry: Mapping[str, Any]) -> str:
+def method_name(name: str, entry: Mapping[str, Any]) -> str:
     is_plugin = any(source in entry for source in ("function", "command", "edges"))
     return str(entry.get("method", "plugin" if is_plugin else name))
 
@@ -45,7 +45,7 @@ def make_variants(
 
     `known` are the other keys that a mistyped option might have been meant for.
     """
-    classes = {name: method_class(_method_name(name, entry)) for name, entry in entries.items()}
+    classes = {name: method_class(method_name(name, entry)) for name, entry in entries.items()}
     require_folder_names(entries, "method")
     if not classes:
         raise InputError("`methods` is empty.")
