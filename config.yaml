@@ -295,6 +295,39 @@ studies:
         by: beta
         panels: method
 
+  survey_controls:
+    description: >-
+      Do the methods find links among species that only share a gradient or an effort, and do they
+      still find the links that are there?
+    simulator: survey_control
+    settings: {size: 15}
+    factors:
+      control:
+        - hump_counts
+        - hump_presence
+        - rough_gradient
+        - smooth_gradient
+        - unrecorded_effort
+        - sparse_counts
+      links: [0, 8]
+    methods: [field, hbr]
+    options: {max_iterations: 400}
+    figures:
+      false_links:
+        kind: box
+        title: Links found among independent species
+        scores: [false_found]
+        by: control
+        colour: method
+        where: {links: 0}
+      true_links:
+        kind: box
+        title: Twins with true links
+        scores: [true_found, auroc]
+        by: control
+        colour: method
+        where: {links: 8}
+
   # The poster's simulations. Epsilon is how far the coefficients move between segments.
   raf:
     description: >-

@@ -107,6 +107,12 @@ studies:
     split: beta
     blocks: 2
 
+  survey_controls:
+    settings: {}
+    replicates: 10
+    options: {}
+    split: control
+
   # The levels and replicates of the RAF studies are ours†.
   raf:
     factors:

@@ -48,6 +48,11 @@ def auc(edges: pd.DataFrame, truth: Edges, directed: bool = True) -> Curves:
     `truth` is a file, a data frame or pairs of names. The result has the areas `auroc` and
     `auprec`, and the curves `roc` and `precision_recall`.
     """
+    return ranking_curves(*scored_pairs(edges, truth, directed))
+
+
+def scored_pairs(edges: pd.DataFrame, truth: Edges, directed: bool) -> tuple[Floats, Mask]:
+    """The score of each pair that `auc` scores, and whether it is true."""
     require_known([*PAIR, "score"], list(edges.columns), "The edges have no column")
     pairs, scores = edges[PAIR].astype(str).to_numpy(), edges["score"].to_numpy(float)
     if np.isnan(scores).any():
@@ -69,17 +74,16 @@ def auc(edges: pd.DataFrame, truth: Edges, directed: bool = True) -> Curves:
         return np.where(scored, ends[:, 0] * len(names) + ends[:, 1], -1)
 
     best = pd.Series(scores).groupby(codes(pairs)).max().drop(-1, errors="ignore")
-    is_true = best.index.isin(codes(true_pairs))
-    if is_true.all() or not is_true.any():
-        raise InputError(
-            f"{is_true.sum()} of the {len(best)} scored pairs are true; an area needs both kinds."
-        )
-    return ranking_curves(best.to_numpy(), is_true)
+    return best.to_numpy(), best.index.isin(codes(true_pairs))
 
 
 def ranking_curves(scores: Floats, is_true: Mask) -> Curves:
     """Tied scores enter together. Between two scores, false positives grow in proportion to true
     ones (Davis and Goadrich 2006), which also carries the first precision back to recall 0."""
+    if is_true.all() or not is_true.any():
+        raise InputError(
+            f"{is_true.sum()} of the {len(scores)} scored pairs are true; an area needs both kinds."
+        )
     tie = np.unique(-scores, return_inverse=True)[1]
     hits, misses = (np.bincount(tie, kind).astype(int) for kind in (is_true, ~is_true))
     roc = np.column_stack([np.r_[0, kind.cumsum()] / kind.sum() for kind in (misses, hits)])

@@ -7,12 +7,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from tanglebank.arrays import Floats, Mask
 from tanglebank.data.edges import Edges
-from tanglebank.evaluate.curves import Curves, auc
+from tanglebank.evaluate.curves import Curves, ranking_curves, scored_pairs
 from tanglebank.network import Network
 
 AREAS = ("auroc", "auprec", "auprec_unextrapolated")
-"""The scores that need a true network."""
+SHARES = ("true_found", "false_found")
+"""These and the areas are the scores that need a true network."""
+FOUND = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +29,19 @@ class Outcome:
     directed: bool
 
     @cached_property
-    def curves(self) -> Curves:
+    def pairs(self) -> tuple[Floats, Mask]:
+        """The score of each candidate, and whether it is true."""
         assert self.truth is not None
-        return auc(self.network.edges, self.truth, self.directed)
+        return scored_pairs(self.network.edges, self.truth, self.directed)
+
+    @cached_property
+    def curves(self) -> Curves:
+        return ranking_curves(*self.pairs)
+
+    @property
+    def is_control(self) -> bool:
+        """Whether the data were made with no edge at all, so that there are no curves."""
+        return isinstance(self.truth, pd.DataFrame) and self.truth.empty
 
 
 def score_table(outcomes: Iterable[Outcome]) -> pd.DataFrame:
@@ -43,9 +56,28 @@ def _row(outcome: Outcome) -> dict[str, object]:
     return {
         **outcome.labels,
         "method": outcome.method,
-        **{area: getattr(outcome.curves, area) for area in AREAS if outcome.truth is not None},
+        **_areas(outcome),
         "mean_segments": np.mean(segments),
         "unconverged_targets": sum(not result.converged for result in results),
         "max_psrf": max((check.psrf for check in checks), default=np.nan),
         "cpu_seconds": sum(result.cpu_seconds for result in results),
+        **_shares_found(outcome),
     }
+
+
+def _areas(outcome: Outcome) -> dict[str, float]:
+    if outcome.truth is None:
+        return {}
+    return {area: np.nan if outcome.is_control else getattr(outcome.curves, area) for area in AREAS}
+
+
+def _shares_found(outcome: Outcome) -> dict[str, float]:
+    """Of the true candidates and of the false ones. Scores that only rank have no threshold."""
+    if outcome.truth is None:
+        return {}
+    scores, is_true = outcome.pairs
+    shares = dict.fromkeys(SHARES, np.nan)
+    for share, kind in zip(SHARES, (is_true, ~is_true), strict=True):
+        if outcome.network.probabilities and kind.any():
+            shares[share] = (scores[kind] >= FOUND).mean()
+    return shares

@@ -13,6 +13,7 @@ SIMULATORS = {
     "raf": "raf:Raf",
     "yeast": "yeast:Yeast",
     "timet": "timet:Timet",
+    "survey_control": "survey_controls:SurveyControl",
     "hebrides": "hebrides:Hebrides",
     "toy_sigmoid": "toys:ToySigmoid",
     "toy_product": "toys:ToyProduct",

@@ -8,13 +8,21 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, Field
 
 from tanglebank.errors import InputError, listed, require_known
-from tanglebank.evaluate.outcomes import AREAS
+from tanglebank.evaluate.outcomes import AREAS, SHARES
 from tanglebank.settings import Names, Settings, split_names
 from tanglebank.simulate.clock.parameters import SPECIES
 from tanglebank.simulate.clock.reactions import GENES
 from tanglebank.simulate.registry import simulator_class
 
-Score = Literal["auroc", "auprec", "auprec_unextrapolated", "mean_change_points", "cpu_seconds"]
+Score = Literal[
+    "auroc",
+    "auprec",
+    "auprec_unextrapolated",
+    "true_found",
+    "false_found",
+    "mean_change_points",
+    "cpu_seconds",
+]
 Scores = Annotated[tuple[Score, ...], BeforeValidator(split_names), Field(min_length=1)]
 TableName = Literal["means", "paired", "anova", "effects"]
 """Tables of statistics, which every study has."""
@@ -52,7 +60,9 @@ class FigureKind(Settings):
 
     def needs_truth(self) -> bool:
         given = self.model_dump(include={"score", "scores", "against"}).values()
-        return any(score in AREAS for names in given if names for score in split_names(names))
+        return any(
+            score in AREAS + SHARES for names in given if names for score in split_names(names)
+        )
 
     def check(self, design: Design, owner: str) -> None:
         """Raise an InputError, starting with `owner`, if the study cannot have this figure."""

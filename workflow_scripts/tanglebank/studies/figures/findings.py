@@ -14,6 +14,8 @@ SCORE_NAMES = {
     "auroc": "AUROC",
     "auprec": "AUPREC",
     "auprec_unextrapolated": "AUPREC without extrapolation",
+    "true_found": "share of true edges found",
+    "false_found": "share of false edges found",
     "mean_change_points": "change-points per target",
     "cpu_seconds": "CPU seconds",
 }

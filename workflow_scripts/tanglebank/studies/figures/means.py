@@ -83,6 +83,9 @@ def draw_sweep(sweep: Sweep, results: Results) -> Findings:
 
 def mean_table(results: Results, factors: Sequence[str], scores: Sequence[str]) -> pd.DataFrame:
     """The fits of one simulated run are averaged first, since only runs are independent."""
+    for score in scores:
+        if results.scores[score].isna().any():
+            raise LeftOut(f"some of its fits have no {SCORE_NAMES[score]}")
     rows = []
     for (levels, part), score in product(results.split(*factors), scores):
         by_run = part.scores.groupby("run")[score].mean().to_numpy()
