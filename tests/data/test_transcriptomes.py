@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from data.comparing import assert_noted, assert_same, refused
-from tanglebank import read_series
+from examples import TRUTH, series_table
+from tanglebank import auc, infer, read_series
 from tanglebank.data import files_named
 
 HOURS = [f"{hour}h" for hour in range(0, 24, 4)]
@@ -81,6 +82,15 @@ def test_labels_match_without_versions_and_name_knockouts(course):
     assert_same(series, read_series(course.assign(knockout="GI+LHY")))
     with refused("`labels` needs", "'GI'"):
         read_series(course, labels=labels.drop(columns="Gene name").assign(label="a"))
+
+
+def test_lists_may_hold_identifiers_or_labels(save):
+    labels = pd.DataFrame({"id": list("ABCD"), "label": ["Per", "Cry", "Dbp", "Tef"]})
+    series = read_series(series_table(), labels=labels)
+    network = infer(series, "ggm", regulators=save("B\nDbp\nD"), forbidden=[("D", "A")])
+    assert set(network.edges.query("target == 'Per'")["regulator"]) == {"Cry", "Dbp"}
+    plain = infer(read_series(series_table()), "ggm", regulators="B,C,D", forbidden=[("D", "A")])
+    assert auc(network.edges, [("B", "A"), ("Dbp", "Per")]).auroc == auc(plain.edges, TRUTH).auroc
 
 
 def test_published_transcriptomes(published):

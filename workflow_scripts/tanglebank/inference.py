@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.candidates import Candidates
-from tanglebank.data import Data, Series, Survey
+from tanglebank.data import Data, Series, Survey, identifiers, spellings
 from tanglebank.defaults import with_default_method
 from tanglebank.errors import InputError, counted
 from tanglebank.fitting import Fitting, fitting_class
@@ -41,7 +41,7 @@ def infer(
         raise InputError(f"infer: threads={threads!r} is not a whole number above 0.")
 
     def checked(name: str) -> tuple[Inference, list[str]]:
-        chosen = method_class(name).parse(options, name, data.variables)
+        chosen = method_class(name).parse(options, name, spellings(data))
         common = {key: value for key, value in options.items() if key in Method.model_fields}
         members = [infer(data, other, threads=threads, **common) for other in chosen.needs()]
         inference = Inference(data, chosen, finished=members)
@@ -107,6 +107,7 @@ class Inference:
         ]
         edges = pd.DataFrame(pairs, columns=["regulator", "target"])
         edges.attrs["variables"] = self._candidates.variables
+        edges.attrs["identifiers"] = identifiers(self._data)
         return edges
 
     def prior_probability(self, targets: Sequence[str]) -> float | None:
@@ -137,6 +138,7 @@ class Inference:
             self._method.gives_probabilities,
             (*self._left_out, *self._candidates.notes(), *method.notes(self._data)),
             method.regulons(shared) if isinstance(method, StagedMethod) else None,
+            identifiers=identifiers(self._data),
         )
 
     def _set_aside(self) -> dict[str, str]:

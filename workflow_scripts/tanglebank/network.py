@@ -52,6 +52,7 @@ class Network:
     `set_aside` has each variable that was left out, or not fitted as a target, with the reason.
     `probabilities` says whether the scores are probabilities. Other scores only rank the edges.
     `notes` are sentences from the method, such as which samples it could not use.
+    `identifiers` has the name that `labels` gave to each of the file's identifiers.
     `regulons` holds what `regulon` finds out about the regulators, such as their activities.
     """
 
@@ -62,6 +63,7 @@ class Network:
     probabilities: bool = False
     notes: tuple[str, ...] = ()
     regulons: Regulons | None = field(default=None, repr=False)
+    identifiers: dict[str, str] = field(default_factory=dict, repr=False)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -135,6 +137,7 @@ class Network:
             sizes[estimated] = np.column_stack([effects[estimated], np.concatenate(given)])
             edges[EFFECT_COLUMNS] = sizes
         edges.attrs["variables"] = self.variables
+        edges.attrs["identifiers"] = self.identifiers
         return edges
 
     @cached_property

@@ -3,7 +3,7 @@
 import inspect
 import json
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, Self, TypeVar
 from unicodedata import normalize
 
@@ -44,10 +44,10 @@ class Settings(BaseModel):
     )
 
     @classmethod
-    def parse(cls, values: Mapping[str, Any], owner: str, variables: Sequence[str] = ()) -> Self:
+    def parse(cls, values: Mapping[str, Any], owner: str, variables: Collection[str] = ()) -> Self:
         """Validate `values`, or raise an InputError that names `owner` and the setting.
 
-        The data's `variables` help to read any file of names.
+        The data's `variables` help to read any file of names. As a mapping, they also rename.
         """
         require_known(map(str, values), cls.model_fields, f"{owner} has no setting")
         try:

@@ -12,6 +12,17 @@ from tanglebank.data.survey_settings import SurveySettings
 
 Data = Series | Survey
 
+
+def identifiers(data: Data) -> dict[str, str]:
+    """The variable's name for each identifier that `labels` replaced."""
+    return data.identifiers if isinstance(data, Series) else {}
+
+
+def spellings(data: Data) -> dict[str, str]:
+    """The variable's name for each word that may stand for it in a list."""
+    return identifiers(data) | {name: name for name in data.variables}
+
+
 __all__ = [
     "READER_SETTINGS",
     "Data",
@@ -20,6 +31,7 @@ __all__ = [
     "Survey",
     "SurveySettings",
     "files_named",
+    "identifiers",
     "read_data",
     "read_edge_priors",
     "read_edges",
@@ -27,4 +39,5 @@ __all__ = [
     "read_scored_edges",
     "read_series",
     "read_survey",
+    "spellings",
 ]

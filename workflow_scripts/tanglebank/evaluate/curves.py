@@ -61,7 +61,8 @@ def scored_pairs(edges: pd.DataFrame, truth: Edges, directed: bool) -> tuple[Flo
         raise InputError(
             f"The edge {tuple(pairs[repeats][0])} has two rows. Score one method at a time."
         )
-    true_pairs = read_edges(truth).to_numpy()
+    renamed = edges.attrs.get("identifiers", {})
+    true_pairs = read_edges(truth).map(lambda name: renamed.get(name, name)).to_numpy()
     names = pd.Index(pd.unique(pairs.ravel()))
     # A network's edges remember the data's variables: the truth may name some that took no part.
     known = {*names, *edges.attrs.get("variables", ())}

@@ -2,11 +2,12 @@
 holds what the file says and changes when the file does."""
 
 import math
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from tanglebank.data import read_edge_priors, read_edges, read_names
 from tanglebank.settings import split_names
@@ -47,12 +48,24 @@ def _edge_beliefs(value: Any) -> Any:
     ]
 
 
+def _renamed(value: Any, info: ValidationInfo) -> Any:
+    """With the variable's name for each identifier, where the data were given `labels`."""
+    if not isinstance(info.context, Mapping):
+        return value
+    if isinstance(value, tuple):
+        return tuple(_renamed(each, info) for each in value)
+    return info.context.get(value, value)
+
+
+Renamed = AfterValidator(_renamed)
 Probability = Annotated[float, Field(gt=0, lt=1)]
 
-NameList = Annotated[tuple[str, ...], BeforeValidator(_names)]
-EdgeList = Annotated[tuple[tuple[str, str], ...], BeforeValidator(_edges)]
-EdgePriors = Annotated[tuple[tuple[str, str, Probability], ...], BeforeValidator(_edge_priors)]
+NameList = Annotated[tuple[str, ...], BeforeValidator(_names), Renamed]
+EdgeList = Annotated[tuple[tuple[str, str], ...], BeforeValidator(_edges), Renamed]
+EdgePriors = Annotated[
+    tuple[tuple[str, str, Probability], ...], BeforeValidator(_edge_priors), Renamed
+]
 # The same, for a method that can learn how far to believe the edges that have no probability.
 EdgeBeliefs = Annotated[
-    tuple[tuple[str, str, Probability | None], ...], BeforeValidator(_edge_beliefs)
+    tuple[tuple[str, str, Probability | None], ...], BeforeValidator(_edge_beliefs), Renamed
 ]

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import pandas as pd
 
 from tanglebank.archive import content_digest, read_archive
-from tanglebank.data import READER_SETTINGS, Data, files_named, read_data
+from tanglebank.data import READER_SETTINGS, Data, files_named, read_data, spellings
 from tanglebank.data.rows import split_sheet
 from tanglebank.defaults import with_default_method
 from tanglebank.digests import file_digest
@@ -212,7 +212,7 @@ class Analysis(Investigation):
 
 def _variants(entries: Named, options: Mapping[str, Any], data: Data) -> dict[str, Method]:
     other_keys = [*READER_SETTINGS, *AnalysisSettings.model_fields, "outdir"]
-    variants = make_variants(entries, options, other_keys, data.variables)
+    variants = make_variants(entries, options, other_keys, spellings(data))
     if len(data.targets) <= WHOLE_TARGETS:
         for variant, method in variants.items():
             if isinstance(method, NetworkMethod) and method.targets:

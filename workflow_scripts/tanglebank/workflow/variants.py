@@ -1,7 +1,7 @@
 """The `methods` of a config: named variants, each a method with its options."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -39,7 +39,7 @@ def make_variants(
     entries: Mapping[str, Mapping[str, Any]],
     shared: Mapping[str, Any],
     known: Iterable[str] = (),
-    variables: Sequence[str] = (),
+    variables: Collection[str] = (),
 ) -> dict[str, Method]:
     """An entry's `method` defaults to its name. A `shared` option goes to each method that has it.
 
