@@ -124,18 +124,18 @@ def _split(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
     line = 1
     unclosed = "a quotation mark is not closed, so the rows below it run together."
     ended = ((text.strip() if separator == " " else text) + "\n" for text in lines)
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
     try:
-        for row in csv.reader(ended, delimiter=separator, skipinitialspace=True):
+        for row in reader:
             cells = tuple(map(str.strip, row))
-            height = "".join(row).count("\n") + 1
             # A remark may span lines, but does not hold a row's worth of separators.
-            if height > 1 and any(
+            if reader.line_num > line and any(
                 "\n" in cell and cell.count(separator) >= max(len(row) - 1, 1) for cell in cells
             ):
                 raise InputError(f"{path}, line {line}: {unclosed}")
             if any(cells):
                 yield line, cells
-            line += height
+            line = reader.line_num + 1
     except csv.Error:
         raise InputError(f"{path}, line {line}: {unclosed}") from None
 

@@ -155,7 +155,9 @@ def rows_table(name: str, header: Sequence[str], body: list[Row], reading: Readi
             raise InputError(
                 f"{name}, line {line}: {_extent(cells)} cells under {width} headings. {_STRAY}"
             )
-    fitted = [cells[:width] + ("",) * (width - len(cells)) for _, cells in body]
+    fitted = [
+        cells if len(cells) == width else (*cells, *[""] * width)[:width] for _, cells in body
+    ]
     grid = np.array(fitted, object).reshape(len(body), width)
     table = Table(name, headings, grid, np.array([line for line, _ in body]), reading)
     if short := [line for line, cells in body if len(cells) < headed]:
