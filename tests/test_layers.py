@@ -25,7 +25,7 @@ LAYERS = [
     ["methods", "simulate"],
     ["network"],
     ["models"],
-    ["drawing", "mcmc"],
+    ["drawing", "regulons", "mcmc"],
     ["problems", "ranking"],
     ["data", "compiled", "fit"],
     ["archive"],

@@ -1,12 +1,13 @@
 """Data and finished networks to report on, made without running a method."""
 
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 
 import tanglebank as tb
-from tanglebank.fit import Diagnostics, Fit, Maps
+from tanglebank.fit import Diagnostics, Fit, Maps, Regulons
 from tanglebank.methods import Method, method_class
 from tanglebank.network import Network, TargetResult
 from tanglebank.report.analysis import analysis_page
@@ -26,6 +27,7 @@ AWKWARD_NAMES = [
 ]
 AGREED = Diagnostics(400, 0.011, 0.03, 1.001, 1.0, converged=True)
 DISAGREED = Diagnostics(900, 0.21, 0.9, 2.5, 1.4, converged=False)
+KNOWN = [("a", "b", 0.7, 0.9), ("a", "d", 0.7, 0.75), ("c", "e", 0.7, 0.05)]
 EDGES = {("a", "b"): 0.9, ("b", "a"): -0.3, ("c", "b"): -0.5}
 
 
@@ -72,6 +74,28 @@ def network_of(names, edges, rest=0.01, extras=lambda target, regulators: {}):
         fit = Fit(np.abs(signed), signed, **extras(target, regulators))
         results[target] = TargetResult(regulators, fit, 0.0)
     return Network("hbr", tuple(sorted(names)), results, {}, probabilities=True)
+
+
+def regulon_network(known):
+    """Regulators a, b and c, of which the last two look alike, over two series and a steady state.
+
+    `known` has each edge's regulator, target, prior and support.
+    """
+    samples = {
+        "series": ["late", "late", "early", "early", ""],
+        "time": [0, 1, 0, 1, np.nan],
+        "knockout": [(), (), ("a", "b"), ("a", "b"), ()],
+    }
+    regulons = Regulons(
+        pd.DataFrame(samples),
+        pd.DataFrame(np.arange(15.0).reshape(5, 3) / 10, columns=list("abc")),
+        (("b", "c"),),
+        pd.DataFrame(known, columns=["regulator", "target", "prior", "support"]),
+        trust=0.7 if known else None,
+    )
+    edges = {("b", "d"): 0.6, ("b", "e"): -0.8, ("a", "b"): 0.9}
+    edges |= {(regulator, target): support for regulator, target, _, support in known}
+    return replace(network_of("abcde", edges), regulons=regulons)
 
 
 def ring(names, score=0.9):

@@ -61,6 +61,6 @@ def test_the_table_and_the_exports_have_the_numbers():
 
 def test_without_estimates_the_page_has_no_sizes_but_keeps_the_methods_notes():
     network = replace(network_of("abc", EDGES), notes=("3 samples <b> were not used.",))
-    html = page_of(series_of("abc"), main=network).html()
+    html = page_of(series_of("abc"), main=network, other=network).html()
     assert "Size" not in html
     assert "main: 3 samples &lt;b&gt; were not used." in html

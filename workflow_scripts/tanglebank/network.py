@@ -12,6 +12,7 @@ from tanglebank.arrays import Integers
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Diagnostics, Fit, Maps, Regulons
 from tanglebank.ranking import CONCEIVABLE, Ranking
+from tanglebank.regulons import activity_table, known_table, regulator_table, statuses
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -83,7 +84,8 @@ class Network:
         """`regulator`, `target`, `score`, `sign` and `converged`, for every candidate pair.
 
         A method that estimates effects adds `effect`, the size of the effect if the edge exists,
-        and its 90% interval from `effect_low` to `effect_high`.
+        and its 90% interval from `effect_low` to `effect_high`. With priors, `regulon` adds each
+        edge's `status`: that in `known_edges`, or "new" for any other edge that is likely.
         """
         return self._table_of(self.results)
 
@@ -136,6 +138,8 @@ class Network:
             sizes = np.full((len(edges), len(EFFECT_COLUMNS)), np.nan, effects.dtype)
             sizes[estimated] = np.column_stack([effects[estimated], np.concatenate(given)])
             edges[EFFECT_COLUMNS] = sizes
+        if self.regulons and not self.regulons.known.empty:
+            edges["status"] = statuses(edges, self.regulons)
         edges.attrs["variables"] = self.variables
         edges.attrs["identifiers"] = self.identifiers
         return edges
@@ -144,6 +148,29 @@ class Network:
     def ranking(self) -> Ranking:
         """The `best_edges` in order, and those that count as found."""
         return Ranking(self.best_edges(), self.probabilities)
+
+    @property
+    def regulators(self) -> pd.DataFrame:
+        """From `regulon`: the regulators ranked, with counts of their targets and their groups."""
+        return regulator_table(self.ranking.found, self._regulons)
+
+    @property
+    def activities(self) -> pd.DataFrame:
+        """From `regulon`: a row for each sample, which says what it is and has each activity."""
+        return activity_table(self._regulons)
+
+    @property
+    def known_edges(self) -> pd.DataFrame:
+        """From `regulon`: whether the data confirm or contradict each edge in the priors."""
+        return known_table(self._regulons)
+
+    @property
+    def _regulons(self) -> Regulons:
+        if self.regulons is None:
+            raise InputError(
+                f"{self.method} does not model the regulators' activities; regulon does."
+            )
+        return self.regulons
 
     @cached_property
     def history(self) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from tanglebank.report.effects import effects_section
 from tanglebank.report.maps import abundance_section, spatial_sections
 from tanglebank.report.page import Block, Notice, Page, Section, Table
 from tanglebank.report.reading import extent, reading_section
+from tanglebank.report.regulators import regulator_sections
 from tanglebank.report.result import Result
 from tanglebank.report.timelines import timelines_section
 
@@ -62,7 +63,11 @@ def _summary(results: Sequence[Result]) -> Section:
     blocks: list[Block] = [
         extent(data),
         [f"{result.name}: {finding(result)}" for result in results],
-        *(f"{result.name}: {note}" for result in results for note in result.network.notes),
+        *(
+            f"{result.name}: " * (len(results) > 1) + note
+            for result in results
+            for note in result.network.notes
+        ),
         *(verdict(result) for result in results if _may_sample(result)),
         Notice(CAVEATS[data.kind]) if isinstance(data, Survey) else CAVEATS[data.kind],
     ]
@@ -78,6 +83,7 @@ def _method_section(result: Result, most_rows: int) -> Section:
     data = result.data
     blocks = [
         network_section(result),
+        *regulator_sections(result, most_rows),
         effects_section(result),
         table_section(result, most_rows),
         cut_section(result),

@@ -88,6 +88,8 @@ def table_section(result: Result, most_rows: int) -> Section:
         table["Effect"] = edges["sign"].map(lambda sign: SIGNS[sign].meaning)
     sizes = edges.filter(EFFECT_HEADINGS).rename(columns=EFFECT_HEADINGS)
     table[sizes.columns] = sizes
+    if "status" in edges:
+        table["Status"] = edges["status"]
     if (required := result.required(edges)).any():
         table["Required"] = np.where(required, "yes", "")
     if result.unconverged:
