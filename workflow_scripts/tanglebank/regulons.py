@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from tanglebank.data.edges import PAIR
 from tanglebank.data.series import PERTURBATIONS
 from tanglebank.fit import Regulons
 from tanglebank.ranking import LIKELY
@@ -27,12 +26,13 @@ def known_table(regulons: Regulons) -> pd.DataFrame:
     confirmed = (support >= LIKELY) & (after > TELLING * before)
     contradicted = (support < LIKELY) & (before > TELLING * after)
     status = np.select([confirmed, contradicted], [CONFIRMED, CONTRADICTED], UNDECIDED)
-    return known[[*PAIR, "prior", "support"]].assign(status=status)
+    return known[["regulator", "target", "prior", "support"]].assign(status=status)
 
 
 def statuses(edges: pd.DataFrame, regulons: Regulons) -> pd.Series:
     """That of each known edge, `new` for any other that is likely, and else ''."""
-    known = edges[PAIR].join(known_table(regulons).set_index(PAIR)["status"], on=PAIR)["status"]
+    pair = ["regulator", "target"]
+    known = edges[pair].merge(known_table(regulons), "left", on=pair)["status"]
     return known.where(known.notna(), np.where(edges["score"] >= LIKELY, NEW, ""))
 
 
