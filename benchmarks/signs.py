@@ -16,7 +16,8 @@ from tanglebank.methods import METHODS, method_class
 from tanglebank.simulate.clock.simulator import NETWORKS, Clock
 from tanglebank.simulate.food_web.simulator import FoodWeb
 
-WITHOUT_SIGNS = {"gp", "mbn", "banjo", "forest", "ensemble", "plugin"}
+# These give no signs, or none of their own, or need more genes than the simulators have.
+LEFT_OUT = {"gp", "mbn", "banjo", "forest", "ensemble", "plugin", "regulon"}
 SEED = 2027
 
 
@@ -38,7 +39,7 @@ def main():
         ],
         "survey": [FoodWeb(beta=beta).simulate(next(seeds)) for beta in 2 * [-2, -4, -6, -8]],
     }
-    for method in sys.argv[1:] or [name for name in METHODS if name not in WITHOUT_SIGNS]:
+    for method in sys.argv[1:] or [name for name in METHODS if name not in LEFT_OUT]:
         for kind in method_class(method).kinds:
             right = pd.concat(right_signs(each, method) for each in simulations[kind])
             print(f"{method:16} {kind}: {right.sum():3} of {len(right):3} right", flush=True)

@@ -28,7 +28,7 @@ def table():
     logs[REGULATORS[:-1]] += ACTIVITIES[:, :-1]
     for name, parent in PARENT.items():
         logs[name] += SIGN[name] * ACTIVITIES[:, parent]
-    return np.exp(logs / 2).assign(time=range(SAMPLES))
+    return np.exp(logs / 2).copy().assign(time=range(SAMPLES))
 
 
 def infer(table, **options):
