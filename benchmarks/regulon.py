@@ -99,17 +99,19 @@ def controls():
 
 
 def scale():
-    """Each gene follows one of 1,500 regulators over 200 samples, and a quarter are known to."""
+    """Each gene follows one of 1,500 regulators over 200 samples, and 500 edges or a quarter
+    of them are known."""
     rng, regulators, samples = np.random.default_rng(1), 1500, 200
-    for targets in (2000, 20_000):
+    for targets, known in [(2000, 500), (20_000, 500), (20_000, 5000)]:
         parents = rng.integers(regulators, size=targets)
         logs = rng.standard_normal((samples, targets))
         logs[:, regulators:] += logs[:, parents[regulators:]]
         names = np.array([f"g{index}" for index in range(targets)])
         table = pd.DataFrame(np.exp(logs), columns=names).assign(time=range(samples))
-        priors = list(zip(names[parents], names, strict=True))[regulators::4]
+        priors = list(zip(names[parents], names, strict=True))[-known:]
         seconds = infer(tb.read_series(table), list(names[:regulators]), priors=priors)[1]
-        print(f"{targets:,} × {regulators:,} × {samples}: {seconds:.1f} s, {peak_mb():.0f} MB")
+        size = f"{targets:,} × {regulators:,} × {samples}, {known:,} known"
+        print(f"{size}: {seconds:.1f} s, {peak_mb():.0f} MB")
 
 
 def grnboost2():

@@ -74,5 +74,5 @@ def test_edge_probabilities_sum_over_all_that_a_gene_may_follow(monkeypatch):
         total += sum(weight for weight, _ in options)
         expected += sum(weight * edges for weight, edges in options)
     found = exemplars.EdgePosterior(prior, courses, own, freedom).of(6, gene)[0]
-    assert found == pytest.approx(expected / total)
+    assert found == pytest.approx(expected / total, rel=1e-5)
     assert np.ptp(found) > 0.2

@@ -1,9 +1,12 @@
 """HBR with change-points in the size of the response (thesis 4.3.2)."""
 
+from dataclasses import replace
 from typing import Annotated, ClassVar
 
+import numpy as np
 from pydantic import Field
 
+from tanglebank.arrays import Floats
 from tanglebank.fit import Fit
 from tanglebank.methods.hbr import HierarchicalRegression
 from tanglebank.methods.knowledge import Probability
@@ -50,9 +53,12 @@ class HbrCps(HierarchicalRegression):
         )
 
     def report(self, posterior: Posterior, target: Target) -> Fit:
-        if target.problem.timing is None:
-            return super().report(posterior, target)
-        return timeline_fit(posterior, target, "response", target.problem.response)
+        problem = target.problem
+        if problem.timing is None:
+            fit = super().report(posterior, target)
+        else:
+            fit = timeline_fit(posterior, target, "response", problem.response)
+        return replace(fit, effects=_slopes(problem, fit.scores)) if self.max_change_points else fit
 
 
 class HbrCpsCoupled(HbrCps):
@@ -62,3 +68,14 @@ class HbrCpsCoupled(HbrCps):
     form = SEQUENTIAL
     # Its evidence is no product over the segments, so change-points cannot be summed out.
     leaping = NO_LEAPING
+
+
+def _slopes(problem: Problem, scores: Floats) -> Floats:
+    """Over all rows, beside the probable parents. A strong effect mostly moves a row to another
+    segment, and what is left of it within the segments may have either sign."""
+    probable = scores >= 0.5
+    design = np.c_[problem.candidates[:, probable], problem.forced, np.ones(len(problem.response))]
+    coefficients = np.linalg.lstsq(design, problem.response)[0]
+    slopes = (problem.response - design @ coefficients) @ problem.candidates / len(design)
+    slopes[probable] = coefficients[: probable.sum()]
+    return slopes

@@ -34,7 +34,8 @@ class Regulon(StagedMethod[Series]):
             "regulon compares genes across all samples, and does not use their order in time.",
             "An effect is the correlation between the target and the regulator's activity, once "
             "what all genes share is played down. The activity is taken to rise with the "
-            "regulator's mRNA. Where the two are unrelated, an effect has no sign, and is 0.",
+            "regulator's mRNA, so a repressor of its own gene looks like an activator. Where the "
+            "two are unrelated, an effect has no sign, and is 0.",
         )
 
     def check(self, data: Series, question: Question) -> None:

@@ -9,6 +9,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from tanglebank.arrays import Floats, Integers
@@ -40,7 +41,7 @@ class Exemplars:
 
     genes: Integers
     """(E,), sorted."""
-    directions: Floats
+    directions: NDArray[np.float32]
     """(E, samples): halfway from each one's profile to its regulators' activities."""
     log_odds: Floats
     direction_log_odds: Floats
@@ -64,7 +65,7 @@ def make_exemplars(
     same = np.where(np.isin(genes, own), 0.5, SAME_DIRECTION)
     return Exemplars(
         genes=genes,
-        directions=unit(whitened[genes] + regulated),
+        directions=unit(whitened[genes] + regulated).astype(np.float32),
         log_odds=np.log(np.bincount(exemplar, odds)),
         direction_log_odds=np.log([2 * same, 2 - 2 * same]),
         edges=edges._replace(genes=exemplar),
@@ -92,7 +93,9 @@ class EdgePosterior:
     def of(self, gene: int, profile: Floats) -> tuple[Floats, Floats]:
         """Each edge's probability, and the gene's correlation with each activity: both (R,)."""
         exemplars, activities, freedom = self._exemplars, self._activities, self._freedom
-        likeness, to_activities = exemplars.directions @ profile, activities @ profile
+        # Reading the directions takes most of the time, which single precision halves.
+        likeness = (exemplars.directions @ profile.astype(np.float32)).astype(float)
+        to_activities = activities @ profile
         alone = exemplars.log_odds + log_bayes_factor(likeness, freedom)
         alone += np.where(likeness > 0, *exemplars.direction_log_odds)
         alone[exemplars.genes == gene] = -math.inf
