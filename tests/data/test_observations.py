@@ -57,7 +57,24 @@ def test_one_odd_column_does_not_change_the_kind(kind, other):
     survey = read_survey(table)
     assert (survey.observation, survey.targets) == (kind, NAMES)
     kept = read_survey(table, keep="G")
-    assert (kept.observation, kept.targets) == (other, [*NAMES, "G"])
+    assert kept.targets == [*NAMES, "G"]
+    assert kept.observation == ("scores" if other == "scores" else kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "values", "observed"),
+    [
+        ("presence", "Poa annua", [1, 2, 4], [1, 1, 1]),
+        ("presence", "G", [0, 2, 4], [0, 1, 1]),
+        ("counts", "G", [0, 0.5, 2.5], [0, 1, 3]),
+        ("cover", "G", [0, 0.1, 0.5], [0, 0.1, 0.5]),
+    ],
+)
+def test_a_species_that_was_measured_in_another_way_is_kept(kind, name, values, observed):
+    survey = read_survey(table_of(kind).assign(**{name: values * 20}))
+    assert survey.observation == kind
+    assert survey.levels[name][:3].tolist() == values
+    assert survey.observed[name][:3].tolist() == observed
 
 
 def test_sparse_counts_are_not_presence():
@@ -75,6 +92,14 @@ def test_a_negative_count_is_a_code_or_a_mistake(save):
         read_survey(save(records))
     assert np.isnan(read_survey(records, missing=-9).observed["C"][6])
     assert read_survey(records, observation="scores").observed["C"][6] == -9
+
+
+def test_a_code_is_refused_however_often_it_stands():
+    table = table_of("counts")
+    table.loc[:25, "C"], table.loc[40, NAMES] = -1, -99
+    with refused("row 1", "column 'C'", "missing="):
+        read_survey(table)
+    assert read_survey(table, missing="-1,-99").observation == "counts"
 
 
 def test_more_values_than_any_scale_has_are_no_classes():

@@ -89,6 +89,8 @@ def test_a_record_of_an_absence_is_no_presence(save, heading, absent, present):
 def test_absences_under_another_heading_are_asked_about():
     table = pd.read_csv(FAULTS / "absent_records.tsv", sep="\t")
     table = table.rename(columns={"occurrenceStatus": "Vorkommen"})
+    with refused("'Vorkommen'", "absent"):
+        read_survey(table.replace({"ABSENT": "nein", "PRESENT": "ja"}))
     assert occupied(following(table, {})) == dict.fromkeys(HERBS, 7)
     assert sum(occupied(following(table, {}, 1)).values()) == len(table)
 
@@ -111,9 +113,9 @@ def test_a_column_that_is_constant_but_for_rounding_is_set_aside():
         ("Depth", [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8]),
         ("elev", [450, 470, 455] * 4),
         ("ID No", [7, 2, 31, 4, 15, 6, 1, 8, 19, 10, 11, 12]),
-        ("Höhe", [450, 470, 455] * 4),
+        ("Number of species", [2, 3, 3] * 4),
         ("Fläche", range(3, 15)),
-        ("Feuchte", np.linspace(0, 3, 12)),
+        ("Feuchte", np.linspace(0.2, 3, 12)),
     ],
 )
 def test_a_column_that_is_unlike_the_species_is_none(quadrats, heading, values):
@@ -124,6 +126,41 @@ def test_a_column_that_is_unlike_the_species_is_none(quadrats, heading, values):
     assert_noted(survey, repr(heading), "`environment`", "`keep`")
     assert heading in read_survey(table, keep=heading).targets
     assert read_survey(table, environment=heading).environment == (heading,)
+
+
+def test_a_column_above_all_species_is_asked_about_unless_it_is_named_like_one(quadrats):
+    high = [450, 470, 455] * 4
+    assert "Daphnia magna" in read_survey(quadrats.assign(**{"Daphnia magna": high})).targets
+    numbered = quadrats.set_axis(["x", "y", "sp1", "sp2", "sp3"], axis=1).assign(sp4=high)
+    assert "sp4" in read_survey(numbered).targets
+    with refused("'Höhe'", "`environment`"):
+        read_survey(quadrats.assign(Höhe=high))
+    assert "Höhe" in following(quadrats.assign(Höhe=high), {}).targets
+
+
+def test_a_species_that_is_only_ever_a_mark_is_read(quadrats):
+    survey = read_survey(quadrats.assign(**{"Viola palustris": ["+", "r", ""] * 4}), gaps="absent")
+    assert occupied(survey)["Viola palustris"] == 8
+
+
+def test_records_under_unknown_headings_are_not_one_species(occurrences):
+    headings = {"species": "Art", "individualCount": "Anzahl", "taxonKey": "Code"}
+    table = occurrences.rename(columns=headings).drop(columns="gbifID")
+    for records in (table, table.drop(columns="Code").assign(Art="s" + table["Code"].astype(str))):
+        with refused("'Anzahl'", "`species`", "`value`"):
+            read_survey(records)
+    assert_same(read_survey(table, species="Art", value="Anzahl"), read_survey(occurrences))
+
+
+def test_two_species_are_never_merged_by_epithet_or_group(occurrences):
+    table = occurrences.assign(species="alba", genus=occurrences["taxonKey"].astype(str) + "us")
+    with refused("'genus'", "Join the two"):
+        read_survey(table, repeats="sum")
+    assert following(occurrences.assign(species="Birds").drop(columns="locality"), {}).targets == [
+        "500",
+        "501",
+        "502",
+    ]
 
 
 def test_a_table_of_sites_alone_is_no_survey(quadrats):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats
+from tanglebank.data.headings import LATIN_NAME
 from tanglebank.data.numbers import MISSING, TRUTHS, gap_marks, read_numbers
 from tanglebank.data.table import Table, as_text
 from tanglebank.errors import InputError, listed
@@ -34,6 +35,8 @@ def species_in_marks(table: Table, worded: Sequence[str], numeric: Sequence[str]
         marked = marked_columns(table, worded, marks)
         if marked and (len(marked) > len(numeric) or _texts(table, numeric) & marks.keys()):
             found += marked
+        else:
+            found += filter(LATIN_NAME.match, marked)
     return found
 
 

@@ -69,11 +69,17 @@ ABUNDANCE = role(
     "|individuals|organismquantity|presence|n",
 )
 STATUS = role("status", "occurrence(status)?|presen(t|ce)(absence)?|detected|observed|found|seen")
+# By the ending of its second word, which 'Organic matter' lacks.
+LATIN_NAME = re.compile(
+    r"[A-Z][a-z]+[ _.](spp?|[a-z]{2,}([aix]|ae|[aeiu]s|um|ns|o[nr]|(ns|al|ar)e))\b"
+)
+GENUS = role("genus")
 LAYER = role("layer", "layers|strat(um|a)")
 SITE_PROPERTY = role(
     "environment",
     "(soil|water|air|site|plot|mean|max|min)?(depth|elev(ation)?|alt(itude)?|slope|aspect|area"
-    "|temp(erature)?|ph|salinity|moisture|rain(fall)?|precip(itation)?|distance|effort|duration)"
+    "|temp(erature)?|ph(h2o|kcl|cacl2)?|salinity|moisture|rain(fall)?|precip(itation)?|distance"
+    "|effort|duration|(number|no)ofspecies|speciesrichness|cover.*layer|totalcover|bareground)"
     "(c?m|mm|km|m2|ft|masl|c|deg|min)?",
 )
 
@@ -121,3 +127,15 @@ _KNOWN = (*SAMPLE_ROLES, TIME_UNIT, CONDITION, VARIABLE, SPECIES, LEVEL, ABUNDAN
 def is_known(heading: str) -> bool:
     roles = (*_KNOWN, *(axis for pair in AXES for axis in pair))
     return any(known.fits(heading) for known in roles)
+
+
+_AXIS_WORD = re.compile(
+    r"(?i)[xy]|lat(itude)?|lon(g|gitude)?|lng|(east|north)(ing)?|utm|gps|coord(inate)?s?|geometry"
+    r"|wkt|row|col(umn)?|gridref"
+)
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+def hints_at_axis(heading: str) -> bool:
+    """Whether any word of it, as in 'POINT_X' or 'Lat_N', is one that coordinates go by."""
+    return any(map(_AXIS_WORD.fullmatch, _WORDS.findall(heading)))

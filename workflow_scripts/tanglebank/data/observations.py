@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from tanglebank.arrays import Floats, Mask
 from tanglebank.data.community import Community
 from tanglebank.data.headings import plain
 from tanglebank.data.survey import Observation
-from tanglebank.errors import counted, setting
+from tanglebank.errors import InputError, counted, listed, setting
 
 DESCRIPTIONS: dict[Observation, str] = {
     "presence": "presence and absence (0 or 1)",
@@ -59,26 +60,38 @@ def read_observations(
     """The kind of the species in `columns`, and their values with NaN for any that do not fit."""
     table = community.source
     values = values[:, columns] if len(columns) < values.shape[1] else values
-    kind = given or _told(values, community)
+
+    def fault(cells: Mask, message: str) -> InputError:
+        ((site, column), *_) = _first(cells)
+        place = community.cell(site, columns[column])
+        return table.fault(f"{values[site, column]:g} {message}", *place)
+
+    if not given and (codes := gap_codes(values)):
+        as_gap = setting("missing", *table.reading.settings.missing, *codes)
+        raise fault(
+            values < 0,
+            f"is negative, unlike nearly all values. Set {as_gap} if that marks a gap, or "
+            "observation='scores' if the values may have either sign.",
+        )
+    kind, others = (given, np.zeros(len(columns), bool)) if given else _told(values, community)
     odd = MISFITS[kind](values)
+    if given and odd.any():
+        raise fault(
+            odd,
+            f"does not fit observation={kind!r}, which means {DESCRIPTIONS[kind]}. Correct it, or "
+            "set another `observation`. If the column is no species, name it in `environment` or "
+            "`ignore`.",
+        )
+    if (others := others & odd.any(axis=0)).any():
+        names = [community.species[columns[index]] for index in np.flatnonzero(others).tolist()]
+        table.reading.note(
+            f"{listed(names)} is of another kind than the other species. For `field` it is "
+            f"{'taken as present or absent' if kind == 'presence' else 'rounded up'}."
+        )
+        most = {"presence": 1, "cover": 100}.get(kind, np.inf)
+        values = np.where(odd & others, np.minimum(np.ceil(values), most), values)
+        odd &= ~others
     places = [(values[at], *community.cell(at[0], columns[at[1]])) for at in _first(odd)]
-    for value, row, heading in places:
-        if given:
-            raise table.fault(
-                f"{value:g} does not fit observation={kind!r}, which means {DESCRIPTIONS[kind]}. "
-                "Correct it, or set another `observation`. If the column is no species, name it "
-                "in `environment` or `ignore`.",
-                row,
-                heading,
-            )
-        if value < 0 and value.is_integer():
-            as_gap = setting("missing", *table.reading.settings.missing, f"{value:g}")
-            raise table.fault(
-                f"{value:g} is negative, among {DESCRIPTIONS[kind]}. Set {as_gap} if it "
-                "marks a gap, or observation='scores' if the values may have either sign.",
-                row,
-                heading,
-            )
     told = "" if given else " That was told from the values; `observation` sets another kind."
     table.reading.note(f"The observations are {DESCRIPTIONS[kind]}.{told}")
     if places:
@@ -95,8 +108,22 @@ def read_observations(
     return kind, np.where(odd, np.nan, values) if places else values
 
 
-def _told(values: Floats, community: Community) -> Observation:
-    kind, _ = odd_columns(values, np.zeros(values.shape[1], bool))
+def gap_codes(values: Floats) -> list[str]:
+    """The negative values, if they are no more than two whole numbers, such as -1 and -99."""
+    negative = pd.unique(values[values < 0])
+    are_codes = len(negative) <= 2 and not _fractional(negative).any()
+    return [f"{code:g}" for code in sorted(negative)] if are_codes else []
+
+
+def _told(values: Floats, community: Community) -> tuple[Observation, Mask]:
+    """The kind, and the few species that were measured in another way."""
+    doubtful = np.logical_and(np.count_nonzero(values < 0, axis=0) == 0, not community.marked)
+    kind, others = odd_columns(values, doubtful)
+    return _refined(kind, values[:, ~others] if others.any() else values, community), others
+
+
+def _refined(kind: Observation, values: Floats, community: Community) -> Observation:
+    """Counts and amounts may be cover."""
     found = values[values > 0]
     if kind not in ("counts", "amounts") or not _few((found > 100).sum(), len(found)):
         return kind

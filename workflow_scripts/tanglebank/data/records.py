@@ -9,7 +9,7 @@ from tanglebank.arrays import Floats, Integers, Mask
 from tanglebank.data.abundances import ABSENT, PRESENT, read_abundances
 from tanglebank.data.community import Community, joined, site_level_columns
 from tanglebank.data.coordinates import axis_columns
-from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, SPECIES, STATUS
+from tanglebank.data.headings import ABUNDANCE, GENUS, IDENTIFIER, SPECIES, STATUS
 from tanglebank.data.joins import keys
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import ANSWERS, read_numbers, word_columns
@@ -38,13 +38,17 @@ def from_records(table: Table, links: list[Link], settings: SurveySettings) -> C
     key, described = _key(table, links, settings), site_level_columns(table, settings)
     value = table.one(ABUNDANCE, settings.value)
     rest = [name for name in table.positions if name not in (*key, species, value, *described)]
-    amounts, marked = _amounts(table, value, rest)
+    amounts, marked = _amounts(table, value, rest, [key, [species]])
     site, tables = _sites(table, links, key)
     count = len(tables[0]) if tables else int(site.max()) + 1
     if own := [name for name in described if not any(name in other for other in tables)]:
         tables.append(_site_rows(table, site, own, count, key))
 
     refuse_slips(table, species, site)
+    for genus in filter(GENUS.fits, rest):
+        if _count(table, [genus, species]) > _count(table, [species]) and all(table.labels(genus)):
+            message = f"some of its names stand under several of {genus!r}. Join the two columns."
+            raise table.fault(message, column=species)
     names = table.labels(species)
     for row in np.flatnonzero((names == "") & (amounts > 0))[:1]:
         raise table.fault("the cell is empty.", row, species)
@@ -55,7 +59,7 @@ def from_records(table: Table, links: list[Link], settings: SurveySettings) -> C
     require_size(table.name, count, len(distinct))
     if first_repeat(pairs := group_codes(site, column)):
         if settings.species is None:
-            _refuse_broad_taxa(records, species, rest)
+            _refuse_broad_taxa(records, species, key, rest)
         if settings.repeats is None:
             raise _repeated(records, pairs, species, key, rest)
     values = joined(table, amounts, (site, column), (count, len(distinct)), marked, settings)
@@ -102,16 +106,24 @@ def _count(table: Table, headings: list[str]) -> int:
     return int(group_codes(*columns).max()) + 1
 
 
-def _amounts(table: Table, value: str | None, rest: list[str]) -> tuple[Floats, bool]:
-    """The value of each record, and whether some were marks. `rest` are the columns to spare."""
+def _amounts(
+    table: Table, value: str | None, rest: list[str], owners: list[list[str]]
+) -> tuple[Floats, bool]:
+    """The value of each record, and whether some were marks.
+
+    `rest` are the columns to spare, and `owners` those that name the site and the species.
+    """
     described = describing_columns(table, [name for name in table.positions if name not in rest])
     absent, statuses = _absences(table, rest)
     if value is None:
         for heading in word_columns(table, (name for name in rest if name not in statuses)):
-            if {label.casefold() for label in set(table.labels(heading))} & ABSENT.keys():
+            # Few words, which belong neither to the site nor to the species.
+            varies = all(_count(table, [*own, heading]) > _count(table, own) for own in owners)
+            if varies and _count(table, [heading]) <= 3:
                 raise table.fault(
-                    f"it may say which species were absent. Set value={heading!r} if it does, and "
-                    f"{setting('ignore', *table.reading.settings.ignore, heading)} if not.",
+                    "it may say which species were absent. If so, have it read 'present' or "
+                    f"'absent', and set value={heading!r}. If not, set "
+                    f"{setting('ignore', *table.reading.settings.ignore, heading)}.",
                     column=heading,
                 )
         spare = (name for name in rest if name not in (*described, *statuses))
@@ -156,13 +168,15 @@ def _absences(table: Table, rest: list[str]) -> tuple[Mask, list[str]]:
     return absent, statuses
 
 
-def _refuse_broad_taxa(table: Table, species: str, rest: list[str]) -> None:
+def _refuse_broad_taxa(table: Table, species: str, key: list[str], rest: list[str]) -> None:
     """A column such as 'taxon' may hold groups, within which another column names the species."""
     taxa = _count(table, [species])
     finer = [
         heading
-        for heading in word_columns(table, rest)
-        if taxa < _count(table, [heading]) == _count(table, [heading, species]) <= len(table) / 2
+        for heading in rest
+        if taxa < (names := _count(table, [heading])) == _count(table, [heading, species])
+        # Unlike the number of a record, a species recurs at other sites.
+        and _count(table, [heading, *key]) >= 2 * names
     ]
     if finer:
         raise table.fault(

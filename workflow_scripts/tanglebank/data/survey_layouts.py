@@ -16,7 +16,7 @@ from tanglebank.data.abundances import (
 )
 from tanglebank.data.community import Community, joined, site_level_columns
 from tanglebank.data.coordinates import axis_columns
-from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, LAYER, SPECIES, plain
+from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, LATIN_NAME, LAYER, SPECIES, plain
 from tanglebank.data.joins import column_of_names, name_set, naming_columns
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import word_columns
@@ -35,7 +35,9 @@ _LAYOUTS = {
     "long": "each row is a record of a species at a site",
     "matrix": "each row is a species and each column a site",
 }
-_SPECIES_NAME = re.compile(r"[A-Z][a-z]+[ _.][a-z]{3,}.*|(?i:otu|asv|sp|species|taxon)[\W_]*\d+")
+# Records seldom have more columns of numbers than this.
+FEW_SPECIES = 3
+_SPECIES_NAME = re.compile(rf"{LATIN_NAME.pattern}.*|(?i:otu|asv|sp|species|taxon)[\W_]*\d+")
 
 
 def read_community(table: Table, settings: SurveySettings) -> Community:
@@ -122,6 +124,20 @@ def _turned(table: Table, settings: SurveySettings) -> tuple[Table, bool]:
     return table.turned(names), marked
 
 
+def _refuse_records(table: Table, species: list[str], worded: list[str]) -> None:
+    """Records under unknown headings would pass for a few species beside a column of text."""
+    amounts = [name for name in table.find(ABUNDANCE) if name in species and len(name) > 1]
+    labels = (set(table.labels(name)) for name in worded if len(species) <= FEW_SPECIES)
+    has_names = any(2 * sum(map(bool, map(LATIN_NAME.match, each))) > len(each) for each in labels)
+    if amounts or has_names or (worded and len(species) == 1):
+        raise table.fault(
+            "this seems to be no species. If each row is a record, name the column of names in "
+            "`species`, and that of abundances in `value`. Otherwise set layout='wide', and name "
+            "any column that is no species in `ignore` or `environment`.",
+            column=(amounts or species)[0],
+        )
+
+
 def _from_wide(table: Table, links: list[Link], settings: SurveySettings) -> Community:
     used = [*site_key(table, links, settings.site), *site_level_columns(table, settings)]
     unused = describing_columns(table, used)
@@ -131,18 +147,13 @@ def _from_wide(table: Table, links: list[Link], settings: SurveySettings) -> Com
     nothing = table.fault(f"no column holds a species. Its columns: {listed(table.headings)}.")
     if not species:
         raise nothing
-    amounts = [name for name in table.find(ABUNDANCE) if name in species and len(name) > 1]
-    if amounts and settings.layout is None:
-        raise table.fault(
-            "this seems to be no species. If each row is a record, name the column of names in "
-            "`species`. Otherwise name this column in `ignore`, `environment` or `keep`.",
-            column=amounts[0],
-        )
+    if settings.layout is None:
+        _refuse_records(table, species, [name for name in worded if name not in species])
     require_size(table.name, len(table), len(species))
     values, marked = read_abundances(table, species)
 
     table.use(species, "species")
-    if others := strangers(species, values, settings.keep, not (marked or settings.observation)):
+    if others := strangers(table, species, values, not (marked or settings.observation)):
         for name, reason in others.items():
             table.leave([name], reason)
         table.reading.note(

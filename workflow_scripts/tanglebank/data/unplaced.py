@@ -1,6 +1,5 @@
 """Tells a survey without coordinates from one whose coordinates were not recognised."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -8,18 +7,12 @@ import numpy as np
 
 from tanglebank.arrays import Floats
 from tanglebank.data.community import Community, seldom_zero
-from tanglebank.data.headings import SITE_PROPERTY, TIME, TIME_UNIT
+from tanglebank.data.headings import SITE_PROPERTY, TIME, TIME_UNIT, hints_at_axis
 from tanglebank.data.numbers import word_columns
 from tanglebank.data.survey_settings import SurveySettings
 from tanglebank.data.table import Table, first_repeat, group_codes
 from tanglebank.data.time_labels import mostly_times
 from tanglebank.errors import listed
-
-_AXIS_WORD = re.compile(
-    r"(?i)[xy]|lat(itude)?|lon(g|gitude)?|lng|(east|north)(ing)?|utm|gps|coord(inate)?s?|geometry"
-    r"|wkt|row|col(umn)?|gridref"
-)
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def require_no_coordinates(community: Community, settings: SurveySettings) -> None:
@@ -60,7 +53,7 @@ def _suspects(table: Table, community: Community) -> Iterator[str]:
 
     # By a word of the heading. R calls row names 'X'.
     for name in rest:
-        headed = name != "X" and any(map(_AXIS_WORD.fullmatch, _WORDS.findall(name)))
+        headed = name != "X" and hints_at_axis(name)
         if headed and (name not in species or seldom_zero(community.values[:, species[name]])):
             yield name
 
