@@ -3,11 +3,13 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
+import tanglebank as tb
 from dependability.running import (
     ROOT,
     command,
@@ -34,6 +36,19 @@ PROFILE = [
     *("--slurm-init-seconds-before-status-checks", "1"),
     *("--seconds-between-status-checks", "1"),
 ]
+IMPORTER = f"""
+rule tidy:
+    input: "raw.csv"
+    output: "genes.csv"
+    localrule: True
+    shell: "cp {{input}} {{output}}"
+
+module tanglebank:
+    snakefile: {str(ROOT / "Snakefile")!r}
+    config: dict(data="genes.csv", outdir="out", methods="kinetic", max_iterations=100)
+
+use rule * from tanglebank
+"""
 
 
 @pytest.fixture
@@ -53,10 +68,10 @@ def cluster():
 def test_the_cluster_gives_the_tables_of_a_local_run(tmp_path, cluster):
     folder = tmp_path / "my work"
     folder.mkdir()
-    write_series(folder / "genes.csv")
+    write_series(folder / "Ann's genes, 1.csv")
     config = write_config(
         folder,
-        analyses={"genes": {"data": "genes.csv", "methods": ["ggm"]}},
+        analyses={"genes": {"data": "Ann's genes, 1.csv", "methods": ["ggm"]}},
         studies={"grid": grid_study(split="noise_sd")},
     )
     local, submitted = folder / "local", folder / "on $SLURM"
@@ -74,6 +89,19 @@ def test_the_cluster_gives_the_tables_of_a_local_run(tmp_path, cluster):
     # The three quick fits shared an allocation, and the gathering rules needed none.
     assert sum("infer_ggm" in rule for rule in rules) == 1, jobs
     assert not any("gather" in rule or "score" in rule for rule in rules), jobs
+
+
+def test_a_module_is_submitted_once_its_data_are_made_and_chains_get_cpus(tmp_path, cluster):
+    write_series(tmp_path / "raw.csv")
+    (tmp_path / "Snakefile").write_text(IMPORTER)
+    run = [sys.executable, "-m", "snakemake", *PROFILE, "--cores", "2", "out/edges.tsv"]
+
+    execute([*cluster, *run], tmp_path)
+
+    jobs = execute([*cluster, "squeue", "-h", "--states=all", "--format=%T %C %k"], tmp_path)
+    assert re.findall(r"COMPLETED (\d) \S*infer_kinetic", jobs) == ["2"], jobs
+    expected = tb.infer(tb.read_series(tmp_path / "raw.csv"), "kinetic", max_iterations=100)
+    assert tb.load(tmp_path / "out").edges.equals(expected.edges)
 
 
 def test_text_that_snakemake_would_garble_is_not_submitted(tmp_path, cluster):
