@@ -2,8 +2,8 @@
 
     python benchmarks/workflow.py [PART ...]
 
-The parts are planning, jobs, large_files, memory, ten_genes, many_genes and many_sites; the default
-is all. It fails if the paper's plan is over budget.
+The parts are planning, jobs, large_files, memory, ten_genes, many_genes, transcriptome and
+many_sites; the default is all. It fails if the paper's plan is over budget.
 """
 
 import os
@@ -115,6 +115,21 @@ def many_genes(genes: int = 2000) -> None:
     print(f"{genes:,} genes × 200 regulators × 200 samples: {run}, {run.peak_mb:,.0f} MB")
 
 
+def transcriptome(targets: int = 20_000, regulators: int = 1500, samples: int = 200) -> None:
+    """Each gene follows one regulator, and a quarter are known to."""
+    rng, names = np.random.default_rng(1), np.array([f"g{gene}" for gene in range(targets)])
+    parents, logs = rng.integers(regulators, size=targets), rng.standard_normal((samples, targets))
+    logs[:, regulators:] += logs[:, parents[regulators:]]
+    pd.DataFrame(np.exp(logs).round(4), columns=names).rename_axis("time").to_csv("many.csv")
+    known = pd.DataFrame({"regulator": names[parents], "target": names})[regulators::4]
+    known.to_csv("known.csv", index=False)
+    Path("factors.txt").write_text("\n".join(names[:regulators]))
+    config = ["--config", "data=many.csv", "regulators=factors.txt", "priors=known.csv"]
+    for stage in ("share_stage", "infer_regulon", "gather", "regulator_tables", "all"):
+        run = snakemake("--until", stage, *config)
+        print(f"{targets:,} × {regulators:,} × {samples}, {stage}: {run}, {run.peak_mb:,.0f} MB")
+
+
 def many_sites() -> None:
     for number, (label, table) in enumerate(large_surveys()[0].items()):
         table.to_csv(path := f"sites_{number}.csv", index=False)
@@ -127,7 +142,16 @@ def many_sites() -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (planning, jobs, large_files, memory, ten_genes, many_genes, many_sites)
+    for part in (
+        planning,
+        jobs,
+        large_files,
+        memory,
+        ten_genes,
+        many_genes,
+        transcriptome,
+        many_sites,
+    )
 }
 
 if __name__ == "__main__":

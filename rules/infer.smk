@@ -7,7 +7,7 @@ for method in METHODS:
             f"infer_{method}"
         input:
             launch.guard(f"infer_{method}"),
-            data_and_members=workload.fit_inputs,
+            earlier_stages=workload.fit_inputs,
         output:
             result="{folder}/fits/{variant}/{block}.npz",
             edges="{folder}/fits/{variant}/{block}.tsv",
@@ -16,7 +16,7 @@ for method in METHODS:
         wildcard_constraints:
             folder=workload.folders_fitting(method),
             variant="[^/]+",
-            block="[^/]+",
+            block=r"[^/]*block_\d+",
         group:
             workload.fit_group
         conda:
@@ -31,3 +31,26 @@ for method in METHODS:
             owner=workload.owner,
         script:
             "../workflow_scripts/infer.py"
+
+
+# For a method such as regulon, whose blocks of targets all start from one result.
+rule share_stage:
+    input:
+        launch.guard("share_stage"),
+    output:
+        shared="{folder}/fits/{variant}/shared.npz",
+    log:
+        "{folder}/fits/{variant}/shared.log",
+    wildcard_constraints:
+        folder=workload.analysis_folders,
+        variant="[^/]+",
+    conda:
+        "../envs/tanglebank.yaml"
+    resources:
+        **requests(workload.shared_needs, workload.memory_gb),
+    params:
+        analysis=workload.analysis,
+        key=lambda wildcards: workload.analysis(wildcards).shared_key(wildcards.variant),
+        owner=workload.owner,
+    script:
+        "../workflow_scripts/share_stage.py"

@@ -46,6 +46,29 @@ rule survey_tables:
         "../workflow_scripts/survey_tables.py"
 
 
+rule regulator_tables:
+    input:
+        launch.guard("regulator_tables"),
+        fits=workload.fit_files,
+    output:
+        regulators="{folder}/regulators.tsv",
+        activities="{folder}/activities.tsv",
+        known="{folder}/known_edges.tsv",
+    log:
+        "{folder}/logs/tanglebank/regulator_tables.log",
+    wildcard_constraints:
+        folder=workload.analysis_folders,
+    localrule: True
+    conda:
+        "../envs/tanglebank.yaml"
+    params:
+        analysis=workload.analysis,
+        key=workload.tables_key,
+        owner=workload.owner,
+    script:
+        "../workflow_scripts/regulator_tables.py"
+
+
 rule target_edges:
     input:
         launch.guard("target_edges"),

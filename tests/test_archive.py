@@ -27,6 +27,7 @@ VALUES = [
         Path("a b"),
         date(2027, 1, 4),
         tuple("abcdefghijklmnopqrstuvwxyz"),
+        ["a"] * 20,
     ],
     [np.arange(6.0).reshape(2, 3), np.arange(6.0).reshape(2, 3).T, np.zeros((0, 2), np.float32)],
     [np.array(3), np.zeros(2, [("a", int), ("b", float, 2)]), np.array([["a", None]], object)],

@@ -79,6 +79,14 @@ def test_an_analysis_gives_its_chains_threads_and_a_study_does_not(tmp_path):
     assert re.findall(r"rule (\w+):", "".join(threaded)) == ["infer_kinetic"]
 
 
+def test_quick_fits_are_grouped_by_method(tmp_path):
+    config = write_config(
+        tmp_path, studies={"grid": grid_study(methods=["ggm", "aracne"], split="noise_sd")}
+    )
+    printed = snakemake(tmp_path, "--dry-run", "--group-components", "quick=8", *config)
+    assert sorted(re.findall(r"Group job (quick\w*)", printed)) == ["quick_aracne", "quick_ggm"]
+
+
 def test_a_job_with_threads_keeps_blas_to_one(tmp_path):
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
     assert execute([sys.executable, "-c", BLAS_THREADS], tmp_path, env=environment) == "{1}\n"

@@ -104,6 +104,20 @@ def test_a_module_is_submitted_once_its_data_are_made_and_chains_get_cpus(tmp_pa
     assert tb.load(tmp_path / "out").edges.equals(expected.edges)
 
 
+def test_blocks_follow_their_shared_stage(tmp_path, cluster):
+    write_series(tmp_path / "genes.csv", genes=120)
+    config = ["data=genes.csv", "outdir=out", "methods=regulon", "block_size=60"]
+
+    execute(
+        [*cluster, *command(*PROFILE, "out/edges.tsv", "--config", *config, cores=None)], tmp_path
+    )
+
+    jobs = execute([*cluster, "squeue", "-h", "--states=COMPLETED", "--format=%k"], tmp_path)
+    assert sorted(re.findall("share_stage|infer_regulon", jobs)) == ["infer_regulon", "share_stage"]
+    expected = tb.infer(tb.read_series(tmp_path / "genes.csv"), "regulon")
+    assert tb.load(tmp_path / "out").edges.equals(expected.edges)
+
+
 def test_text_that_snakemake_would_garble_is_not_submitted(tmp_path, cluster):
     write_series(tmp_path / "genes.csv")
     for outdir in ("a, b", "Ann's"):

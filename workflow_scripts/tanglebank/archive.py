@@ -9,27 +9,34 @@ and its fields, so a new field needs nothing here, and takes its default in an o
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import date
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
+from numpy.lib import format as npy
 
 from tanglebank.errors import InputError
 from tanglebank.settings import Settings
 
-# From this many on, texts are stored as positions in `names`. Each target repeats its regulators.
+# From this many on, texts are stored as positions in `names`, and each such list once.
 MANY_NAMES = 16
 
 
 def write_archive(path: Path, value: object) -> None:
-    with path.open("wb") as file:
-        np.savez(file, allow_pickle=False, **_Packer().entries(value))
+    """As `np.savez` would with each entry's parts joined, but without that copy in memory."""
+    with ZipFile(path, "w") as archive:
+        for name, parts in _Packer().entries(value).items():
+            header = npy.header_data_from_array_1_0(parts[0]) | {"shape": (sum(map(len, parts)),)}
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                npy.write_array_header_1_0(entry, header)
+                entry.writelines(part.tobytes() for part in parts)
 
 
 def read_archive(path: str | Path) -> Any:
@@ -43,9 +50,10 @@ def read_archive(path: str | Path) -> Any:
 def content_digest(value: object) -> str:
     """Digest of all that an archive of the value would hold."""
     digest = hashlib.sha256()
-    for entry in _Packer().entries(value).values():
-        digest.update(str(entry.dtype).encode())
-        digest.update(entry.view(np.uint8).data)
+    for parts in _Packer().entries(value).values():
+        digest.update(str(parts[0].dtype).encode())
+        for part in parts:
+            digest.update(part.tobytes())
     return digest.hexdigest()[:16]
 
 
@@ -57,15 +65,15 @@ class _Packer:
         # The object is held so that no other can take its id.
         self._numbers: dict[int, tuple[int, object]] = {}
         self._names: dict[str, int] = defaultdict(lambda: len(self._names))
+        self._tuples: dict[tuple[str, ...], Any] = {}
         self._arrays: dict[np.dtype[Any], list[Any]] = defaultdict(list)
         self._ends: dict[np.dtype[Any], int] = defaultdict(int)
 
-    def entries(self, value: object) -> dict[str, Any]:
+    def entries(self, value: object) -> dict[str, list[Any]]:
+        """The flat parts of each."""
         whole = {"value": self.pack(value), "objects": self._objects, "names": list(self._names)}
-        arrays = enumerate(self._arrays.values())
-        return {"json": np.frombuffer(json.dumps(whole).encode(), np.uint8)} | {
-            f"arrays_{number}": np.concatenate(parts) for number, parts in arrays
-        }
+        arrays = {f"arrays_{number}": parts for number, parts in enumerate(self._arrays.values())}
+        return {"json": [np.frombuffer(json.dumps(whole).encode(), np.uint8)], **arrays}
 
     def pack(self, value: Any) -> Any:
         match value:
@@ -77,9 +85,10 @@ class _Packer:
                 return {"objects": [self.pack(list(value.flat)), list(value.shape)]}
             case np.ndarray():
                 return self._array(value)
-            case list() if len(value) >= MANY_NAMES and set(map(type, value)) == {str}:
-                codes = np.fromiter(map(self._names.__getitem__, value), np.int32)
-                return {"names": [self._array(codes)]}
+            case list() if _are_many_names(value):
+                return {"list": [self._many_names(tuple(value))]}
+            case tuple() if type(value) is tuple and _are_many_names(value):
+                return self._many_names(value)
             case list():
                 return [self.pack(item) for item in value]
             case tuple() if not hasattr(value, "_fields"):
@@ -107,6 +116,12 @@ class _Packer:
         self._ends[array.dtype] += array.size
         return {"array": [f"arrays_{entry}", start, start + array.size, list(array.shape), order]}
 
+    def _many_names(self, names: tuple[str, ...]) -> Any:
+        if (packed := self._tuples.get(names)) is None:
+            codes = np.fromiter(map(self._names.__getitem__, names), np.int32)
+            packed = self._tuples[names] = {"names": self._array(codes)["array"][:3]}
+        return packed
+
     def _object(self, value: Any) -> Any:
         if id(value) not in self._numbers:
             kind = type(value)
@@ -121,6 +136,10 @@ class _Packer:
             self._numbers[id(value)] = len(self._objects), value
             self._objects.append([f"{kind.__module__}:{kind.__name__}", parts])
         return {"object": [self._numbers[id(value)][0]]}
+
+
+def _are_many_names(values: Sequence[object]) -> bool:
+    return len(values) >= MANY_NAMES and set(map(type, values)) == {str}
 
 
 def _table_parts(value: Any) -> tuple[Any, ...]:
@@ -162,7 +181,8 @@ class _Unpacker:
                 shape, order=order
             ),
             "objects": lambda items, shape: np.fromiter(items, object).reshape(shape),
-            "names": lambda codes: names[codes].tolist(),
+            "names": cache(lambda entry, start, end: tuple(names[entries[entry][start:end]])),
+            "list": list,
             "object": self._objects.__getitem__,
             "tuple": tuple,
             "dict": lambda keys, values: dict(zip(keys, values, strict=True)),

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,15 +13,15 @@ from urllib.parse import unquote
 import pandas as pd
 
 from tanglebank.archive import content_digest, read_archive
-from tanglebank.data import READER_SETTINGS, Data, files_named, read_data, spellings
+from tanglebank.data import READER_SETTINGS, Data, Series, files_named, read_data, spellings
 from tanglebank.data.rows import split_sheet
 from tanglebank.defaults import with_default_method
 from tanglebank.digests import file_digest
 from tanglebank.errors import InputError, require_known
 from tanglebank.evaluate.curves import auc
 from tanglebank.inference import Inference
-from tanglebank.methods import METHODS, Method, NetworkMethod
-from tanglebank.network import Network
+from tanglebank.methods import METHODS, Method, NetworkMethod, StagedMethod
+from tanglebank.network import FEWEST_PER_TARGET, MOST_EDGES, Network
 from tanglebank.settings import Settings, split_names
 from tanglebank.workflow.investigation import FitJob, Investigation
 from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, require_memory
@@ -31,6 +32,8 @@ from tanglebank.workflow.variants import Named, make_variants, method_name
 # cheap targets grow in both number and size: one for 50 targets, and seven for 2,000.
 MOST_JOBS = 32
 CHEAP_TARGETS_IN_ONE_JOB = 50
+# Candidate edges in a job that follows a shared stage: a few seconds, and 100 MB.
+STAGED_EDGES_IN_ONE_JOB = 4_000_000
 # Up to this many, `targets` picks from the full run's numbers. Beyond, it is what cuts a file down.
 WHOLE_TARGETS = 50
 # Snakemake reads braces in a path as a wildcard and <name> as a variable, and has no escape.
@@ -89,7 +92,8 @@ class AnalysisRequest:
             # Before the problems are posed, which for a run that is too large takes minutes.
             sizes = {variant: _size(data, method) for variant, method in variants.items()}
             fits = [(variants[variant], size) for variant, size in sizes.items()]
-            require_memory(settings.data, gathering_needs(fits), self.memory_gb)
+            needs = gathering_needs(fits, scored=bool(settings.truth))
+            require_memory(settings.data, needs, self.memory_gb)
             analysis = Analysis(
                 self.name,
                 self.folder,
@@ -110,9 +114,12 @@ class AnalysisRequest:
                 require_memory(settings.data, analysis.fit_needs(job), self.memory_gb)
             return analysis
 
-        if settings.methods is None:
-            return with_default_method(lambda method: planned({method: {}}), data, options)[0]
-        return planned(settings.methods)
+        if settings.methods is not None:
+            return planned(settings.methods)
+        analysis, reason = with_default_method(lambda name: planned({name: {}}), data, options)
+        if reason:
+            print(f"tanglebank: {reason}", file=sys.stderr)
+        return replace(analysis, default_reason=reason)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +134,8 @@ class Analysis(Investigation):
     values_digest: str
     sizes: dict[str, Size]
     block_size: int | None
+    default_reason: str | None = None
+    """Why the method is not the usual default, if the user named none."""
 
     @property
     def is_survey(self) -> bool:
@@ -150,7 +159,10 @@ class Analysis(Investigation):
             return 1
         if self.block_size:
             return math.ceil(targets / self.block_size)
-        jobs = targets if method.costly else math.sqrt(targets / CHEAP_TARGETS_IN_ONE_JOB)
+        if isinstance(method, StagedMethod):
+            jobs = self.sizes[variant].edges / STAGED_EDGES_IN_ONE_JOB
+        else:
+            jobs = targets if method.costly else math.sqrt(targets / CHEAP_TARGETS_IN_ONE_JOB)
         return min(math.ceil(jobs), MOST_JOBS)
 
     def target_named(self, stem: str) -> str | None:
@@ -172,10 +184,25 @@ class Analysis(Investigation):
         return fit_needs(self.variants[job.variant], self.sizes[job.variant], job.blocks)
 
     def gathering_needs(self) -> Needs:
-        return gathering_needs((self.variants[name], size) for name, size in self.sizes.items())
+        fits = [(self.variants[name], size) for name, size in self.sizes.items()]
+        return gathering_needs(fits, scored=bool(self.settings.truth))
 
     def data_key(self, job: FitJob) -> str:
         return self.values_digest
+
+    def shared_files(self, job: FitJob) -> list[str]:
+        """A method's only job works out the shared stage itself."""
+        is_apart = isinstance(self.variants[job.variant], StagedMethod) and job.blocks > 1
+        return [f"{self.folder}/fits/{job.variant}/shared.npz"] if is_apart else []
+
+    def shared_key(self, variant: str) -> str:
+        return self.fit_key(FitJob(variant, block=0, blocks=1))
+
+    def shared_stage(self, variant: str) -> object:
+        return Inference(self.read(), self.variants[variant]).shared_stage()
+
+    def fit_inputs(self, job: FitJob) -> list[str]:
+        return [*self.shared_files(job), *super().fit_inputs(job)]
 
     def fit(self, job: FitJob, threads: int = 1) -> tuple[Network, pd.DataFrame]:
         members = [self._network(member) for member in self.variants[job.variant].needs()]
@@ -183,19 +210,24 @@ class Analysis(Investigation):
         # Unusable targets are shared out too, so that each block records why it left them.
         unusable = sorted(set(inference.targets).difference(self.targets[job.variant]))
         targets = [*job.share_of(self.targets[job.variant]), *job.share_of(unusable)]
-        network = inference.run(targets, threads)
-        return network, network.edges
+        network = inference.run(targets, threads, *map(read_archive, self.shared_files(job)))
+        size = self.sizes[job.variant]
+        per_target = max(MOST_EDGES // size.targets, FEWEST_PER_TARGET)
+        return network, network.best_edges(per_target if size.edges > MOST_EDGES else None)
 
     def networks(self) -> dict[str, Network]:
         return {variant: self._network(variant) for variant in self.variants}
 
     def _network(self, variant: str) -> Network:
         jobs = self._jobs[variant].values()
-        return Network.joined(read_archive(self.fit_file(job)) for job in jobs)
+        network = Network.joined(read_archive(self.fit_file(job)) for job in jobs)
+        return replace(network, notes=(*filter(None, [self.default_reason]), *network.notes))
 
     def results(self) -> list[str]:
         names = ["edges.tsv", "report.html", "network.graphml"]
         names += ["undirected.tsv"] if self.is_survey else []
+        if any(isinstance(method, StagedMethod) for method in self.variants.values()):
+            names += ["regulators.tsv", "activities.tsv", "known_edges.tsv"]
         names += ["scores.tsv"] if self.settings.truth else []
         return [f"{self.folder}/{name}" for name in names]
 
@@ -207,7 +239,7 @@ class Analysis(Investigation):
 
     def provenance(self) -> dict[str, Any]:
         settings = self.settings.model_dump(exclude={"methods"}) | self.reading
-        return {"analysis": settings, "sha256": self.checksums}
+        return {"analysis": settings, "default": self.default_reason, "sha256": self.checksums}
 
 
 def _variants(entries: Named, options: Mapping[str, Any], data: Data) -> dict[str, Method]:
@@ -230,7 +262,8 @@ def _usable_targets(inference: Inference, settings: AnalysisSettings) -> list[st
 
 def _size(data: Data, method: Method) -> Size:
     targets, regulators = method.targets or data.targets, method.regulators or data.regulators
-    return Size(len(data.levels), len(data.variables), len(targets), len(regulators))
+    steady = len(data.steady.levels) if isinstance(data, Series) and data.steady else 0
+    return Size(len(data.levels) + steady, len(data.variables), len(targets), len(regulators))
 
 
 def _checksums(settings: AnalysisSettings, reading: Mapping[str, Any]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import json
 import platform
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -31,9 +32,11 @@ def remove_former_tables(analysis: Analysis) -> None:
 
 
 def target_edges(analysis: Analysis, stem: str) -> pd.DataFrame:
-    jobs = analysis.jobs_of(stem)
-    edges = stacked({job.variant: read_archive(analysis.fit_file(job)) for job in jobs})
-    return edges[edges["target"] == analysis.target_named(stem)]
+    target, networks = analysis.target_named(stem), {}
+    for job in analysis.jobs_of(stem):
+        block = read_archive(analysis.fit_file(job))
+        networks[job.variant] = replace(block, results={target: block.results[target]})
+    return stacked(networks)
 
 
 def analysis_scores(analysis: Analysis) -> pd.DataFrame:
@@ -84,7 +87,7 @@ def write_provenance(path: str, investigation: Investigation) -> None:
 
 def stacked(
     networks: Mapping[str, Network],
-    table_of: Callable[[Network], pd.DataFrame] = lambda network: network.edges,
+    table_of: Callable[[Network], pd.DataFrame] = Network.best_edges,
 ) -> pd.DataFrame:
     tables = {name: table_of(network) for name, network in networks.items()}
     return pd.concat(tables, names=["method"]).reset_index("method")

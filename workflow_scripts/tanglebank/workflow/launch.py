@@ -1,7 +1,7 @@
 """Where the workload meets Snakemake, whether ours is the main Snakefile or is imported.
 
 This is the one module that holds Snakemake's objects. It uses the `rules` and `checkpoints` of a
-Snakefile, and of `workflow` only what Snakemake's interface for executors declares.
+Snakefile, and of `workflow` only the attributes that Snakemake's interface for executors declares.
 """
 
 import os
@@ -52,7 +52,6 @@ class Launch:
         self._workflow, self._rules, self._checkpoints = workflow, rules, checkpoints
         self._command, self._stored_as = CommandLine.of(sys.argv), f"{next(_IMPORTS)}.npz"
         _prepare_python(snakefile.parent / "workflow_scripts")
-        _share_quick_components(workflow.group_settings.group_components)
 
         stored = Path(os.environ.get(WORKLOADS_VARIABLE, NOTES), self._stored_as)
         with self._briefly():
@@ -98,6 +97,8 @@ class Launch:
 
         @self._briefly()
         def signal(wildcards: Wildcards) -> str:
+            # Snakemake has these settings only once the Snakefile has been read.
+            _share_quick_components(self._workflow.group_settings.group_components)
             rule = getattr(self._rules, name)
             key, values = rule.params.key(wildcards), dict(wildcards.items())
             outputs, logs = (

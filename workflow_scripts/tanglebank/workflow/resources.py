@@ -5,14 +5,15 @@ The estimates err on the high side: benchmarks/workflow.py sets them beside meas
 
 import math
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tanglebank.data.limits import BYTES_PER_VALUE
 from tanglebank.fitting import BeyondMethod
-from tanglebank.methods import Method, NetworkMethod
+from tanglebank.methods import Method, NetworkMethod, StagedMethod
 from tanglebank.methods.bayesian import MAX_TABLE_BYTES
+from tanglebank.network import MOST_EDGES
 
 # Python with its libraries and kernels, and on a cluster the two Snakemakes that wrap each job.
 BASE_MB = 1000
@@ -20,8 +21,11 @@ BASE_MB = 1000
 BASE_MINUTES = 10
 # A day is within most partitions' limits. A job that asks for more may wait for ever.
 MOST_MINUTES = 24 * 60
-BYTES_PER_EDGE = 400
-EDGES_PER_SECOND = 10_000
+# Of an edge in a table, and of one that stays in a network's arrays.
+BYTES_PER_ROW, BYTES_PER_EDGE = 360, 40
+ROWS_PER_SECOND = 10_000
+# For a method with a shared stage, which keeps its results in single precision.
+STAGED_BYTES_PER_EDGE, STAGED_EDGES_PER_SECOND = 16, 100_000
 # Seconds for one target, up to this many samples × candidates, and in proportion beyond.
 CHEAP_SECONDS, COSTLY_SECONDS, ORDINARY_CELLS = 1, 60, 10_000
 SECONDS_PER_SIMULATION = 20
@@ -35,6 +39,10 @@ class Size:
     variables: int
     targets: int
     regulators: int
+
+    @property
+    def edges(self) -> int:
+        return self.targets * self.regulators
 
 
 @dataclass(frozen=True)
@@ -60,23 +68,29 @@ class Needs:
 
 def fit_needs(method: Method, size: Size, blocks: int, data_sets: int = 1) -> Needs:
     targets = math.ceil(size.targets / blocks)
+    held = data_sets * _held_bytes(method, size, targets)
+    if isinstance(method, StagedMethod):
+        stage = shared_needs(replace(size, targets=targets))
+        return Needs(stage.memory_bytes + held, data_sets * stage.seconds)
     cells = size.samples * size.regulators
     posed = targets if isinstance(method, NetworkMethod) else 1
     # Cross-products for each cell of a partition, or a few matrices over pairs of candidates.
     tables = min(8 * cells * size.regulators, MAX_TABLE_BYTES) + 32 * size.regulators**2
     working = posed * (cells * BYTES_PER_VALUE + (2 * tables if method.costly else 0)) + tables
     seconds = (COSTLY_SECONDS if method.costly else CHEAP_SECONDS) * max(1, cells / ORDINARY_CELLS)
-    return Needs(
-        working + data_sets * _held_bytes(method, size, targets), data_sets * targets * seconds
-    )
+    return Needs(working + held, data_sets * targets * seconds)
 
 
-def gathering_needs(fits: Iterable[tuple[Method, Size]], data_sets: int = 1) -> Needs:
+def shared_needs(size: Size) -> Needs:
+    memory = _data_bytes(size) + size.edges * STAGED_BYTES_PER_EDGE
+    return Needs(memory, size.edges / STAGED_EDGES_PER_SECOND)
+
+
+def gathering_needs(fits: Sequence[tuple[Method, Size]], scored: bool, data_sets: int = 1) -> Needs:
     """Of a job that holds every method's network, to tabulate, score or draw them."""
-    fits = list(fits)
-    held = sum(_held_bytes(method, size, size.targets) for method, size in fits)
-    edges = sum(size.targets * size.regulators for _, size in fits)
-    return Needs(data_sets * held, data_sets * edges / EDGES_PER_SECOND)
+    held = sum(_held_bytes(method, size, size.targets, scored) for method, size in fits)
+    rows = sum(size.edges if scored else min(size.edges, MOST_EDGES) for _, size in fits)
+    return Needs(data_sets * held, data_sets * rows / ROWS_PER_SECOND)
 
 
 def simulation_needs(size: Size, data_sets: int) -> Needs:
@@ -118,7 +132,11 @@ def _data_bytes(size: Size) -> int:
     return size.samples * size.variables * BYTES_PER_VALUE
 
 
-def _held_bytes(method: Method, size: Size, targets: int) -> int:
-    """The data and the results. A method with segments keeps a coefficient for each sample."""
-    per_edge = BYTES_PER_EDGE + (8 * size.samples if method.costly else 0)
-    return _data_bytes(size) + targets * size.regulators * per_edge
+def _held_bytes(method: Method, size: Size, targets: int, scored: bool = False) -> int:
+    """The data and the results. A method with segments keeps a coefficient for each sample, and
+    only scoring makes a table of all the edges."""
+    edges = targets * size.regulators
+    per_edge = STAGED_BYTES_PER_EDGE if isinstance(method, StagedMethod) else BYTES_PER_EDGE
+    per_edge += 8 * size.samples if method.costly else 0
+    rows = edges if scored else min(edges, MOST_EDGES)
+    return _data_bytes(size) + edges * per_edge + rows * BYTES_PER_ROW

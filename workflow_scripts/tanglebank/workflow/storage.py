@@ -30,8 +30,11 @@ def write_table(path: str | Path, table: pd.DataFrame) -> None:
         # A few names fill many rows, and hardly any needs the slow replacement.
         if any(re.match(FORMULA, str(text)) for text in column.unique())
     }
+    header = [re.sub(f"^(?={FORMULA})", "'", str(name)) for name in table] or True
     with stamped(path) as draft:
-        table.assign(**texts).to_csv(draft, sep="\t", index=False, lineterminator="\n")
+        table.assign(**texts).to_csv(
+            draft, sep="\t", header=header, index=False, lineterminator="\n"
+        )
 
 
 def write_value(path: str | Path, value: object) -> None:

@@ -196,7 +196,7 @@ class Study(Investigation):
 
     def gathering_needs(self) -> Needs:
         fits = [(method, SIMULATED) for method in self.variants.values()]
-        return gathering_needs(fits, max(map(len, self.shards.values())))
+        return gathering_needs(fits, scored=True, data_sets=max(map(len, self.shards.values())))
 
     def fit(
         self, job: FitJob, threads: int = 1

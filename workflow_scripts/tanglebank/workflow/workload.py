@@ -14,7 +14,7 @@ from tanglebank.errors import InputError
 from tanglebank.workflow.analysis import Analysis, AnalysisRequest
 from tanglebank.workflow.investigation import DRAWING, FitJob, Investigation
 from tanglebank.workflow.ownership import Owner, foreign_files
-from tanglebank.workflow.resources import Needs
+from tanglebank.workflow.resources import Needs, shared_needs
 from tanglebank.workflow.study import Study
 
 # Snakemake's, which hold `folder` and some of `variant`, `block`, `shard` and `target`.
@@ -168,6 +168,9 @@ class Workload:
 
     def fit_needs(self, wildcards: Wildcards) -> Needs:
         return self.investigation(wildcards).fit_needs(self.fit_job(wildcards))
+
+    def shared_needs(self, wildcards: Wildcards) -> Needs:
+        return shared_needs(self.analysis(wildcards).sizes[wildcards.variant])
 
     def fit_threads(self, wildcards: Wildcards) -> int:
         return self.investigation(wildcards).fit_threads(self.fit_job(wildcards))
