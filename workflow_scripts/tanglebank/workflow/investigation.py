@@ -16,8 +16,13 @@ from tanglebank.methods import Method
 from tanglebank.workflow.resources import Needs
 
 # A fit is keyed by the values and options that were read, so the code that read them is left out,
-# as is the ranking of a finished network.
-NOT_FITTING = ("tanglebank.data", "tanglebank.methods.knowledge", "tanglebank.ranking")
+# as are the ranking and tables of a finished network.
+NOT_FITTING = (
+    "tanglebank.data",
+    "tanglebank.methods.knowledge",
+    "tanglebank.ranking",
+    "tanglebank.regulons",
+)
 FITTING = ("inference", "archive", "data.series", "data.survey")
 TABULATING = ("tanglebank.workflow.gathering", "tanglebank.workflow.survey_tables")
 DRAWING = ("tanglebank.report", "tanglebank.drawing")
