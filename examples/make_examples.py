@@ -1,4 +1,4 @@
-"""Makes the files of the two walk-throughs from the simulators, saved as a user would have them.
+"""Makes the files of the walk-throughs from the simulators, saved as a user would have them.
 
 Run it as `python examples/make_examples.py [FOLDER]`; by default they go beside this file.
 """
@@ -12,6 +12,7 @@ import pandas as pd
 from tanglebank.data import Series, Survey
 from tanglebank.simulate.clock.simulator import Clock
 from tanglebank.simulate.piecewise import SynthBramp
+from tanglebank.simulate.transcriptome import Transcriptome
 
 SEED = 1
 PLANTS = ["Agrostis", "Bellis", "Carex", "Festuca", "Galium", "Lotus", "Plantago", "Trifolium"]
@@ -60,7 +61,22 @@ def write_survey(folder: Path) -> None:
     truth.replace(names).to_csv(folder / "meadow_known.csv", index=False)
 
 
+def write_transcriptome(folder: Path) -> None:
+    """Read counts with their sample sheet, the transcription factors, and a database's edges."""
+    simulation = Transcriptome().simulate(np.random.SeedSequence(SEED))
+    hidden, truth = simulation.hidden, simulation.truth
+    assert truth is not None
+    hidden["counts"].to_csv(folder / "stress_counts.csv")
+    hidden["samples"].to_csv(folder / "stress_samples.csv")
+    pd.Series(hidden["activities"].columns, name="TF").to_csv(
+        folder / "stress_tfs.csv", index=False
+    )
+    hidden["priors"].to_csv(folder / "stress_database.csv", index=False)
+    truth.to_csv(folder / "stress_truth.csv", index=False)
+
+
 if __name__ == "__main__":
     destination = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
     write_time_course(destination)
     write_survey(destination)
+    write_transcriptome(destination)

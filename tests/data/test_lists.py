@@ -57,6 +57,55 @@ def test_a_sif_line_has_any_number_of_targets(save, text, first):
         read_edges(save("A pp B\nA B\n", "net.sif"))
 
 
+@pytest.fixture
+def matrix():
+    """Rows are targets: A acts on B and C, and B on C."""
+    return pd.DataFrame([[0, 0, 0], [1, 0, 0], [-1, 1, 0]], list("ABC"), list("ABC"))
+
+
+def test_a_matrix_runs_as_its_corner_or_the_regulators_say(matrix, save):
+    expected = [["A", "B"], ["A", "C"], ["B", "C"]]
+    for source in (
+        matrix.rename_axis("target"),
+        matrix.rename_axis(columns="regulator"),
+        save(matrix.T, "tfs.csv", index=True, index_label="TF"),
+        save(matrix.replace(0, ""), "book.xlsx", index=True, index_label="target\\regulator"),
+    ):
+        assert read_edges(source).to_numpy().tolist() == expected
+    with refused("top left cell", "'regulator' or 'target'"):
+        read_edges(save(matrix, index=True), regulators="ABC")
+    assert len(read_edges(matrix, directed=False)) == 3
+    assert len(read_edges(matrix.abs() + matrix.T.abs())) == 6
+
+    only_a = matrix.assign(B=0)
+    for source in (only_a, only_a.T):
+        assert read_edges(source, regulators={"A"}).to_numpy().tolist() == expected[:2]
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_the_long_side_of_a_matrix_holds_the_targets(matrix, save, turned):
+    tall = matrix.reindex(list("ABCDEFGHI"), fill_value=0)
+    path = save(tall.T if turned else tall, index=True, index_label=False, sep="\t")
+    assert read_edges(path).equals(read_edges(matrix.rename_axis("target")))
+
+
+def test_a_matrix_of_priors_holds_probabilities_or_only_edges(course):
+    series, names = read_series(course), ["GI", "LHY", "Müller"]
+    stated = pd.DataFrame(0.0, names, names)
+    stated.loc["LHY", "GI"] = 0.9
+    expected = infer(series, "hbr", regulators="GI", priors=[("GI", "LHY", 0.9)]).edges
+    for source in (stated, stated.T):
+        assert infer(series, "hbr", regulators="GI", priors=source).edges.equals(expected)
+    weights = read_edge_priors(3 * stated, {"GI"}, need_probabilities=False)
+    assert weights["probability"].isna().tolist() == [True]
+
+
+def test_a_published_matrix_has_the_edges_of_its_list(published):
+    edges = read_edges(published / "published/bsubtilis_gold_standard.tsv.gz")
+    measured = read_edges(published / "genes/bsubtilis/truth.tsv")
+    assert len(edges.merge(measured)) == len(measured) == 3070
+
+
 def test_genes_named_like_headings_are_edges(save):
     assert len(read_edges(save("Gene1,Gene2\nGene2,Gene3\n"))) == 2
 

@@ -11,6 +11,7 @@ def test_the_example_files_are_what_their_script_makes(tmp_path):
 
     script["write_time_course"](tmp_path)
     script["write_survey"](tmp_path)
+    script["write_transcriptome"](tmp_path)
 
     made = sorted(path.name for path in tmp_path.iterdir())
     assert made == sorted(path.name for path in EXAMPLES.glob("*.csv"))

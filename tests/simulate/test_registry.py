@@ -15,7 +15,8 @@ def python(code):
 
 @pytest.mark.parametrize("name", [name for name in SIMULATORS if not simulator_class(name).files])
 def test_a_seed_fixes_the_data_and_a_run_can_be_stored(name, tmp_path):
-    simulator = simulator_class(name).parse({"steps": "300"} if name == "food_web" else {}, name)
+    small = {"food_web": {"steps": "300"}, "transcriptome": {"genes": 60, "treatments": 3}}
+    simulator = simulator_class(name).parse(small.get(name, {}), name)
     seed = np.random.SeedSequence(1)
     write_archive(stored := tmp_path / "run.npz", simulator.run(seed))
     simulation = simulator.observe(read_archive(stored))

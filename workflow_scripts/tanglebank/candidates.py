@@ -23,6 +23,8 @@ class Candidates:
         stated = self._usable_priors(method)
         priors = {edge: value for edge, value in stated.items() if value is not None}
         self._believed = frozenset(stated.keys() - priors.keys())
+        likely = (edge for edge, probability in priors.items() if probability > 0.5)
+        self.favoured = tuple(sorted(self._believed.union(likely)))
         if clashes := sorted(forbidden.keys() & required.keys()):
             raise InputError(f"These edges are both required and forbidden: {listed(clashes)}.")
         self._known: dict[str, dict[str, float]] = defaultdict(dict)

@@ -139,6 +139,7 @@ class Inference:
             (*self._left_out, *self._candidates.notes(), *method.notes(self._data)),
             method.regulons(shared) if isinstance(method, StagedMethod) else None,
             identifiers=identifiers(self._data),
+            priors=self._candidates.favoured,
         )
 
     def _set_aside(self) -> dict[str, str]:

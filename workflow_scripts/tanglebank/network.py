@@ -25,6 +25,13 @@ LINE_ENDS = ["x_from", "y_from", "x_to", "y_to"]
 BOUNDARY_COLUMNS = ["target", *LINE_ENDS, "probability"]
 
 
+class _Uncopied(tuple[object, ...]):
+    """pandas copies a table's `attrs` item by item in every operation."""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
 @dataclass(frozen=True, eq=False)
 class TargetResult:
     regulators: tuple[str, ...]
@@ -54,6 +61,7 @@ class Network:
     `probabilities` says whether the scores are probabilities. Other scores only rank the edges.
     `notes` are sentences from the method, such as which samples it could not use.
     `identifiers` has the name that `labels` gave to each of the file's identifiers.
+    `priors` are the (regulator, target) pairs that the method was told are likely edges.
     `regulons` holds what `regulon` finds out about the regulators, such as their activities.
     """
 
@@ -65,6 +73,7 @@ class Network:
     notes: tuple[str, ...] = ()
     regulons: Regulons | None = field(default=None, repr=False)
     identifiers: dict[str, str] = field(default_factory=dict, repr=False)
+    priors: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -140,8 +149,9 @@ class Network:
             edges[EFFECT_COLUMNS] = sizes
         if self.regulons and not self.regulons.known.empty:
             edges["status"] = statuses(edges, self.regulons)
-        edges.attrs["variables"] = self.variables
+        edges.attrs["variables"] = _Uncopied(self.variables)
         edges.attrs["identifiers"] = self.identifiers
+        edges.attrs["priors"] = _Uncopied(self.priors)
         return edges
 
     @cached_property

@@ -1,13 +1,14 @@
 """Lists of edges: a true network, pairs that are required or forbidden, or prior probabilities."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from os import PathLike
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from tanglebank.data.edge_matrices import is_matrix, listed_edges
 from tanglebank.data.headings import REGULATOR, TARGET, role
 from tanglebank.data.numbers import ANSWERS, complete_numbers, is_number, plain_number
 from tanglebank.data.reading import FileSettings, Reading, Source
@@ -34,12 +35,15 @@ _PROBABILITY = role("probability", "prior(probability)?|prob|p")
 _RENAME = "Head the columns 'regulator' and 'target'."
 
 
-def read_edges(source: Edges) -> pd.DataFrame:
+def read_edges(
+    source: Edges, regulators: Collection[str] = (), directed: bool = True
+) -> pd.DataFrame:
     """Distinct (regulator, target) rows, from a file, a data frame or pairs of names.
 
     Where a further column says whether each pair is an edge, the rows with 0 are left out.
+    The analysis's `regulators` can show which way a matrix runs, which matters if it is `directed`.
     """
-    return _distinct_edges(*_edge_table(source, PAIR, third="edge"))
+    return _distinct_edges(*_edge_table(source, PAIR, "edge", regulators, directed))
 
 
 def _distinct_edges(table: Table, ends: list[str]) -> pd.DataFrame:
@@ -49,12 +53,14 @@ def _distinct_edges(table: Table, ends: list[str]) -> pd.DataFrame:
     return pd.DataFrame(pairs, columns=PAIR, dtype=str)
 
 
-def read_edge_priors(source: EdgePriors, need_probabilities: bool = True) -> pd.DataFrame:
+def read_edge_priors(
+    source: EdgePriors, regulators: Collection[str] = (), need_probabilities: bool = True
+) -> pd.DataFrame:
     """Distinct (regulator, target, probability) rows, each probability above 0 and below 1.
 
     Unless they are needed, a plain list of edges will do, and their probabilities are then NaN.
     """
-    table, ends = _edge_table(source, [*PAIR, "probability"], third="value")
+    table, ends = _edge_table(source, [*PAIR, "probability"], "value", regulators)
     column = _probability_column(table, ends, need_probabilities)
     if column is None and not need_probabilities:
         return _distinct_edges(table, ends).assign(probability=np.nan)
@@ -82,12 +88,16 @@ def read_edge_priors(source: EdgePriors, need_probabilities: bool = True) -> pd.
 
 
 def _probability_column(table: Table, ends: list[str], needed: bool) -> str | None:
-    """The one so headed, or else a lone further column, if `needed` or if it has fractions."""
+    """The one so headed, or else a lone further column, if `needed` or if it looks like them."""
     rest = [name for name in table.headings if name not in (*ends, *table.row_names)]
     if (headed := table.one(_PROBABILITY)) or len(rest) != 1:
         return headed
-    numbers = map(plain_number, set(table.labels(rest[0])))
-    return rest[0] if needed or any(number and 0 < number < 1 for number in numbers) else None
+    between = {
+        0 < number < 1
+        for label in set(table.labels(rest[0]))
+        if (number := plain_number(label)) and number != 1
+    }
+    return rest[0] if needed or between == {True} else None
 
 
 def read_scored_edges(source: Source) -> pd.DataFrame:
@@ -117,20 +127,34 @@ def _names(table: Table, heading: str) -> Labels:
 
 
 def _edge_table(
-    source: Source | Iterable[Sequence[Any]], fields: list[str], third: str
+    source: Source | Iterable[Sequence[Any]],
+    fields: list[str],
+    third: str,
+    regulators: Collection[str] = (),
+    directed: bool = True,
 ) -> tuple[Table, list[str]]:
     """The table, and its columns of regulators and of targets. `third` heads an unheaded third."""
     reading = Reading(FileSettings())
+
+    def from_matrix(matrix: Table, corner: str) -> tuple[Table, list[str]]:
+        return listed_edges(matrix, [*PAIR, third], regulators, directed, corner), PAIR
+
     if isinstance(source, str | PathLike):
         name, rows = str(source), list(read_rows(source, "utf-8").rows)
         if is_sif(name):
             table = rows_table(name, PAIR, _sif_edges(name, rows), reading)
+        elif start := _matrix_start(rows):
+            table = rows_table(name, rows[start - 1][1], _without_remarks(rows[start:]), reading)
+            return from_matrix(table, table.headings[0])
         else:
             table = rows_table(name, *_header_and_body(name, rows, third), reading)
     elif isinstance(source, pd.DataFrame):
         if list(source.columns) in ([0, 1], [0, 1, 2]):
             source = source.set_axis([*PAIR, third][: source.shape[1]], axis="columns")
         table = frame_table(source, reading)
+        if len(table) and not _names_both_ends(table.headings) and is_matrix(table.cells[-1]):
+            rows_are = {"regulator": "target", "target": "regulator"}.get(str(source.columns.name))
+            return from_matrix(table, rows_are or table.headings[0])
     else:
         edges = list(source)
         for edge in edges:
@@ -145,6 +169,21 @@ def _edge_table(
             raise table.fault(f"its columns are {listed(table.headings)}. {_RENAME}")
         ends += found
     return table, ends
+
+
+def _names_both_ends(cells: Sequence[str]) -> bool:
+    """Not as 'V1' and 'Gene2' do, which may be the names in a matrix."""
+    words = [cell for cell in cells if not cell[-1:].isdigit()]
+    return any(map(REGULATOR.fits, words)) and any(map(TARGET.fits, words))
+
+
+def _matrix_start(rows: list[Row]) -> int | None:
+    """The first row below the headings, if the file holds a matrix."""
+    if not is_matrix(rows[-1][1]) or any(_names_both_ends(row[1]) for row in rows[:HEAD_ROWS]):
+        return None
+    # Titles have a single cell.
+    wide = (at for at, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 2)
+    return next((at + 1 for at in wide if not is_remark(rows[at][1])), None)
 
 
 def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[Sequence[str], list[Row]]:
@@ -164,11 +203,6 @@ def _header_and_body(name: str, rows: list[Row], third: str) -> tuple[Sequence[s
         raise InputError(f"{name}: no line holds a regulator and a target, in two columns.")
     (line, first), last = body[0], body[-1][1]
     width = max(len(cells) for _, cells in body)
-    if width > 3 and all(map(is_number, filter(None, last[1:]))) and any(last[3:]):
-        raise InputError(
-            f"{name}: it looks like a matrix, which does not say which way its edges run. "
-            "List the edges in the columns 'regulator' and 'target'."
-        )
     heads_numbers = any(
         top and not is_number(top) and is_number(bottom)
         for top, bottom in zip(first[2:], last[2:], strict=False)

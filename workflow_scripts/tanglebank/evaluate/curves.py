@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats, Mask
-from tanglebank.data.edges import PAIR, Edges, read_edges
-from tanglebank.errors import InputError, require_known
+from tanglebank.data.edges import Edges
+from tanglebank.errors import InputError
+from tanglebank.evaluate.pairs import scored_pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,40 +43,17 @@ class Curves:
 def auc(edges: pd.DataFrame, truth: Edges, directed: bool = True) -> Curves:
     """Score `edges` (regulator, target, score) against the true (regulator, target) pairs.
 
-    Only pairs with a row in `edges` are scored, and never self-loops. Undirected, a pair has the
-    larger of its two scores, and is true if either direction is.
+    Only pairs with a row in `edges` are scored, and never self-loops, nor the edges that the priors
+    of their network believe. Undirected, a pair has the larger of its two scores, and is true if
+    either direction is.
 
     `truth` is a file, a data frame or pairs of names. The result has the areas `auroc` and
     `auprec`, and the curves `roc` and `precision_recall`.
     """
-    return ranking_curves(*scored_pairs(edges, truth, directed))
-
-
-def scored_pairs(edges: pd.DataFrame, truth: Edges, directed: bool) -> tuple[Floats, Mask]:
-    """The score of each pair that `auc` scores, and whether it is true."""
-    require_known([*PAIR, "score"], list(edges.columns), "The edges have no column")
-    pairs, scores = edges[PAIR].astype(str).to_numpy(), edges["score"].to_numpy(float)
-    if np.isnan(scores).any():
-        raise InputError(f"The edge {tuple(pairs[np.isnan(scores)][0])} has no score.")
-    if (repeats := edges.duplicated(PAIR).to_numpy()).any():
-        raise InputError(
-            f"The edge {tuple(pairs[repeats][0])} has two rows. Score one method at a time."
-        )
-    renamed = edges.attrs.get("identifiers", {})
-    true_pairs = read_edges(truth).map(lambda name: renamed.get(name, name)).to_numpy()
-    names = pd.Index(pd.unique(pairs.ravel()))
-    # A network's edges remember the data's variables: the truth may name some that took no part.
-    known = {*names, *edges.attrs.get("variables", ())}
-    require_known(true_pairs.ravel(), known, "The truth names no variable")
-
-    def codes(rows: np.ndarray) -> np.ndarray:
-        ends = names.get_indexer(rows.ravel()).reshape(-1, 2)
-        ends = ends if directed else np.sort(ends, axis=1)
-        scored = (ends[:, 0] != ends[:, 1]) & (ends >= 0).all(axis=1)
-        return np.where(scored, ends[:, 0] * len(names) + ends[:, 1], -1)
-
-    best = pd.Series(scores).groupby(codes(pairs)).max().drop(-1, errors="ignore")
-    return best.to_numpy(), best.index.isin(codes(true_pairs))
+    pairs = scored_pairs(edges, truth, directed)
+    if pairs.are_all_known:
+        raise InputError("Every true edge is among the priors, so none is left to score.")
+    return ranking_curves(pairs.scores, pairs.is_true)
 
 
 def ranking_curves(scores: Floats, is_true: Mask) -> Curves:

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tanglebank.arrays import Floats, Mask
 from tanglebank.data.edges import Edges
-from tanglebank.evaluate.curves import Curves, ranking_curves, scored_pairs
+from tanglebank.evaluate.curves import Curves, ranking_curves
+from tanglebank.evaluate.pairs import ScoredPairs, scored_pairs
 from tanglebank.network import Network
 
 AREAS = ("auroc", "auprec", "auprec_unextrapolated")
@@ -29,19 +29,19 @@ class Outcome:
     directed: bool
 
     @cached_property
-    def pairs(self) -> tuple[Floats, Mask]:
-        """The score of each candidate, and whether it is true."""
+    def pairs(self) -> ScoredPairs:
         assert self.truth is not None
         return scored_pairs(self.network.edges, self.truth, self.directed)
 
     @cached_property
     def curves(self) -> Curves:
-        return ranking_curves(*self.pairs)
+        return ranking_curves(self.pairs.scores, self.pairs.is_true)
 
     @property
-    def is_control(self) -> bool:
-        """Whether the data were made with no edge at all, so that there are no curves."""
-        return isinstance(self.truth, pd.DataFrame) and self.truth.empty
+    def has_curves(self) -> bool:
+        """Not if the data were made with no edge at all, or the priors hold every true edge."""
+        is_control = isinstance(self.truth, pd.DataFrame) and self.truth.empty
+        return not (is_control or self.pairs.are_all_known)
 
 
 def score_table(outcomes: Iterable[Outcome]) -> pd.DataFrame:
@@ -61,23 +61,23 @@ def _row(outcome: Outcome) -> dict[str, object]:
         "unconverged_targets": sum(not result.converged for result in results),
         "max_psrf": max((check.psrf for check in checks), default=np.nan),
         "cpu_seconds": sum(result.cpu_seconds for result in results),
-        **_shares_found(outcome),
+        **_counts(outcome),
     }
 
 
 def _areas(outcome: Outcome) -> dict[str, float]:
     if outcome.truth is None:
         return {}
-    return {area: np.nan if outcome.is_control else getattr(outcome.curves, area) for area in AREAS}
+    return {area: getattr(outcome.curves, area) if outcome.has_curves else np.nan for area in AREAS}
 
 
-def _shares_found(outcome: Outcome) -> dict[str, float]:
-    """Of the true candidates and of the false ones. Scores that only rank have no threshold."""
+def _counts(outcome: Outcome) -> dict[str, float]:
+    """What was found, and what went unscored. Scores that only rank have no threshold."""
     if outcome.truth is None:
         return {}
-    scores, is_true = outcome.pairs
+    scores, is_true, in_priors, unmeasured = outcome.pairs
     shares = dict.fromkeys(SHARES, np.nan)
     for share, kind in zip(SHARES, (is_true, ~is_true), strict=True):
         if outcome.network.probabilities and kind.any():
             shares[share] = (scores[kind] >= FOUND).mean()
-    return shares
+    return shares | {"true_in_priors": in_priors, "true_unmeasured": unmeasured}

@@ -24,17 +24,24 @@ def _is_empty(value: Any) -> bool:
     return value is None or (isinstance(value, list | tuple) and not value)
 
 
-def _edges(value: Any) -> Any:
-    return () if _is_empty(value) else read_edges(value).to_numpy().tolist()
+def _regulators(info: ValidationInfo) -> set[str]:
+    """Every spelling of the method's `regulators`, which show which way a matrix runs."""
+    names = set(info.data.get("regulators") or ())
+    spellings = info.context if isinstance(info.context, Mapping) else {}
+    return names.union(word for word, name in spellings.items() if name in names)
 
 
-def _edge_priors(value: Any) -> Any:
+def _edges(value: Any, info: ValidationInfo) -> Any:
+    return () if _is_empty(value) else read_edges(value, _regulators(info)).to_numpy().tolist()
+
+
+def _edge_priors(value: Any, info: ValidationInfo) -> Any:
     if isinstance(value, list | tuple):
         return value
-    return () if value is None else read_edge_priors(value).to_numpy().tolist()
+    return () if value is None else read_edge_priors(value, _regulators(info)).to_numpy().tolist()
 
 
-def _edge_beliefs(value: Any) -> Any:
+def _edge_beliefs(value: Any, info: ValidationInfo) -> Any:
     if isinstance(value, list | tuple):
         return [
             (*edge, None) if isinstance(edge, list | tuple) and len(edge) == 2 else edge
@@ -42,9 +49,10 @@ def _edge_beliefs(value: Any) -> Any:
         ]
     if value is None:
         return ()
-    priors = read_edge_priors(value, need_probabilities=False).to_numpy().tolist()
+    priors = read_edge_priors(value, _regulators(info), need_probabilities=False)
     return [
-        (*ends, None if math.isnan(probability) else probability) for *ends, probability in priors
+        (*ends, None if math.isnan(probability) else probability)
+        for *ends, probability in priors.to_numpy().tolist()
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tanglebank.data import Survey
+from tanglebank.errors import counted
 from tanglebank.report.agreement import agreement_section
 from tanglebank.report.convergence import convergence_section, verdict
 from tanglebank.report.courses import courses_section
@@ -38,6 +39,10 @@ CAVEATS = {
     ),
 }
 SCORE_HEADINGS = {"method": "Method", "auroc": "AUROC", "auprec": "AUPREC"}
+UNSCORED = {
+    "true_in_priors": "that the priors hold",
+    "true_unmeasured": "of genes that the data lack",
+}
 
 
 def analysis_page(name: str, results: Sequence[Result], scores: pd.DataFrame | None = None) -> Page:
@@ -106,5 +111,8 @@ def _truth_section(scores: pd.DataFrame | None) -> Section:
         "The areas under the ROC and precision-recall curves. A perfect ranking gets 1; a random "
         "one gets an AUROC of 0.5, and an AUPREC equal to the share of candidates that are true."
     )
+    for column, why in UNSCORED.items():
+        if column in scores and (count := int(scores[column].max())):
+            caption += f" The scores leave out {counted(count, 'true edge')} {why}."
     table = scores[list(SCORE_HEADINGS)].rename(columns=SCORE_HEADINGS)
     return Section(title, [Table(table, caption)])

@@ -10,6 +10,7 @@ SIMULATORS = {
     "food_web": "food_web.simulator:FoodWeb",
     "synth_bram": "piecewise:SynthBram",
     "synth_bramp": "piecewise:SynthBramp",
+    "transcriptome": "transcriptome:Transcriptome",
     "raf": "raf:Raf",
     "yeast": "yeast:Yeast",
     "timet": "timet:Timet",

@@ -42,8 +42,13 @@ def target_edges(analysis: Analysis, stem: str) -> pd.DataFrame:
 def analysis_scores(analysis: Analysis) -> pd.DataFrame:
     truth, directed = analysis.settings.truth, analysis.settings.directed
     assert truth
-    networks = analysis.networks().items()
-    return score_table(Outcome({}, name, network, truth, directed) for name, network in networks)
+    networks = analysis.networks()
+    # A method that takes no priors is scored on the same pairs as one that does.
+    priors = tuple({edge for network in networks.values() for edge in network.priors})
+    return score_table(
+        Outcome({}, name, replace(network, priors=priors), truth, directed)
+        for name, network in networks.items()
+    )
 
 
 def study_outcomes(study: Study) -> Iterator[Outcome]:
