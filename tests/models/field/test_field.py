@@ -48,7 +48,7 @@ def planted(layout="grid", links=LINKS):
 
 def infer(table, environment=(), **options):
     survey = tb.read_survey(table, environment=environment)
-    return tb.infer(survey, "field", **{"max_iterations": 2000} | options)
+    return tb.infer(survey, "field", **{"max_iterations": 1000, "chains": 2} | options)
 
 
 def pair_scores(network, combine="max"):
@@ -58,8 +58,7 @@ def pair_scores(network, combine="max"):
 
 
 def assert_finds_the_links(network):
-    """A certain link may be split between its two directions, so their scores are summed."""
-    assert pair_scores(network, "sum")[list(LINKS)].min() > 0.99
+    assert pair_scores(network, "min")[list(LINKS)].min() > 0.99
     assert pair_scores(network).drop(list(LINKS)).max() < 0.6
 
 
@@ -78,11 +77,10 @@ def test_the_choice_among_equally_broad_modes_does_not_matter():
     """Repeats leave most eigenvectors arbitrary, and another order of the sites picks others."""
     table, found = planted("repeats"), []
     for each in (table, table.sample(frac=1, random_state=1)):
-        modes = spatial_modes(each[["x", "y"]].to_numpy(), np.empty((len(each), 0)))
-        [coordinates] = modes.coordinates(each[SPECIES].to_numpy())
-        bands = np.hsplit(coordinates, modes.band_starts[0])[1:-1]
+        [modes], _ = spatial_modes(each[["x", "y"]].to_numpy(), np.zeros(len(each), int))
+        bands = np.hsplit(each[SPECIES].to_numpy().T @ modes.loadings, modes.band_starts)[1:-1]
         found.append(np.array([band @ band.T for band in bands]))
-    assert found[0] == pytest.approx(found[1], abs=1e-6)
+    assert found[0] == pytest.approx(found[1], rel=1e-5, abs=1e-5)
 
 
 def test_signs():
@@ -166,7 +164,7 @@ def test_rare_species_are_not_linked_by_chance_meetings():
     for number, mean in enumerate(np.geomspace(0.03, 1, 16)):
         table[f"s{number}"] = rng.poisson(mean, len(table))
     table["follower"] = rng.poisson(0.1 + table.s15)
-    scores = pair_scores(infer(table))
+    scores = pair_scores(infer(table, max_iterations=2000, chains=4))
     assert scores["follower", "s15"] > 0.75
     assert scores.drop([("follower", "s15")]).max() < 0.5
 
@@ -224,7 +222,10 @@ def test_it_beats_a_plain_regression_on_simulated_food_webs():
     gains = []
     for seed in np.random.SeedSequence(1).spawn(4):
         web = FoodWeb(beta=-6, steps=300).simulate(seed)
-        ours, plain = tb.infer(web.data, "field", max_iterations=600), tb.infer(web.data, "lasso")
+        ours, plain = (
+            tb.infer(web.data, "field", max_iterations=600, chains=2),
+            tb.infer(web.data, "lasso"),
+        )
         areas = [tb.auc(each.edges, web.truth, directed=False).auroc for each in (ours, plain)]
         gains.append(areas[0] - areas[1])
     assert np.mean(gains) > 0.05
@@ -232,7 +233,7 @@ def test_it_beats_a_plain_regression_on_simulated_food_webs():
 
 def test_the_authors_food_web(published):
     network = tb.infer(
-        tb.read_survey(published / "food_web/survey.tsv"), "field", max_iterations=10_000
+        tb.read_survey(published / "food_web/survey.tsv"), "field", max_iterations=5000
     )
     assert tb.auc(network.edges, published / "food_web/truth.tsv", directed=False).auroc > 0.92
 

@@ -22,7 +22,7 @@ LEAST_EXPONENT = -700.0
 
 
 @inlined
-def _polynomial(coefficients: tuple[float, ...], value: Number) -> Number:
+def polynomial(coefficients: tuple[float, ...], value: Number) -> Number:
     """Horner's rule from the highest power down, as four short chains that run side by side."""
     square = value * value
     cubic, quadratic, linear, constant = coefficients[:4]
@@ -39,7 +39,7 @@ def log(value: Number) -> Number:
     """For a positive, normal value = 2^k m with m near 1: k log 2 + 2 atanh((m - 1) / (m + 1))."""
     exponent, mantissa = binary_exponent(value), mantissa_of(value)
     ratio = (mantissa - 1) / (mantissa + 1)
-    return exponent * LOG_2 + ratio * _polynomial(ATANH_SERIES, ratio * ratio)
+    return exponent * LOG_2 + ratio * polynomial(ATANH_SERIES, ratio * ratio)
 
 
 @inlined
@@ -47,7 +47,7 @@ def exp(value: Number) -> Number:
     """For value = k log 2 + r below 700: 2^k exp(r), and 0 below -700."""
     bounded = max(value, LEAST_EXPONENT)
     exponent = np.rint(bounded / LOG_2)
-    series = _polynomial(EXP_SERIES, bounded - exponent * LOG_2)
+    series = polynomial(EXP_SERIES, bounded - exponent * LOG_2)
     return choose(value > LEAST_EXPONENT, times_power_of_two(series, exponent), 0.0)
 
 

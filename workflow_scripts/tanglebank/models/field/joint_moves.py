@@ -1,7 +1,7 @@
-"""The moves of shared parameters that carry every effect and spectrum along.
+"""The moves of shared parameters that change the likelihood, or carry every effect along.
 
-Alike effects or spectra hold their common mean in place, and it holds them. Here each keeps its
-standardised distance from the mean, so that its prior cancels with the move's Jacobian.
+Alike effects hold their common mean in place, and it holds them. Here each keeps its standardised
+distance from the mean, so that its prior cancels with the move's Jacobian.
 """
 
 import math
@@ -11,45 +11,58 @@ import numpy as np
 from tanglebank.arrays import Floats
 from tanglebank.compiled.draws import accept, below
 from tanglebank.compiled.jit import inlined, inner
-from tanglebank.compiled.lanes import packed
+from tanglebank.compiled.lanes import LANES, ONLY, packed
 from tanglebank.compiled.vector_math import exp
 from tanglebank.models.field.community import Community
-from tanglebank.models.field.likelihood import rebuild
-from tanglebank.models.field.links import effect_prior, log_growth_prior
+from tanglebank.models.field.likelihood import rebuild_filter, rebuild_inverses
+from tanglebank.models.field.links import (
+    effect_prior,
+    excess_growth,
+    lasting_gain,
+    log_growth_prior,
+)
 from tanglebank.models.field.priors import (
     ABUNDANCE_POWER,
     FADING,
     FADING_SLOPE,
     FIRST_MEAN,
     GROWTH_MEAN,
-    LOG_NOISE_SCALE,
-    LOG_ONE_WAY_SD,
+    LOG_FIRST_SD,
     LOG_PAST_SD,
-    LOG_TWO_WAY_SD,
+    LOG_SECOND_SD,
     SECOND_MEAN,
-    SPECTRUM_PARTS,
 )
-from tanglebank.models.field.spectra import ALL, add_step, own_variances
-from tanglebank.models.field.state import State, log_normal, step_size
+from tanglebank.models.field.spectra import own_variances
+from tanglebank.models.field.state import State, log_normal, step_size, tables_of
 
-# A move changes one parameter, or all spectra, or trades the size of all effects for their gains.
-SPECTRA, TRADE = -1, -2
+# A move changes one parameter, or the fading with the effects at the broadest scales held.
+TRADE = -1
 MOVES = (
-    *(SPECTRA, TRADE, FADING, FIRST_MEAN, LOG_PAST_SD, SECOND_MEAN),
-    *(SPECTRA, TRADE, FADING_SLOPE, LOG_TWO_WAY_SD, LOG_PAST_SD, ABUNDANCE_POWER),
+    *(TRADE, FADING, FIRST_MEAN, LOG_PAST_SD, SECOND_MEAN, LOG_FIRST_SD),
+    *(TRADE, FADING, FADING_SLOPE, LOG_PAST_SD, LOG_SECOND_SD, ABUNDANCE_POWER),
 )
-MOVES_AT_ONCE = 5
+MOVES_AT_ONCE = 3
 
 
 @inner
-def refresh(community: Community, state: State) -> float:
-    """Work out the tables from the parameters, and return the log likelihood."""
-    shared, breadths = state.shared, packed(community.breadths)[0]
-    for i in range(len(state.spectra)):
-        packed(state.tables.precisions)[i] = 1 / own_variances(community, state.spectra[i])
-    fading = shared[FADING] - shared[FADING_SLOPE] * breadths
-    packed(state.tables.gains)[0] = 1 / (1 + exp(fading))
-    return rebuild(state.tables, community.counts, math.exp(shared[LOG_PAST_SD]))
+def refresh(community: Community, state: State, inverses: bool) -> float:
+    """Work out the tables from the parameters. Return log L, with its Jacobian if `inverses`.
+
+    The gain is 1 at the median scale. Links do not show in the broadest band.
+    """
+    shared, total = state.shared, 0.0
+    fading = shared[FADING] - shared[FADING_SLOPE] * packed(community.breadths)[0]
+    gains = lasting_gain(shared) / (1 + exp(fading)) * (1 - packed(ONLY)[LANES - 1])
+    packed(state.gains)[0] = gains
+    past_sd = community.has_pasts * math.exp(shared[LOG_PAST_SD])
+    for region in range(len(community.counts)):
+        tables, counts = tables_of(state, region), community.counts[region]
+        for i in range(len(tables.spectra)):
+            packed(tables.precisions)[i] = 1 / own_variances(community, tables.spectra[i])
+        total += rebuild_filter(tables, counts, gains, past_sd)
+        if inverses:
+            total += rebuild_inverses(tables, counts, gains)
+    return total
 
 
 @inlined
@@ -61,27 +74,29 @@ def _log_priors(community: Community, state: State) -> float:
 
 
 @inner
+def _total_excess(community: Community, state: State) -> float:
+    total = 0.0
+    for i in range(len(state.roles) * community.has_growth):
+        total += excess_growth(community, state, i)
+    return total
+
+
+@inner
 def _exchange(community: Community, state: State, other: Floats) -> None:
-    """Swap the shared parameters with `other`, and carry the effects and spectra.
+    """Swap the shared parameters with `other`, and carry the effects.
 
     The common growth makes up for the change in the effects' sum.
     """
-    tables, shared, growth = state.tables, state.shared, state.shared[GROWTH_MEAN]
-    for i in range(len(state.spectra)):
-        for part in range(SPECTRUM_PARTS):
-            state.spectra[i, part] += other[LOG_NOISE_SCALE + part] - shared[LOG_NOISE_SCALE + part]
-        for slot in range(tables.degrees[i]):
-            j = tables.regulators[i, slot]
-            centre, sd, _ = effect_prior(shared, state.roles[i, j], community.levels[j])
-            new_centre, new_sd, _ = effect_prior(other, state.roles[i, j], community.levels[j])
-            effect = (tables.effects[i, j] / sd - centre + new_centre) * new_sd
-            growth -= (
-                community.are_abundances * (effect - tables.effects[i, j]) / len(state.spectra)
-            )
-            tables.effects[i, j] = effect
-    other[GROWTH_MEAN] = growth
+    regions, shared, excess = state.regions, state.shared, _total_excess(community, state)
+    for i in range(len(state.roles)):
+        for j in regions.regulators[0, i, : regions.degrees[0, i]]:
+            mean, sd = effect_prior(shared, state.roles[i, j], community.abundances[j])
+            new_mean, new_sd = effect_prior(other, state.roles[i, j], community.abundances[j])
+            for effects in regions.effects:
+                effects[i, j] = new_mean + (effects[i, j] - mean) * new_sd / sd
     for position in range(len(shared)):
         shared[position], other[position] = other[position], shared[position]
+    shared[GROWTH_MEAN] += (_total_excess(community, state) - excess) / len(state.roles)
 
 
 @inlined
@@ -91,34 +106,29 @@ def _propose(
     """Fill `trial`, and return the log Jacobian."""
     for position in range(len(trial)):
         trial[position] = state.shared[position]
-    if move == SPECTRA:
-        add_step(trial[LOG_NOISE_SCALE:], state.spectrum_steps[ALL], rng)
-    elif move == TRADE:
-        log_factor = 0.5 * step_size(rng) * rng.standard_normal()
-        trial[FIRST_MEAN] *= math.exp(log_factor)
-        trial[SECOND_MEAN] *= math.exp(log_factor)
-        trial[LOG_TWO_WAY_SD] += log_factor
-        trial[LOG_ONE_WAY_SD] += log_factor
-        # A gain c falls by the factor if its log odds fall by 1 / (1 - c) times as much.
-        trial[FADING] += log_factor * (1 + rng.random())
-        return 2 * log_factor
-    else:
-        trial[move] += community.prior[1, move] * step_size(rng) * rng.standard_normal()
-    return 0.0
+    position = FADING if move == TRADE else move
+    trial[position] += community.prior[1, position] * step_size(rng) * rng.standard_normal()
+    if move != TRADE:
+        return 0.0
+    factor = lasting_gain(state.shared) / lasting_gain(trial)
+    for role in range(2):
+        trial[FIRST_MEAN + role] *= factor
+        trial[LOG_FIRST_SD + role] += math.log(factor)
+    return 2 * math.log(factor)
 
 
 @inner
 def move_together(community: Community, state: State, rng: np.random.Generator) -> float:
     """Make some of the MOVES in turn, and return the log likelihood."""
-    fit, trial, accepted = refresh(community, state), state.spare, True
+    fit, trial, accepted = refresh(community, state, True), state.spare, True
     priors, first = _log_priors(community, state), below(len(MOVES), rng)
     for turn in range(first, first + MOVES_AT_ONCE):
         log_jacobian = _propose(community, state, MOVES[turn % len(MOVES)], trial, rng)
         _exchange(community, state, trial)
-        new_fit, new_priors = refresh(community, state), _log_priors(community, state)
+        new_fit, new_priors = refresh(community, state, True), _log_priors(community, state)
         accepted = accept(new_fit + new_priors + log_jacobian - fit - priors, rng)
         if accepted:
             fit, priors = new_fit, new_priors
         else:
             _exchange(community, state, trial)
-    return fit if accepted else refresh(community, state)
+    return fit if accepted else refresh(community, state, True)

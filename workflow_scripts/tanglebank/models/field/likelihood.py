@@ -1,6 +1,7 @@
 """The likelihood, with the species' unseen pasts integrated out.
 
-In a mode of band g, the species' values x obey x = B u + e, with e_i ~ N(0, 1 / p_ig). Species act
+In a region, x is what the species' levels have left once their responses are taken off. In a mode
+of band g, it obeys x = B u + e, with e_i ~ N(0, 1 / p_ig). Species act
 through u = c_g (x + h z), where c_g is the share of an effect that shows at that scale and
 z ~ N(0, I) is their unseen past. A population answers to its regulators' recent history, so two
 prey of one predator share its z, and without it they would seem to be linked.
@@ -94,7 +95,8 @@ def condition(
 def measure(tables: Tables, i: int, precision: Number) -> tuple[Number, Number]:
     """Take in species i's equation with this precision. Return v_i and Σ ê_i² from before."""
     variance, square = moments_of_residuals(tables, i, i)
-    if tables.degrees[i]:
+    # Without regulators, or without their pasts, there is nothing to learn.
+    if variance[0] > 0:
         species, scratch, crossed = (
             len(tables.effects),
             packed(tables.scratch),
@@ -137,38 +139,56 @@ def _update_inverses(tables: Tables, i: int) -> Number:
     return pivot
 
 
-@inner
-def set_effect(tables: Tables, i: int, j: int, effect: float) -> None:
-    change, precision = effect - tables.effects[i, j], packed(tables.precisions)[i]
-    measure(tables, i, -precision)
-    tables.effects[i, j] = effect
+@inlined
+def _list_regulators(tables: Tables, i: int) -> None:
     degree = 0
     for k in range(len(tables.effects)):
         tables.regulators[i, degree] = k
         degree += tables.effects[i, k] != 0
-        packed(tables.scratch)[0, k] = change * packed(tables.inverses)[j, k]
     tables.degrees[i] = degree
+
+
+@inner
+def set_equation(tables: Tables, i: int, j: int, effect: float, precision: Number) -> None:
+    """Give species i this precision, and this effect of species j."""
+    measure(tables, i, -packed(tables.precisions)[i])
+    change = effect - tables.effects[i, j]
+    tables.effects[i, j], packed(tables.precisions)[i] = effect, precision
+    _list_regulators(tables, i)
+    for k in range(len(tables.effects)):
+        packed(tables.scratch)[0, k] = change * packed(tables.inverses)[j, k]
     _update_inverses(tables, i)
     measure(tables, i, precision)
 
 
 @inner
-def rebuild(tables: Tables, counts: Floats, past_sd: float) -> float:
-    """Fill the tables afresh and return log L. An unstable B, of negative determinant, has none."""
-    species, inverses, row = len(tables.effects), packed(tables.inverses), packed(tables.scratch)
-    gains = packed(tables.gains)[0]
+def rebuild_filter(tables: Tables, counts: Floats, gains: Number, past_sd: float) -> float:
+    """Filter afresh, and return log L without its Jacobian."""
+    species, total = len(tables.effects), 0.0
     for i in range(species):
+        _list_regulators(tables, i)
         for j in range(species):
             crossed = gains * packed(tables.scatter)[i, j]
             packed(tables.crossed)[i, j], packed(tables.products)[i, j] = crossed, gains * crossed
-            packed(tables.covariances)[i, j] = inverses[i, j] = 0.0
+            packed(tables.covariances)[i, j] = 0.0
         packed(tables.covariances)[i, i] = gains * gains * past_sd**2
-        inverses[i, i] = gains
-    total, determinant = 0.0, 1 + 0 * gains  # Lanes from the start.
     for i in range(species):
         precision = packed(tables.precisions)[i]
         variance, square = measure(tables, i, precision)
         total += log_fit(counts, 1 / precision + variance, square)
+    return total
+
+
+@inner
+def rebuild_inverses(tables: Tables, counts: Floats, gains: Number) -> float:
+    """Invert afresh, and return the log Jacobian: -∞ for an unstable B, of negative determinant."""
+    species, inverses, row = len(tables.effects), packed(tables.inverses), packed(tables.scratch)
+    for i in range(species):
+        for j in range(species):
+            inverses[i, j] = 0.0
+        inverses[i, i] = gains
+    determinant = 1 + 0 * gains  # Lanes from the start.
+    for i in range(species):
         if tables.degrees[i]:
             for j in range(species):
                 entry = 0.0
@@ -177,6 +197,37 @@ def rebuild(tables: Tables, counts: Floats, past_sd: float) -> float:
                     entry += tables.effects[i, k] * inverses[k, j]
                 row[0, j] = entry
             determinant *= _update_inverses(tables, i)
-    return total + lane_sum(
-        choose(determinant > 0, packed(counts)[0] * log(determinant), -math.inf)
-    )
+    return lane_sum(choose(determinant > 0, packed(counts)[0] * log(determinant), -math.inf))
+
+
+@inner
+def fill_precision(tables: Tables, gains: Number, has_pasts: bool, precision: Numbers) -> None:
+    """The inverse covariance (S, S) of x in a mode: A'PA - T Cov(u | x) T', where A = I - c B and
+    T = A'PB. This overwrites `crossed`, which holds T."""
+    species, effects, weighted = len(tables.effects), tables.effects, packed(tables.crossed)
+    for i in range(species):
+        for j in range(species):
+            precision[i, j] = weighted[i, j] = 0.0
+    for i in range(species):
+        own = packed(tables.precisions)[i]
+        precision[i, i] += own
+        for j in tables.regulators[i, : tables.degrees[i]]:
+            weighted[i, j] += own * effects[i, j]
+            precision[j, i] -= gains * own * effects[i, j]
+            for k in tables.regulators[i, : tables.degrees[i]]:
+                weighted[k, j] -= gains * own * (effects[i, k] * effects[i, j])
+    row, covariances = packed(tables.scratch)[0], packed(tables.covariances)
+    for i in range(species):
+        for j in range(species):
+            precision[i, j] -= gains * weighted[i, j]
+    for i in range(species if has_pasts else 0):
+        for j in range(species):
+            entry = 0.0
+            for k in range(species):
+                entry += weighted[i, k] * covariances[max(j, k), min(j, k)]
+            row[j] = entry
+        for j in range(i + 1):
+            entry = precision[i, j]
+            for k in range(species):
+                entry -= row[k] * weighted[j, k]
+            precision[i, j] = precision[j, i] = entry

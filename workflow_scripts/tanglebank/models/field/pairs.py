@@ -2,6 +2,9 @@
 
 Throughout, `forward` is the effect on species i of species j, and `backward` that on j of i. They
 meet the rest only through four variables: e_i, e_j, u_j and u_i, in this order.
+
+The two species' own variances follow their residuals: each keeps its ratio to its equation's sum of
+squares. Otherwise they would hold the effects in place, and with them the direction of a link.
 """
 
 import math
@@ -17,9 +20,13 @@ from tanglebank.models.field.likelihood import (
     moments_of_residuals,
     moments_with_regulator,
 )
-from tanglebank.models.field.state import State
+from tanglebank.models.field.spectra import log_noise_prior
+from tanglebank.models.field.state import State, Tables
 
-PROBE = 0.3  # A typical effect, at which the quadratic meets the likelihood.
+# A pair is held as three tables (4, 4) of Lanes. The first two are lower triangles.
+COVARIANCES, PRODUCTS, REST = range(3)
+# The rows of the last. Its columns are for species i and j, but that of INVERSES is ii, jj, ij, ji.
+PRECISIONS, SQUARES, INVERSES, PRESENT = range(4)
 
 
 class Quadratic(NamedTuple):
@@ -42,32 +49,42 @@ def height(quadratic: Quadratic, forward: Number, backward: Number) -> Number:
 
 
 @inlined
-def take_pair(state: State, i: int, j: int) -> None:
-    """Fill `state.pair` with the four variables' moments, given all equations but these two."""
-    tables, pair, scratch = state.tables, packed(state.pair), packed(state.tables.scratch)
-    species = (i, j)
+def take_pair(tables: Tables, pair: Numbers, i: int, j: int) -> None:
+    """Hold the four variables' moments, given all equations but these two."""
+    scratch, species, rest = packed(tables.scratch), (i, j), pair[REST]
     for row in range(2):
         for column in range(2):
             moments = moments_with_regulator(tables, species[column], species[1 - row])
-            pair[0, 2 + row, column], pair[1, 2 + row, column] = moments
+            pair[COVARIANCES, 2 + row, column], pair[PRODUCTS, 2 + row, column] = moments
         for column in range(row + 1):
             moments = moments_of_residuals(tables, species[row], species[column])
-            pair[0, row, column], pair[1, row, column] = moments
+            pair[COVARIANCES, row, column], pair[PRODUCTS, row, column] = moments
             moments = moments_of_regulators(tables, species[1 - row], species[1 - column])
-            pair[0, 2 + row, 2 + column], pair[1, 2 + row, 2 + column] = moments
+            pair[COVARIANCES, 2 + row, 2 + column], pair[PRODUCTS, 2 + row, 2 + column] = moments
     for row in range(2):
-        precision = packed(tables.precisions)[species[row]]
-        weight = precision / (precision * pair[0, row, row] - 1)
-        for k in range(4):
-            later, earlier = max(row, k), min(row, k)
-            scratch[0, k], scratch[1, k] = pair[0, later, earlier], pair[1, later, earlier]
-        condition(pair[0], pair[1], scratch, 4, weight, pair[1, row, row])
+        rest[PRECISIONS, row] = precision = packed(tables.precisions)[species[row]]
+        if pair[COVARIANCES, row, row][0] > 0:
+            weight = precision / (precision * pair[COVARIANCES, row, row] - 1)
+            for k in range(4):
+                at = max(row, k), min(row, k)
+                scratch[0, k], scratch[1, k] = pair[COVARIANCES][at], pair[PRODUCTS][at]
+            condition(
+                pair[COVARIANCES], pair[PRODUCTS], scratch, 4, weight, pair[PRODUCTS, row, row]
+            )
     for row in range(2):
-        pair[0, row, row] += 1 / packed(tables.precisions)[species[row]]
+        own, other = species[row], species[1 - row]
+        rest[SQUARES, row] = 1 / lane_sum(pair[PRODUCTS, row, row] * rest[PRECISIONS, row])
+        rest[SQUARES, 2 + row] = 1 / rest[PRECISIONS, row]
+        rest[INVERSES, row] = packed(tables.inverses)[own, own]
+        rest[INVERSES, 2 + row] = packed(tables.inverses)[own, other]
+        rest[PRESENT, row], rest[PRESENT, 2 + row] = (
+            tables.effects[own, other],
+            tables.spectra[own, 0],
+        )
 
 
 @inlined
-def _changed(moments: Numbers, on_i: float, on_j: float) -> tuple[Number, Number, Number]:
+def _changed(moments: Numbers, on_i: Number, on_j: Number) -> tuple[Number, Number, Number]:
     """The moments (ii, jj, ij) of e_i - on_i u_j and e_j - on_j u_i."""
     return (
         moments[0, 0] + on_i * (on_i * moments[2, 2] - 2 * moments[2, 0]),
@@ -77,20 +94,27 @@ def _changed(moments: Numbers, on_i: float, on_j: float) -> tuple[Number, Number
 
 
 @inlined
-def log_pair_fit(
-    counts: Floats, state: State, i: int, j: int, forward: float, backward: float
-) -> float:
-    """log L with these effects, less a constant, after `take_pair`."""
-    effects, inverses, pair = (
-        state.tables.effects,
-        packed(state.tables.inverses),
-        packed(state.pair),
+def noise_factors(pair: Numbers, forward: float, backward: float) -> tuple[float, float]:
+    """By which the two species' own variances change if they take these effects."""
+    rest = pair[REST]
+    squares = _changed(pair[PRODUCTS], forward - rest[PRESENT, 0], backward - rest[PRESENT, 1])
+    return (
+        lane_sum(squares[0] * rest[PRECISIONS, 0]) * rest[SQUARES, 0][0],
+        lane_sum(squares[1] * rest[PRECISIONS, 1]) * rest[SQUARES, 1][0],
     )
-    on_i, on_j = forward - effects[i, j], backward - effects[j, i]
-    jacobian = (1 - on_i * inverses[j, i]) * (1 - on_j * inverses[i, j])
-    jacobian -= on_i * on_j * inverses[i, i] * inverses[j, j]
-    variance_i, variance_j, covariance = _changed(pair[0], on_i, on_j)
-    square_i, square_j, product = _changed(pair[1], on_i, on_j)
+
+
+@inlined
+def _log_fit(counts: Floats, pair: Numbers, forward: float, backward: float) -> float:
+    """log L with these effects, less a constant."""
+    rest, factors = pair[REST], noise_factors(pair, forward, backward)
+    on_i, on_j = forward - rest[PRESENT, 0], backward - rest[PRESENT, 1]
+    jacobian = (1 - on_i * rest[INVERSES, 3]) * (1 - on_j * rest[INVERSES, 2])
+    jacobian -= on_i * on_j * rest[INVERSES, 0] * rest[INVERSES, 1]
+    variance_i, variance_j, covariance = _changed(pair[COVARIANCES], on_i, on_j)
+    variance_i += factors[0] * rest[SQUARES, 2]
+    variance_j += factors[1] * rest[SQUARES, 3]
+    square_i, square_j, product = _changed(pair[PRODUCTS], on_i, on_j)
     reciprocal = 1 / (variance_i * variance_j - covariance * covariance)
     twice = packed(counts)[0] * log(jacobian * jacobian * reciprocal)
     twice -= (variance_j * square_i + variance_i * square_j - 2 * covariance * product) * reciprocal
@@ -98,27 +122,41 @@ def log_pair_fit(
 
 
 @inlined
-def guess_fit(counts: Floats, state: State, i: int, j: int) -> tuple[float, Quadratic]:
-    """`log_pair_fit` without a link, and a concave guess at what a link adds to it.
+def log_pair_fit(
+    counts: Floats, pair: Numbers, state: State, forward: float, backward: float
+) -> float:
+    """log L with these effects, and the log prior of the variances that follow them."""
+    total, factors = (
+        _log_fit(counts, pair, forward, backward),
+        noise_factors(pair, forward, backward),
+    )
+    for row in range(2):
+        total += log_noise_prior(state, pair[REST, PRESENT, 2 + row][0] + math.log(factors[row]))
+    return total
+
+
+@inlined
+def guess_fit(counts: Floats, pair: Numbers, probe: float) -> Quadratic:
+    """A concave guess at what a link adds to log L, which is right for effects of size `probe`.
 
     The guess does not depend on the pair's present effects, so it can guide their proposals.
     """
-    unlinked = log_pair_fit(counts, state, i, j, 0.0, 0.0)
-    forward_up = log_pair_fit(counts, state, i, j, PROBE, 0.0) - unlinked
-    forward_down = log_pair_fit(counts, state, i, j, -PROBE, 0.0) - unlinked
-    backward_up = log_pair_fit(counts, state, i, j, 0.0, PROBE) - unlinked
-    backward_down = log_pair_fit(counts, state, i, j, 0.0, -PROBE) - unlinked
-    opposed = log_pair_fit(counts, state, i, j, PROBE, -PROBE) - unlinked
+    unlinked = _log_fit(counts, pair, 0.0, 0.0)
+    forward_up = _log_fit(counts, pair, probe, 0.0) - unlinked
+    forward_down = _log_fit(counts, pair, -probe, 0.0) - unlinked
+    backward_up = _log_fit(counts, pair, 0.0, probe) - unlinked
+    backward_down = _log_fit(counts, pair, 0.0, -probe) - unlinked
+    opposed = _log_fit(counts, pair, probe, -probe) - unlinked
     # Not math.isfinite, which the compiler's reordering of sums can make always true.
     if not abs(forward_up + forward_down + backward_up + backward_down + opposed) < math.inf:
-        return unlinked, Quadratic(0.0, 0.0, 0.0, 0.0, 0.0)
-    forward_curve = max(-(forward_up + forward_down) / PROBE**2, 0.0)
-    backward_curve = max(-(backward_up + backward_down) / PROBE**2, 0.0)
+        return Quadratic(0.0, 0.0, 0.0, 0.0, 0.0)
+    forward_curve = max(-(forward_up + forward_down) / probe**2, 0.0)
+    backward_curve = max(-(backward_up + backward_down) / probe**2, 0.0)
     most = math.sqrt(forward_curve * backward_curve)
-    return unlinked, Quadratic(
-        (forward_up - forward_down) / (2 * PROBE),
-        (backward_up - backward_down) / (2 * PROBE),
+    return Quadratic(
+        (forward_up - forward_down) / (2 * probe),
+        (backward_up - backward_down) / (2 * probe),
         forward_curve,
         backward_curve,
-        min(max((opposed - forward_up - backward_down) / PROBE**2, -most), most),
+        min(max((opposed - forward_up - backward_down) / probe**2, -most), most),
     )

@@ -1,0 +1,170 @@
+"""The whole sampler keeps the joint distribution of parameters and records (Geweke 2004).
+
+Each replicate draws everything from the model, and runs the chain on the records from there. What
+it then holds is still a draw from the model, so no summary may have changed on average.
+"""
+
+import numpy as np
+import pytest
+from numpy.polynomial.legendre import legvander
+from scipy.special import expit, ndtr, ndtri
+
+from models.field.prior_draws import (
+    BREADTHS,
+    USED_BANDS,
+    Draws,
+    are_stable,
+    draw_prior,
+    equations,
+    tiny_community,
+)
+from tanglebank.compiled.jit import kernel
+from tanglebank.models.field import chain as chains
+from tanglebank.models.field import normal, priors
+from tanglebank.models.field.community import Layout, make_tile
+from tanglebank.models.field.modes import Modes
+from tanglebank.models.field.scales import NO_BOUND
+
+REPLICATES = 700
+SITES = 9  # In each region.
+OUTLIER_SHARE = (2.0, 14.0)
+# Each kind's borders between the levels that it tells apart, and its sites in each region and band.
+KINDS = {
+    "presence": ([0.0], [[5, 3, 1]]),
+    "presence without coordinates": ([0.0], [[9, 0, 0]]),
+    "counts": (2 * np.sqrt(np.arange(200) + 0.5) - 2.5, [[5, 3, 1]]),
+    "cover and classes": ([-0.5, 0.2, 1.0, 2.5], [[5, 3, 1], [6, 2, 1]]),
+    "amounts and scores": (np.arange(-1.5, 30, 0.01), [[5, 3, 1]]),
+}
+
+
+class Model:
+    """Three species that respond to a gradient, to two curves of one family, and to the regions."""
+
+    def __init__(self, borders, counts, rng):
+        self.borders, self.rng = np.concatenate([[-NO_BOUND], borders, [NO_BOUND]]), rng
+        regions = len(counts)
+        self.community = tiny_community(counts, families=np.array([0, 0] + [-1] * regions))
+        self.bands = [np.repeat(USED_BANDS, row) for row in counts]
+        self.rotations = np.linalg.qr(rng.standard_normal((regions, SITES, SITES)))[0]
+        loadings = self.rotations
+        if counts[0][0] == SITES:
+            self.rotations, loadings = np.eye(SITES)[None], np.empty((1, 0, 0))
+        starts = np.pad(self.community.counts.cumsum(axis=1), [(0, 0), (1, 0)]).astype(int)
+        self.modes = [
+            Modes(np.arange(SITES) + SITES * region, region, loadings[region], starts[region])
+            for region in range(regions)
+        ]
+        self.known = np.vstack(
+            [rng.standard_normal((2, regions * SITES)), np.eye(regions).repeat(SITES, axis=1)]
+        )
+
+    def curves(self, gradient):
+        legendre = legvander(gradient / np.hypot(1, gradient), 6) * np.sqrt(2 * np.arange(7) + 1)
+        return np.vstack([gradient, legendre.T[2:], self.known])
+
+    def gradient_sds(self, spectrum):
+        """(regions, modes)"""
+        landscape = np.exp(spectrum[1] * BREADTHS[np.array(self.bands)])
+        share = (1 - priors.LEAST_GRADIENT_NOISE) * expit(spectrum[0])
+        return np.sqrt(1 - share + share * landscape / landscape.mean())
+
+    def whiteners(self, draws):
+        """(regions, modes, 3, 3): what turns each mode's x into standard normals."""
+        by_band = np.zeros((8, len(self.bands), 3, 3))
+        for band in USED_BANDS:
+            system, covariance = equations(self.community, draws, band)
+            by_band[band] = np.linalg.solve(np.linalg.cholesky(covariance), system)[0]
+        return np.array([by_band[bands, region] for region, bands in enumerate(self.bands)])
+
+    def new_chain(self, draws):
+        """A chain that holds these parameters and a draw of the rest, on records from them."""
+        rng, regions = self.rng, len(self.bands)
+        spectrum = rng.normal(*np.transpose(priors.GRADIENT_SPECTRUM))
+        in_modes = rng.normal(0, self.gradient_sds(spectrum))
+        gradient = np.einsum("rsm,rm->rs", self.rotations, in_modes).ravel()
+        variances = priors.RESPONSE_SCALE / rng.gamma(priors.RESPONSE_SHAPE, size=7)
+        variances = np.concatenate([variances, variances[-1:], np.ones(regions)])
+        means = np.append(rng.normal(0, priors.COMMON_RESPONSE_SD, 8), np.zeros(regions))
+        slopes = rng.normal(means, np.sqrt(variances), (3, len(means)))
+        x = np.linalg.solve(self.whiteners(draws), rng.standard_normal((regions, SITES, 3, 1)))
+        levels = np.einsum("rsm,rmi->irs", self.rotations, x[..., 0]).reshape(3, -1)
+        levels += slopes @ self.curves(gradient)
+
+        share = rng.beta(*OUTLIER_SHARE)
+        seen = np.where(rng.random(levels.shape) < share, rng.standard_cauchy(levels.shape), levels)
+        places = np.searchsorted(self.borders, seen).clip(1, len(self.borders) - 1)
+        lower, upper = self.borders[places - 1], self.borders[places]
+        lower[0, 0], upper[0, 0] = -NO_BOUND, NO_BOUND  # A gap.
+        chances = (np.arctan(upper) - np.arctan(lower)) / np.pi
+        tiles = [make_tile(modes, lower, upper, chances, self.known) for modes in self.modes]
+
+        chain = chains.Chain(Layout(self.community, tiles, self.modes, levels), gradient[None], rng)
+        state, responses, chain.outlier_share = chain.state, chain.responses, share
+        held = state.shared, state.linked, state.roles, state.regions.effects
+        for array, value in zip(
+            (*held, state.regions.spectra, state.spectrum_sds), draws, strict=True
+        ):
+            array[:] = value[0]
+        responses.slopes[:], responses.means[:], responses.variances[:] = slopes, means, variances
+        responses.gradient_spectra[:] = spectrum
+        return chain
+
+    def summaries(self, chain):
+        state, responses, regions = chain.state, chain.responses, len(self.bands)
+        held = state.shared, state.linked, state.roles, state.regions.effects
+        draws = Draws(
+            *(array[None] for array in (*held, state.regions.spectra, state.spectrum_sds))
+        )
+        levels = np.hstack([sites.levels[:, :SITES] for sites in chain.sites])
+        gradient = np.hstack([sites.gradients[0, :SITES] for sites in chain.sites])
+        x = (levels - responses.slopes @ self.curves(gradient)).reshape(3, regions, SITES)
+        white = np.einsum("rmji,rsm,irs->jrm", self.whiteners(draws), self.rotations, x)
+        in_modes = np.einsum("rsm,rs->rm", self.rotations, gradient.reshape(regions, SITES))
+        deviations = (responses.slopes - responses.means) / np.sqrt(responses.variances)
+        signed = [
+            (state.shared - self.community.prior[0]) / self.community.prior[1],
+            state.regions.effects[0][[0, 1], [1, 2]],
+            state.regions.spectra.mean(axis=(0, 1)),
+            responses.means[[0, 1, 6]],
+            responses.gradient_spectra[0],
+            deviations.mean(axis=0)[[0, 1, 6, 8]],
+            white.mean(axis=(1, 2)),
+        ]
+        others = [
+            (white**2).mean(axis=(0, 1)),
+            [(white**2).mean(), (white[0] * white[1]).mean(), (deviations**2).mean()],
+            ((in_modes / self.gradient_sds(responses.gradient_spectra[0])) ** 2).mean(axis=0),
+            np.log(responses.variances[[0, 1, 6]]),
+            [state.linked.mean(), chain.outlier_share, np.tanh(levels).mean()],
+        ]
+        return np.concatenate([*signed, *map(np.abs, signed), *others])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_chain_keeps_the_joint_distribution(kind, monkeypatch):
+    monkeypatch.setattr(chains, "OUTLIER_SHARE", OUTLIER_SHARE)
+    model = Model(*KINDS[kind], np.random.default_rng(1))
+    draws = draw_prior(model.community, REPLICATES, model.rng)
+    changes = []
+    for replicate in np.flatnonzero(are_stable(model.community, draws)):
+        chain = model.new_chain(Draws(*(array[[replicate]] for array in draws)))
+        before = model.summaries(chain)
+        chain.start()
+        chain.run(3, 1)
+        changes.append(model.summaries(chain) - before)
+    errors = np.std(changes, axis=0) / np.sqrt(len(changes))
+    assert (errors > 0).all()
+    assert np.abs(np.mean(changes, axis=0) / errors).max() < 4
+
+
+def test_the_normal_distribution_and_its_inverse():
+    @kernel
+    def both(values, masses):
+        return [normal.below(value) for value in values], [normal.quantile(p) for p in masses]
+
+    values = np.linspace(-37, 5, 400)
+    masses = np.concatenate([np.geomspace(1e-300, 0.5, 200), np.linspace(0.5, 0.999, 50)])
+    below, quantiles = both(values, masses)
+    assert below == pytest.approx(ndtr(values), rel=1e-7, abs=0)
+    assert quantiles == pytest.approx(ndtri(masses), abs=1e-6)

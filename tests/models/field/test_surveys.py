@@ -1,0 +1,139 @@
+"""`field` on each kind of record, and on each thing that species may share without interacting."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import tanglebank as tb
+from tanglebank.errors import InputError
+from tanglebank.models.field.regions import find_regions
+from tanglebank.models.field.scales import learn_scales
+from tanglebank.simulate.piecewise import SynthBramp
+
+SPECIES = [f"s{number}" for number in range(10)]
+SITES = 400
+LINKS = {("s0", "s1"): 1, ("s2", "s3"): -1}
+SHORT = {"max_iterations": 500, "chains": 2}
+RECORDS = {
+    "presence": lambda levels, rng: 1 * (levels > 0.3),
+    "counts": lambda levels, rng: rng.poisson(np.exp(1.5 + 0.6 * levels)),
+    "cover": lambda levels, rng: (130 * expit(levels - 0.5) - 15).clip(0, 100).round(),
+    "classes": lambda levels, rng: np.digitize(levels, [-0.5, 0.3, 1, 1.5, 2.5]),
+    "amounts": lambda levels, rng: (5 + levels).clip(min=0) ** 2,
+    "scores": lambda levels, rng: levels,
+}
+
+
+def linked_levels(rng):
+    levels = rng.standard_normal((SITES, len(SPECIES)))
+    levels[:, 1] = 0.7 * (levels[:, 1] + levels[:, 0])
+    levels[:, 3] = 0.7 * (levels[:, 3] - levels[:, 2])
+    return levels
+
+
+def survey_of(values, columns=None, **settings):
+    table = pd.DataFrame(values, columns=SPECIES).assign(**columns or {})
+    return tb.read_survey(table, **settings)
+
+
+def edges_of(survey, **options):
+    return tb.infer(survey, "field", **SHORT | options).edges.set_index(["regulator", "target"])
+
+
+def assert_finds_only_the_links(edges):
+    pairs = edges[[regulator < target for regulator, target in edges.index]]
+    assert pairs.score[list(LINKS)].min() > 0.95
+    assert pairs.sign[list(LINKS)].tolist() == list(LINKS.values())
+    assert (pairs.score.drop(list(LINKS)) > 0.5).sum() <= 1
+
+
+@pytest.mark.parametrize("kind", RECORDS)
+def test_each_kind_of_record_without_coordinates(kind):
+    rng = np.random.default_rng(1)
+    assert_finds_only_the_links(
+        edges_of(survey_of(RECORDS[kind](linked_levels(rng), rng), observation=kind))
+    )
+
+
+@pytest.mark.parametrize("declared", [True, False])
+@pytest.mark.parametrize("shared", ["environment", "effort", "groups"])
+def test_what_species_share_is_not_a_link(shared, declared):
+    rng = np.random.default_rng(2)
+    cause = rng.standard_normal(SITES)
+    if shared == "environment":
+        responses = 1 - (cause[:, None] - np.linspace(-1.5, 1.5, len(SPECIES))) ** 2 / 2
+    elif shared == "effort":
+        responses, cause = 0.7 * cause[:, None], np.exp(0.7 * cause)
+    else:
+        cause = rng.integers(2, size=SITES)
+        responses, cause = rng.normal(0, 0.8, (2, len(SPECIES)))[cause], np.array(["a", "b"])[cause]
+    counts = rng.poisson(np.exp(2 + responses + 0.6 * linked_levels(rng)))
+    known = {"columns": {"cause": cause}, shared: "cause"} if declared else {}
+    assert_finds_only_the_links(edges_of(survey_of(counts, **known)))
+
+
+@pytest.mark.parametrize("power", [0, 0.5, 1])
+def test_the_scale_is_learnt(power):
+    levels = linked_levels(np.random.default_rng(3)).T
+    amounts = (1 + 0.25 * levels).clip(min=0) ** (1 / power) if power else np.exp(levels)
+    scales = learn_scales(amounts, np.empty((0, SITES)), np.empty((SITES, 0)), powered=True)
+    assert np.median(scales.powers) == power
+
+
+def test_the_intervals_of_effects_hold_the_truth():
+    """The two effects of a link share its strength, so it is their sum that the data tell."""
+    edges = edges_of(survey_of(linked_levels(np.random.default_rng(4))))
+    assert (edges.effect_low < edges.effect).all()
+    assert (edges.effect < edges.effect_high).all()
+    for (first, second), sign in LINKS.items():
+        both = edges.loc[[(first, second), (second, first)]].sum()
+        assert both.effect_low < 0.7 * sign < both.effect_high
+        assert both.effect == pytest.approx(0.7 * sign, abs=0.25)
+
+
+def test_priors_on_edges():
+    survey = survey_of(linked_levels(np.random.default_rng(5))[:60])
+    pair, plain = ("s5", "s6"), edges_of(survey).score
+    stated = edges_of(survey, priors=[(*pair, 0.9)]).score
+    assert stated[pair] > 3 * plain[pair]
+    among_true = edges_of(survey, priors=[pair, *LINKS]).score
+    among_false = edges_of(survey, priors=[pair, *(("s9", name) for name in SPECIES[:9])]).score
+    assert among_true[pair] > 2 * among_false[pair]
+
+
+def test_too_many_groups_are_refused():
+    plots = {"plot": [f"p{number}" for number in np.arange(SITES).clip(max=396)]}
+    survey = survey_of(linked_levels(np.random.default_rng(1)), plots, groups="plot")
+    with pytest.raises(InputError, match="at most 394 groups"):
+        edges_of(survey)
+
+
+def test_an_effect_that_changes_sign_is_found_and_mapped():
+    levels, (x, y) = linked_levels(np.random.default_rng(6)), np.indices((20, 20)).reshape(2, -1)
+    levels[x >= 8, 1] *= -1
+    network = tb.infer(survey_of(levels, {"x": x, "y": y}), "field", **SHORT)
+    assert network.edges.set_index(["regulator", "target"]).score[list(LINKS)].min() > 0.95
+    maps = network.maps["s1"]
+    assert maps.x_borders[1:-1][maps.x_boundaries.all(axis=1)].tolist() == [7.5]
+    assert not maps.y_boundaries.any()
+    both_ways = maps.coefficients[0] + network.maps["s0"].coefficients[0]
+    assert both_ways[:8].min() > 0.4
+    assert both_ways[8:].max() < -0.4
+
+
+def test_noise_has_one_region():
+    rng = np.random.default_rng(7)
+    for _ in range(5):
+        assert not find_regions(rng.random((300, 2)), rng.standard_normal((5, 300))).labels.any()
+
+
+def test_piecewise_networks():
+    simulation = SynthBramp().simulate(np.random.SeedSequence(8))
+    network = tb.infer(simulation.data, "field", max_iterations=1500, chains=2)
+    assert tb.auc(network.edges, simulation.truth, directed=False).auroc > 0.9
+
+
+def test_birds_that_are_independent_given_their_environment(published):
+    survey = tb.read_survey(published / "controls/birds_null.csv", environment=["elev", "forest"])
+    assert (edges_of(survey).score > 0.5).sum() <= 2 * 3
