@@ -48,7 +48,23 @@ def test_advice_on_a_second_mark_keeps_the_first(course, save):
 
 
 @pytest.mark.parametrize(
-    "mark", ["+", "r", "x", "trace", "<0.1", "<LOD", "12%", "ca. 5", "OVRFLW", "-inf"]
+    "mark",
+    [
+        "+",
+        "r",
+        "x",
+        "trace",
+        "<0.1",
+        "<LOD",
+        "12%",
+        "ca. 5",
+        "OVRFLW",
+        "-inf",
+        "(+)",
+        "t",
+        "•",
+        "TNTC",
+    ],
 )
 def test_an_amount_is_never_advised_to_be_missing(course, save, mark):
     path = save(course.assign(GI=[mark, *course["GI"][1:]]))

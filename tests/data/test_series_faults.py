@@ -126,7 +126,7 @@ def test_stacked_runs_whose_times_are_as_measured(course):
 
 
 def test_repeated_names_in_other_units(course):
-    table = pd.concat([course, 1000 * course.drop(columns="time")], axis="columns")
+    table = pd.concat([course, 30 * course.drop(columns="time")], axis="columns")
     with refused("'GI'", "different measurements", "repeats='replicates'"):
         read_series(table)
     assert len(read_series(table, repeats="replicates").variables) == 3
@@ -301,3 +301,77 @@ def test_a_sample_sheet_without_times():
         read("chain.tsv", "chain_samples.tsv")
     sheet = pd.read_csv(FAULTS / "chain_samples.tsv", sep="\t").assign(time=range(0, 70, 10))
     assert read_series(FAULTS / "chain.tsv", samples=sheet).levels["abaK"][1] == 7.25
+
+
+@pytest.mark.parametrize("names", [("wt", "mut"), ("C", "T")])
+@pytest.mark.parametrize("layout", ["wide", "long", "sheet"])
+def test_samples_whose_names_differ_in_a_word_are_not_averaged_unasked(course, layout, names):
+    def named(*words):
+        parts = (course.assign(sample=[f"{word}_{n}" for n in range(7)]) for word in words)
+        table = pd.concat(parts).sort_values("time").reset_index(drop=True)
+        if layout == "sheet":
+            matrix = table.drop(columns="time").set_index("sample").T
+            return {"source": matrix, "samples": table[["sample", "time"]]}
+        return {"source": table.melt(["sample", "time"]) if layout == "long" else table}
+
+    with refused("'sample'", repr(names[1].casefold()), "a column 'series'"):
+        read_series(**named(*names))
+    assert_same(read_series(**named(*names), replicates="mean"), read_series(course))
+    assert_same(read_series(**named("wt_a", "wt_b")), read_series(course))
+
+
+def test_a_dose_sets_numbered_replicates_apart(course):
+    table = pd.concat([course.assign(rep=rep, dose=5 * (rep // 2)) for rep in range(4)])
+    with refused("'dose'", "`series`"):
+        read_series(table)
+    assert read_series(table, series="dose").given_order == ("0", "5")
+
+
+@pytest.mark.parametrize("label", ["timepoint", "Time point"])
+def test_numbered_time_points_give_way_to_their_hours(course, label):
+    table = course.rename(columns={"time": "hours"}).assign(**{label: range(1, 8)})
+    assert_same(read_series(table), read_series(course))
+
+
+@pytest.mark.parametrize(("larger", "smaller"), [("year", "week"), ("Year", "day"), ("day", "ZT")])
+def test_a_time_that_starts_over_is_not_sorted(course, larger, smaller):
+    parts = {larger: [2020] * 4 + [2021] * 3, smaller: [16, 18, 20, 22, 2, 4, 6]}
+    table = course.drop(columns="time").assign(**parts)
+    with refused(f"{larger!r}, {smaller!r} may be parts of one time"):
+        read_series(table)
+    assert_same(read_series(table.assign(time=course["time"])), read_series(course))
+
+
+@pytest.mark.parametrize("counter", ["Frame", "Kinetic read", "Messung"])
+def test_the_numbers_of_readings_are_neither_times_nor_a_gene(course, counter):
+    table = pd.DataFrame({counter: range(1, 8)}).join(course)
+    assert_same(read_series(table), read_series(course))
+    assert counter in read_series(table, keep=counter).targets
+    table = table.rename(columns={"time": "Zeit"})
+    with refused("`time`"):
+        read_series(table)
+    assert_same(read_series(table, time="Zeit"), read_series(course))
+
+
+@pytest.mark.parametrize("form", ["%y%m%d", "%d%m%y", "%d%m%Y"])
+def test_dates_as_bare_digits_are_no_steps(course, form):
+    dates = pd.date_range("2024-01-29", periods=7).strftime(form).astype(int)
+    with refused("'2024-03-01'", str(dates[0])):
+        read_series(course.assign(time=dates))
+    assert times(read_series(course.assign(time=dates.astype(str) + "s"))) == sorted(dates)
+
+
+def test_whole_numbers_that_grow_together_are_no_read_counts():
+    rng = np.random.default_rng(0)
+    light = rng.poisson(np.outer(np.arange(1, 13), rng.uniform(50, 900, 24)))
+    table = pd.DataFrame(light).add_prefix("well").assign(time=range(12))
+    assert read_series(table).levels["well0"].tolist() == table["well0"].tolist()
+
+
+def test_a_merged_title_beside_a_date_is_no_row_of_headings(course, tmp_path):
+    book = Workbook()
+    for row in (["Trial 3", None, None, 2024], list(course), *course.to_numpy().tolist()):
+        book.active.append(row)
+    book.active.merge_cells("A1:C1")
+    book.save(tmp_path / "titled.xlsx")
+    assert_same(read_series(tmp_path / "titled.xlsx"), read_series(course))

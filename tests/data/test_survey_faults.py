@@ -291,3 +291,12 @@ def test_a_wider_survey_is_refused_or_does_without_distances(quadrats, span):
     with refused("Past 3,000 km"):
         read_survey(table)
     assert_same(following(table, {}), read_survey(quadrats.iloc[:, 2:]))
+
+
+@pytest.mark.parametrize("label", ["Summe", "All", "Σ"])
+@pytest.mark.parametrize("first", [False, True])
+def test_a_row_of_totals_under_any_label_is_no_site(quadrats, save, label, first):
+    table = quadrats.iloc[:, 2:].rename(index="plot {}".format)
+    parts = [table, table.sum().to_frame(label).T]
+    path = save(pd.concat(parts[::-1] if first else parts), index=True)
+    assert_same(read_survey(path), read_survey(table))

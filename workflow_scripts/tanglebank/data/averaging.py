@@ -1,20 +1,25 @@
 """Replicates are averaged. What only looks like replicates is not."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.data.headings import REMARK, ROW_NAMES
+from tanglebank.data.design import Design
+from tanglebank.data.headings import REMARK, ROW_NAMES, SAMPLE
+from tanglebank.data.numbers import word_columns
 from tanglebank.data.samples import Samples
 from tanglebank.data.series_settings import SeriesSettings
-from tanglebank.data.table import Labels, Table, first_repeat, group_codes, occurrences
+from tanglebank.data.table import Labels, Table, first_repeat, group_codes, group_count, occurrences
 from tanglebank.data.time_columns import in_order
 from tanglebank.errors import listed, setting
 
 # Among more variables than this, one may follow the replicates by chance.
 MOST_SUSPECTS = 100
+# A lone letter from a to h marks a replicate or a well.
+_WORD = re.compile(r"[^\W\d_]{2,}|[i-z]")
 
 
 def means(values: Floats, groups: Integers) -> Floats:
@@ -47,7 +52,7 @@ def run_numbers(samples: Samples) -> Integers | None:
     if not backwards.any() or not in_order(steps.fillna(0).cumsum().to_numpy()):
         return None
     runs = backwards.groupby(groups).cumsum().to_numpy()
-    recur = group_codes(groups, design.time, runs).max() > group_codes(groups, design.time).max()
+    recur = group_count(groups, design.time, runs) > group_count(groups, design.time)
     spans = time.groupby([groups, runs]).agg(["size", "min", "max"])
     alike = spans["size"].nunique() == 1 and spans["min"].max() < spans["max"].min()
     return runs if recur or alike else None
@@ -80,7 +85,7 @@ def refuse_separate_runs(samples: Samples, settings: SeriesSettings) -> None:
 
 def _refuse_grouping_variable(samples: Samples) -> None:
     table, design = samples.table, samples.design
-    points = design.averaged(design.replicate)
+    points = design.averaged()
     sizes = np.bincount(points)
     if sizes.max(initial=0) < 2:
         return
@@ -90,7 +95,8 @@ def _refuse_grouping_variable(samples: Samples) -> None:
         if np.isnan(values).any() or not 1 < len(set(values)) <= sizes.max():
             continue
         kinds = pd.Series(values).groupby(points).nunique()[sizes > 1]
-        if len(kinds) > 3 and (kinds == len(set(values))).all():
+        everywhere = len(kinds) > 3 and (kinds == len(set(values))).all()
+        if everywhere and _sets_apart(values, points, design.time, design.replicate):
             raise table.fault(
                 f"samples of one time differ in {name!r}, always in the same way. Give them labels "
                 "of their own in `series` if they are separate experiments, or set "
@@ -105,17 +111,9 @@ def refuse_hidden_series(
     along: Floats | Labels,
     replicate: Labels,
 ) -> None:
-    """Rows with one code in `samples` are averaged. Is an unused column what sets them apart?
-
-    It may be if its values recur `along` the times or the variables, unless they are just the
-    replicates under other names.
-    """
+    """Rows with one code in `samples` are averaged. Is an unused column what sets them apart?"""
     if first_repeat(samples) is None:
         return
-
-    def count(*columns: Labels | Floats | Integers) -> int:
-        return int(group_codes(*columns).max()) + 1
-
     for heading in unused:
         if REMARK.fits(heading) or len(table.positions[heading]) > 1:
             continue
@@ -123,12 +121,7 @@ def refuse_hidden_series(
         # Data frames that were stacked repeat their row numbers.
         if heading == ROW_NAMES and all(map(str.isdigit, labels)):
             continue
-        kinds = count(labels)
-        if (
-            count(samples, labels) > count(samples)
-            and count(labels, along) >= 2 * kinds
-            and not kinds == count(replicate) == count(labels, replicate)
-        ):
+        if _sets_apart(labels, samples, along, replicate):
             ignore = setting("ignore", *table.reading.settings.ignore, heading)
             raise table.fault(
                 f"samples of one time differ in it ({listed(dict.fromkeys(labels), 4)}). Add it to "
@@ -136,3 +129,33 @@ def refuse_hidden_series(
                 f"was measured, or set {ignore} and replicates='mean' to average them.",
                 column=heading,
             )
+
+
+def refuse_named_series(table: Table, design: Design, *variable: Labels) -> None:
+    """Refuses to average samples whose names, such as 'wt_0' and 'mut_0', differ in a word."""
+    headings = dict.fromkeys([*table.headings[:1], *table.row_names, *table.find(SAMPLE)])
+    for heading in word_columns(table, (n for n in headings if len(table.positions[n]) == 1)):
+        codes, names = pd.factorize(table.labels(heading))
+        words = np.array([" ".join(_WORD.findall(name.casefold())) for name in names], object)
+        if _sets_apart(words[codes], design.averaged(*variable), design.time, design.replicate):
+            raise table.fault(
+                f"the names of samples of one time differ in {listed(dict.fromkeys(words), 4)}. "
+                "Add a column 'series' if they are separate experiments, or set replicates='mean' "
+                "to average them.",
+                column=heading,
+            )
+
+
+def _sets_apart(
+    labels: Labels | Floats, samples: Integers, along: Floats | Labels, replicate: Labels
+) -> bool:
+    """Whether they differ within the `samples` and recur `along` the times or the variables.
+
+    The replicates under other names do not count.
+    """
+    kinds = group_count(labels)
+    return (
+        group_count(samples, labels) > group_count(samples)
+        and group_count(labels, along) >= 2 * kinds
+        and not kinds == group_count(replicate) == group_count(labels, replicate)
+    )

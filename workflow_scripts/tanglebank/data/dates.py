@@ -99,9 +99,20 @@ def undated(table: Table, heading: str, numbers: Floats) -> Floats:
             "not, give their unit, as in 'time (s)' or '36000s'."
         )
         return _since_first(table, dates, monthly=False)
-    if DATE.fits(heading) and numbers.min() >= 10_000:
-        raise table.fault(f"write a date like '2024-03-01', not {numbers[0]:.0f}.", 0, heading)
+    if numbers.min() >= 10_000 and (DATE.fits(heading) or _spell_dates(numbers)):
+        first = f"{numbers[0]:.0f}"
+        message = f"write a date like '2024-03-01', not {first}; or a time with its unit: {first}s."
+        raise table.fault(message, 0, heading)
     return numbers
+
+
+def _spell_dates(numbers: Floats) -> bool:
+    """Whether they are all like 240131, 310124 or 31012024."""
+    texts = pd.Index(np.unique(numbers).astype(np.int64).astype(str))
+    return any(
+        pd.to_datetime(texts.str.zfill(width), format=form, errors="coerce").notna().all()
+        for form, width in (("%y%m%d", 6), ("%d%m%y", 6), ("%d%m%Y", 8))
+    )
 
 
 def _since_first(table: Table, dates: pd.DatetimeIndex, monthly: bool) -> Floats:

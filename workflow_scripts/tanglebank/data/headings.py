@@ -33,7 +33,8 @@ _TIME_UNITS = "hours?|hrs?|minutes?|mins|seconds?|days?|weeks?"
 
 TIME = role(
     "time",
-    f"(sampling|elapsed)?time(s|points?)?(in)?({_TIME_UNITS}|[hdsm]|min|sec|zt|ct)?|pseudotime[0-9]*",
+    f"(sampling|elapsed)?time(s|points?)?(in)?({_TIME_UNITS}|[hdsm]|min|sec|zt|ct)?"
+    "|pseudotime[0-9]*|elapsed",
 )
 TIME_UNIT = role("time", f"{_TIME_UNITS}|zt|hpi|dpi|hpf|dpf")
 # Also names of genes, so they mean time only in the first column.

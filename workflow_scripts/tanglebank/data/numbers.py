@@ -32,7 +32,8 @@ _DOUBTFUL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _START = re.compile(r"(?i)['<>~≈]?\s*[-+−]?[.,]?\d|(true|false|-?inf)$")
 # Marks for a little, for a lot or for "present", which are anything but gaps.
 _AMOUNT = re.compile(
-    r"(?i)\++|[rxp*✓]|tr\.?|trace|present|yes|y|over(flow)?|ovrflw|[<>≤≥].*|[^#]*\d.*"
+    r"(?i).*[+•●✓✔×].*|(?![mnu])[a-z*]|tr\.?|trace|present|yes|few|many|tntc|over(flow)?|ovrflw"
+    r"|[<>≤≥].*|[^#]*\d.*"
 )
 
 
@@ -251,5 +252,4 @@ def _with_mark(texts: Iterable[str], mark: str) -> Iterable[str]:
 
 def counts_rows(values: Floats) -> bool:
     """Whether these are the numbers of the rows, from 0 or from 1, in any order."""
-    first = values.min()
-    return first in (0, 1) and np.array_equal(np.sort(values), first + np.arange(len(values)))
+    return len(values) > 0 and set(np.sort(values) - np.arange(len(values))) in ({0}, {1})

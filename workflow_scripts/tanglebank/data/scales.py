@@ -8,6 +8,7 @@ from tanglebank.arrays import Floats, Mask
 from tanglebank.data.averaging import means
 from tanglebank.data.samples import Samples
 from tanglebank.data.series_settings import SeriesSettings
+from tanglebank.data.table import first_repeat, group_codes
 from tanglebank.errors import InputError, counted, listed, setting
 
 # No assay spans 2^200, and the squares of such levels would overflow.
@@ -64,7 +65,7 @@ def _assumption(raw: Samples) -> str:
     if seen.min() < 0:
         return f"{note}, though some are negative. If they are logarithms, set scale='log2'."
     if (seen == np.round(seen)).all():
-        if _move_together(raw.values):
+        if _move_together(raw):
             raise raw.table.fault(
                 "the values look like raw read counts, which rise and fall together with the depth "
                 "of sequencing. Set scale='counts', or scale='linear' to take them as they are."
@@ -73,13 +74,23 @@ def _assumption(raw: Samples) -> str:
     return f"{note}; if not, set scale='log2' or scale='ct'."
 
 
-def _move_together(counts: Floats) -> bool:
-    """Whether a factor of each sample explains far more than the 1 / genes that chance would."""
-    logs = np.log(counts[:, (counts > 0).all(axis=0)])
+def _move_together(raw: Samples) -> bool:
+    """Whether a factor of each sample explains far more than the 1 / genes that chance would.
+
+    A depth jumps from sample to sample, unlike the growth of a culture.
+    """
+    logs, design = np.log(raw.values[:, (raw.values > 0).all(axis=0)]), raw.design
     if not logs.size:
         return False
     logs -= logs.mean(axis=0)
-    return logs.mean(axis=1).var() > (0.02 + 5 / logs.shape[1]) * logs.var()
+    shared = jumps = logs.mean(axis=1).var()
+    traces = group_codes(design.series, design.replicate)
+    if not (design.steady.any() or first_repeat(group_codes(traces, design.time))):
+        order = np.lexsort([design.time, traces])
+        bends = np.diff(logs.mean(axis=1)[order], 2)[traces[order][2:] == traces[order][:-2]]
+        # The second differences of noise have six times its variance.
+        jumps = (bends**2).mean() / 6 if len(bends) else shared
+    return min(shared, jumps) > (0.02 + 5 / logs.shape[1]) * logs.var()
 
 
 def _are_cycles(seen: Floats) -> bool:

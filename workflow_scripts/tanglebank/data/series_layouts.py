@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.data.averaging import refuse_hidden_series
+from tanglebank.data.averaging import refuse_hidden_series, refuse_named_series
 from tanglebank.data.design import (
     Design,
     is_light,
@@ -29,7 +29,14 @@ from tanglebank.data.headings import (
     VARIABLE,
 )
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import are_gaps, is_number, read_numbers, word_columns
+from tanglebank.data.numbers import (
+    are_gaps,
+    counts_rows,
+    head_numbers,
+    is_number,
+    read_numbers,
+    word_columns,
+)
 from tanglebank.data.probes import JOINS, joined_probes
 from tanglebank.data.reading import Layout
 from tanglebank.data.sample_sheets import describes_columns, matched
@@ -153,7 +160,7 @@ def _refuse_hidden(table: Table, design: Design, unused: list[str], *variable: L
 
 
 def _check_keys(described: _Described, settings: SeriesSettings, *variable: Labels) -> None:
-    """Refuses a misspelt series, and two rows that claim to be the same replicate."""
+    """Refuses a misspelt or unlabelled series, and two rows that claim to be the same replicate."""
     table, about, design = described.table, described.samples.table, described.samples.design
     for heading in series_columns(about, settings):
         timed = ~design.steady
@@ -166,6 +173,8 @@ def _check_keys(described: _Described, settings: SeriesSettings, *variable: Labe
             "`series` a column that tells experiments apart, or set repeats='replicates'.",
             repeat[1],
         )
+    if settings.replicates != "mean" and first_repeat(design.averaged(*variable)):
+        refuse_named_series(about, design, *variable)
 
 
 def _no_variables(names: list[str], settings: SeriesSettings) -> dict[str, list[str]]:
@@ -183,7 +192,11 @@ def _from_wide(described: _Described, traces: Traces | None, settings: SeriesSet
     unused = label_columns(table, used, SAMPLE)
     roles = TIME, TIME_UNIT, SERIES, REPLICATE, ROW_NUMBER
     rivals = (name for name in table.find(*roles) if name not in used)
-    table.leave(labels := [name for name in rivals if may_be_times(table, name)], "labels")
+    labels = [name for name in rivals if may_be_times(table, name)]
+    # Whatever an instrument calls the numbers of its readings, it puts them first.
+    first = (name for name in table.headings[:1] if name not in (*used, *settings.keep))
+    labels += [name for name in first if counts_rows(head_numbers(table, name))]
+    table.leave(labels, "labels")
     _refuse_hidden(table, design, unused + labels)
     _check_keys(described, settings)
     skipped = {*used, *unused, *labels}

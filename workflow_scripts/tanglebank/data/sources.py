@@ -5,21 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import median_high
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from tanglebank.arrays import Floats, Mask
 from tanglebank.data.headings import ROW_NAMES, SPECIES, VARIABLE, is_known, role
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import NOT_AVAILABLE, is_number, starts_as_number
 from tanglebank.data.reading import Reading, Source
 from tanglebank.data.rows import Row, Rows, is_remark, read_rows
 from tanglebank.data.table import HEAD_ROWS, Table, as_text
-from tanglebank.data.time_labels import mostly_times
+from tanglebank.data.time_labels import is_marked_time, mostly_times
 from tanglebank.errors import InputError, counted, listed
 
-# How many columns show whether a row without a label holds their totals.
-SUMMED_COLUMNS = 12
+# How many columns, and rows, show whether a row holds their totals.
+SUMMED_COLUMNS, FEWEST_SUMMED = 12, 5
 _STRAY = "Look for a stray separator, or set `header` to the line that holds the headings."
 _SUMMARY = role("total", "totals|(grand|column)totals?|sum|mean|average")
 _UNIT = re.compile(
@@ -48,26 +51,42 @@ def read_table(source: Source, reading: Reading, main: bool = False) -> Table:
 
 
 def _without_summaries(table: Table) -> Table:
-    while len(table) > 1 and _ends_in_summary(table):
-        table = table.skip(np.arange(len(table)) == len(table) - 1, "it sums up the others")
+    for row in (-1, 0):
+        while len(table) > 1 and _is_summary(table, row % len(table)):
+            table = table.skip(np.arange(len(table)) == row % len(table), "it sums up the others")
     return table
 
 
-def _ends_in_summary(table: Table) -> bool:
-    """The last row is labelled like 'Total', as no other is, or has no label and adds up."""
-    last = table.cells[-1]
-    for at, cell in enumerate(last[:3]):
+def _is_summary(table: Table, row: int) -> bool:
+    """The last row is labelled like 'Total', as no other is; or the row adds up the others."""
+    others = table.cells[:-1] if row else table.cells[1:]
+    for at, cell in enumerate(table.cells[row, : 3 if row else 0]):
         if _SUMMARY.fits(str(cell)):
-            return not (table.cells[:-1, at] == cell).any()
-    if len(table) < 3 or as_text(last[0]).casefold() not in NOT_AVAILABLE:
+            return not (others[:, at] == cell).any()
+    label = as_text(table.cells[row, 0])
+    if starts_as_number(label) or is_marked_time(label) or (others[:, 0] == "").any():
         return False
-    if (table.cells[:-1, 0] == "").any():
+    (given,) = _summable(table.cells[[row]])
+
+    def mostly(agree: Mask, sums: Floats) -> bool:
+        return 2 * (agree & (sums != 0)).sum() > (~np.isnan(given) & (given + sums != 0)).sum()
+
+    # A row without a label may hold means. One with a label needs more rows to rule out chance.
+    unlabelled = label.casefold() in NOT_AVAILABLE
+    if len(others) < (2 if unlabelled else FEWEST_SUMMED):
         return False
-    texts = pd.Series(table.cells[:, 1:SUMMED_COLUMNS].ravel()).astype(str).str.replace(",", ".")
-    numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float).reshape(len(table), -1)
-    sums, given = np.nansum(numbers[:-1], axis=0), numbers[-1]
-    agree = np.isclose(given, [sums, sums / (len(table) - 1)], rtol=0.005) & (sums != 0)
-    return 2 * agree.sum(axis=1).max() > np.count_nonzero(np.nan_to_num(given))
+    # A look at the first rows passes over a large table.
+    head = np.nansum(_summable(others[:HEAD_ROWS]), axis=0)
+    if not unlabelled and not mostly(given >= 0.99 * head, head):
+        return False
+    sums = np.nansum(_summable(others), axis=0)
+    shares = (1, len(others)) if unlabelled else (1,)
+    return any(mostly(np.isclose(given, sums / share, rtol=0.005), sums) for share in shares)
+
+
+def _summable(cells: NDArray[Any]) -> Floats:
+    texts = pd.Series(cells[:, 1:SUMMED_COLUMNS].ravel()).astype(str).str.replace(",", ".")
+    return pd.to_numeric(texts, errors="coerce").to_numpy(float).reshape(len(cells), -1)
 
 
 def frame_table(frame: pd.DataFrame, reading: Reading) -> Table:

@@ -233,6 +233,10 @@ def group_codes(*columns: NDArray[Any] | Sequence[str]) -> Integers:
     return codes
 
 
+def group_count(*columns: NDArray[Any] | Sequence[str]) -> int:
+    return int(group_codes(*columns).max(initial=-1)) + 1
+
+
 def first_rows(codes: Integers) -> Integers:
     """The first row of each group."""
     return np.unique(codes, return_index=True)[1]

@@ -10,14 +10,17 @@ from tanglebank.data.dates import are_dates, calendar_columns
 from tanglebank.data.headings import (
     DATE,
     IDENTIFIER,
+    MONTH,
     ROW_NAMES,
     TIME,
     TIME_SYMBOL,
     TIME_UNIT,
+    YEAR,
     is_known,
+    plain,
 )
-from tanglebank.data.numbers import head_numbers, seem_measured
-from tanglebank.data.table import Table
+from tanglebank.data.numbers import counts_rows, head_numbers, seem_measured
+from tanglebank.data.table import Table, group_codes
 from tanglebank.data.time_labels import is_marked_time, mostly_times
 from tanglebank.errors import listed, setting
 
@@ -61,11 +64,19 @@ def _declared(table: Table) -> list[str]:
     """The columns whose headings or labels say that they hold the times. Several make a date."""
     headed = table.find(TIME) or table.find(TIME_UNIT)
     fitting = [name for name in headed if may_be_times(table, name)]
+    units = [name for name in table.find(TIME_UNIT) if may_be_times(table, name)]
     calendar = calendar_columns(table)
     if fitting and set(fitting) <= set(calendar):
         return calendar
+    if fitting == units != []:
+        _require_whole(table, units)
+    elif len(fitting) == 1 and "point" in plain(fitting[0]):
+        # Time points are often just numbered, beside the hours at which they were taken.
+        points = group_codes(table.labels(fitting[0]))
+        fitting = [n for n in units if (group_codes(table.labels(n)) == points).all()][
+            :1
+        ] or fitting
     if not fitting:
-        units = [name for name in table.find(TIME_UNIT) if may_be_times(table, name)]
         rival = (units or _labelled(table))[:1] or calendar or _dated(table)[:1]
         if rival := rival or _first_column(table):
             _require_genes(table, headed, rival[0])
@@ -74,6 +85,18 @@ def _declared(table: Table) -> list[str]:
     if len(found) > 1 and "time" not in found:
         raise table.fault(f"{listed(found)} could each be the time. Set `time`.")
     return ["time"] if "time" in found else found
+
+
+def _require_whole(table: Table, units: list[str]) -> None:
+    """Weeks that start over every year, or hours every day, would be sorted into nonsense."""
+    larger = (name for name in table.find(YEAR, MONTH) if may_be_times(table, name))
+    parts = [name for name in larger if len(set(table.labels(name))) > 1] + units
+    if parts[1:]:
+        raise table.fault(
+            f"{listed(parts)} may be parts of one time. If so, add a column 'time' of dates like "
+            "'2024-03-01 08:00', or of the time since the start. If one of them is the whole time, "
+            "name it in `time`."
+        )
 
 
 def _require_genes(table: Table, headed: list[str], time: str) -> None:
@@ -119,6 +142,11 @@ def _first_column(table: Table) -> list[str]:
         if len(table.positions) == len(table.headings) and 2 * (steps == 1).sum() >= len(steps):
             return []
     elif is_known(first):
+        return []
+    # Numbers of the rows, or of an instrument's readings, may stand before the times.
+    second = head_numbers(table, table.headings[:2][-1])
+    rival = 0 in second and len(set(second)) == len(second) and seem_planned(second)
+    if rival and counts_rows(numbers) and 0 not in numbers:
         return []
     return [first] if seem_planned(numbers) else []
 

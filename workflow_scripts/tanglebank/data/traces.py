@@ -31,7 +31,7 @@ from tanglebank.data.variables import label_columns
 from tanglebank.errors import listed
 
 # Replicates do not differ by this factor.
-OTHER_UNITS = 100
+OTHER_UNITS = 10
 _CHOICES = (
     "repeats='highest' or repeats='varied' keeps one, repeats='mean' or repeats='sum' joins them, "
     "and repeats='replicates' takes them for replicates."

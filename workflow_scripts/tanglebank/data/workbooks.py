@@ -32,8 +32,8 @@ def sheet_rows(path: Path, sheet: str | None, least: int) -> tuple[str, list[lis
     for span in book[sheet].merged_cells.ranges if merged else ():
         left, top, right, bottom = span.bounds
         first = rows[top - 1]
-        # A title across the table stays one cell.
-        width = right - left + 1 if any(first[: left - 1] + first[right:]) else 1
+        # A title, which begins its row, stays one cell.
+        width = right - left + 1 if any(first[: left - 1]) else 1
         for row in rows[top - 1 : bottom]:
             row[left - 1 : left - 1 + width] = [first[left - 1]] * width
     return sheet, rows
