@@ -28,7 +28,7 @@ SAME_DIRECTION = 0.85
 # g / (1 + g) in Zellner's prior.
 SHRINKAGE = 0.8
 # A known edge with less support than this makes no exemplar.
-LEAST_SUPPORT = 0.1
+LEAST_SUPPORT = 0.03
 # A further regulator is weighed beside this many of the likeliest exemplars.
 LEADERS = 4
 # An activity that adds less than this share of its variance to an exemplar adds nothing.
@@ -61,7 +61,9 @@ def make_exemplars(
     pulls = edges.weights * np.sign(likeness_of(whitened, activities, edges))
     regulated = unit(csr_array((pulls, (exemplar, edges.regulators))) @ activities)
     abundant = np.exp(ABUNDANCE_SLOPE * profiles.abundances[own])
-    odds = np.r_[kept.weights, abundant / abundant.mean()] * ODDS_PER_EDGE / len(whitened)
+    # A list of known edges misses whole regulons, so the mRNAs together weigh as much as it does.
+    of_mrnas = abundant / abundant.sum() * (len(own) + kept.weights.sum())
+    odds = np.r_[kept.weights, of_mrnas] * ODDS_PER_EDGE / len(whitened)
     same = np.where(np.isin(genes, own), 0.5, SAME_DIRECTION)
     return Exemplars(
         genes=genes,
