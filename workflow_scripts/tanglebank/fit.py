@@ -93,3 +93,5 @@ class Fit:
     effect_intervals: Floats | None = None
     """(regulators, 2): the 90% interval of the effect if the edge exists. Where it is given,
     `effects` holds that effect's size."""
+    unregulated: float | None = None
+    """The probability that no measured regulator is needed, if the method estimates it."""

@@ -194,8 +194,15 @@ class Network:
 
     @property
     def convergence(self) -> pd.DataFrame:
-        """The final diagnostics of each sampled target."""
-        return self.history.drop_duplicates("target", keep="last", ignore_index=True)
+        """The final diagnostics of each sampled target, and any probability of `unregulated`."""
+        last = self.history.drop_duplicates("target", keep="last", ignore_index=True)
+        return last if self.unregulated.empty else last.join(self.unregulated, on="target")
+
+    @property
+    def unregulated(self) -> pd.Series:
+        """By target, from `kinetic`: the probability that no measured regulator is needed."""
+        chances = {target: result.fit.unregulated for target, result in self.results.items()}
+        return pd.Series(chances, dtype=float, name="unregulated").dropna()
 
     @property
     def maps(self) -> dict[str, Maps]:

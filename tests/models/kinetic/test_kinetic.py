@@ -11,10 +11,10 @@ import pytest
 import tanglebank as tb
 from tanglebank.errors import InputError
 from tanglebank.models.kinetic.levels import scaled_levels
-from tanglebank.models.kinetic.model import make_model
+from tanglebank.models.kinetic.model import ModelMaker
 from tanglebank.models.kinetic.sampler import LEAST_POWER, KineticSampler
+from tanglebank.models.kinetic.steps import lay_out
 from tanglebank.problems import Question
-from tanglebank.problems.courses import Courses
 from tanglebank.simulate.registry import simulator_class
 
 TRUE_SIGNS = {("on", "target"): 1, ("off", "target"): -1}
@@ -163,19 +163,17 @@ def test_wild_values_that_coincide_make_no_edge(table):
 )
 def test_spikes_and_nothing_else_are_left_out_of_the_scale(values, spikes):
     table = pd.DataFrame({"time": range(len(values)), "a": values, "b": np.arange(len(values)) % 3})
-    courses = Courses(tb.read_series(table))
+    layout = lay_out(tb.read_series(table), light=False)
     kept = table.a.drop(spikes).dropna()
     expected = np.interp(table.time, kept.index, (kept - kept.min()) / np.ptp(kept))
-    np.testing.assert_allclose(scaled_levels(courses, "a").course, expected)
+    np.testing.assert_allclose(scaled_levels(layout, "a").course, expected)
 
 
 def test_only_a_target_that_is_explained_well_has_its_likelihood_tempered(table):
     rng = np.random.default_rng(5)
-    courses = Courses(tb.read_series(table.assign(noise=rng.random(len(table)))))
-    model = make_model(
-        courses, Question(("noise", "target"), ("off", "on"), {}), fan_in=6, light=False
-    )
-    sampler = KineticSampler(lambda wild: model, None, 4, rng)
+    series = tb.read_series(table.assign(noise=rng.random(len(table))))
+    question = Question(("noise", "target"), ("off", "on"), {})
+    sampler = KineticSampler(ModelMaker(series, question, fan_in=6, light=False), None, 4, rng)
     sampler.warm_up(200)
     assert sampler.powers.tolist() == [1, LEAST_POWER]
 

@@ -1,290 +1,269 @@
-"""The filter and the sampler against the model written out with dense matrices."""
+"""The filter and the sampler against the model in dense matrices, with every part of it on."""
+
+from io import StringIO
 
 import numba
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.integrate import solve_ivp
-from scipy.special import betaln
 
 import tanglebank as tb
+from models.kinetic import dense
 from tanglebank.compiled.lanes import LANES, packed
 from tanglebank.methods.kinetic import Kinetic
-from tanglebank.models.kinetic import gates, gating, model, sparsity
+from tanglebank.models.kinetic import gates, gating, priors, state
+from tanglebank.models.kinetic.hidden import move_causes
 from tanglebank.models.kinetic.kalman import adopt_filter
+from tanglebank.models.kinetic.model import ModelMaker
 from tanglebank.models.kinetic.sampler import KineticSampler
+from tanglebank.models.kinetic.steps import lay_out
 from tanglebank.models.kinetic.sweeps import evaluate
 from tanglebank.models.kinetic.work import make_work
 from tanglebank.problems import Question
-from tanglebank.problems.courses import Courses
 
 FAN_IN = 2
 # Low enough for weighted draws from the prior to give a precise posterior.
-POWER = 0.5
-TARGETS = {"A": ["B", "C", "D"], "B": ["A", "C"]}
-# B has a spike at one of the samples.
-SAMPLES, SPIKE = 10, 7
+POWER = 0.4
+# Counts at uneven times, with light, replicates, gaps, a spike in B, and steady states.
+TABLE = """series,time,light,knockdown,A,B,C,D
+1,0,1,,10,,90,20
+1,1,1,,50,30,80,20
+1,1,1,,62,25,70,25
+1,2,0,,80,70,40,30
+1,4,0,,,60,10,80
+1,5,1,,30,40,10,90
+2,0,0,,20,30,5,10
+2,1,0,,10,20,10,30
+2,2.5,1,,10,200,40,20
+2,3,1,,30,10,80,10
+2,4,1,,60,40,90,20
+3,steady,1,,55,60,70,30
+4,steady,0,C,15,25,20,40
+"""
+SPIKE = 8
+STATED, BELIEVED, FORBIDDEN = ("D", "A", 0.3), ("C", "B"), ("D", "B")
+QUESTION = Question(
+    ("A", "B"), tuple("ABCD"), {STATED[:2]: STATED[2], FORBIDDEN: 0}, frozenset([BELIEVED])
+)
 
 
 @pytest.fixture(scope="module")
 def series():
-    """Two short series at uneven times, with light, a spike, and gaps, one at the start."""
-    table = {
-        "series": [1] * 5 + [2] * 5,
-        "time": [0, 1, 2, 4, 5, 0, 1, 2.5, 3, 4],
-        "light": [1, 1, 0, 0, 1, 0, 0, 1, 1, 1],
-        "A": [1, 5, 8, np.nan, 3, 2, 1, 1, 3, 6],
-        "B": [np.nan, 3, 7, 6, 4, 3, 2, 20, 1, 4],
-        "C": [9, 8, 4, 1, 1, 0, 1, 4, 8, 9],
-        "D": [2, 2, 3, 8, 9, 1, 3, 2, 1, 2],
-    }
-    return tb.read_series(pd.DataFrame(table), inputs=["D"])
+    table = pd.read_csv(StringIO(TABLE))
+    # A gene that is no candidate evens out the depths.
+    table["E"] = 400 - table[[*"ABCD"]].sum(axis=1)
+    return tb.read_series(table, inputs=["D"], scale="counts")
 
 
 @pytest.fixture(scope="module")
-def question():
-    return Question(tuple(TARGETS), tuple("ABCD"), {("D", "B"): 0})
+def model(series):
+    return ModelMaker(series, QUESTION, fan_in=FAN_IN, light=True)()
 
 
 @pytest.fixture(scope="module")
-def network(series, question):
-    return model.make_model(Courses(series), question, fan_in=FAN_IN, light=True)
+def targets(model):
+    return [state.Target(*fields) for fields in zip(*model.targets, strict=True)]
 
 
-@pytest.fixture(scope="module")
-def targets(network):
-    return [model.Target(*fields) for fields in zip(*network.targets, strict=True)]
+def some_states(model, target, count, rng):
+    return dense.prior_states(model, target, dense.prior_shared(model, count, rng), rng, 0.2)
 
 
-def dense_evidence(network, target, slots, parameters, perturbed, wild, release, power):
-    """The log evidence, less its factors of 2π, for each of many states, which are on axis 0.
-
-    A level is tracked as its loadings on independent standard normals, after one for its mean.
-    """
-    steps, values = network.steps, np.exp(parameters).T
-    count, series_count = perturbed.shape
-    source, lag, response, mask = np.moveaxis(slots, -1, 0)
-    activations = network.sources.gates.reshape(*network.sources.lags.shape, -1, LANES)
-    factors = np.concatenate([activations, 1 - activations], axis=3)[source, lag, :, response]
-    amplitude = values[model.AMPLITUDE][:, None]
-    basal, shifts = 1 + model.TERMS, 2 + model.TERMS
-    size = shifts + 2 * series_count + 2 * len(steps.first)
-    fresh = iter(np.eye(size)[shifts + series_count :])
-
-    rates = np.zeros((count, len(steps.first), size))
-    rates[..., basal] = model.BASAL_SD
-    for term in range(model.TERMS):
-        inside = (source != model.EMPTY) & (mask >> term & 1 == 1)
-        product = np.where(inside[..., None], factors, 1).prod(axis=1) * inside.any(axis=1)[:, None]
-        rates[..., 0] += amplitude * product
-        rates[..., 1 + term] = model.COEFFICIENT_SPREAD * amplitude * product
-
-    def observation(sample):
-        """A standard normal's part in the error of this observation."""
-        seen = target.observed[sample]
-        variance = values[model.ERROR] ** 2 + (values[model.LEVEL_ERROR] * seen) ** 2
-        variance += wild[:, sample] * model.WILD_VARIANCE * (1 + seen**2)
-        return np.sqrt(variance + model.LEAST_VARIANCE)[:, None] * next(fresh)
-
-    rows = []
-    for index in range(series_count):
-        level = None
-        for step in range(*steps.bounds[index : index + 2]):
-            sample = steps.first[step]
-            before, after = target.observed[sample : sample + 2]
-            if level is None and np.isnan(before):
-                continue
-            if level is None:
-                level = before * np.eye(size)[0] + observation(sample)
-            shifted = perturbed[:, index] * (steps.elapsed[step] < release)
-            rates[:, step, shifts + index] = values[model.SHIFT] * shifted
-            speed = (1 + (values[model.LIGHT_DECAY] - 1) * steps.light[step])[:, None]
-            kept = np.exp(-values[model.DECAY][:, None] * speed * steps.lengths[step])
-            drift = values[model.DRIFT] ** 2 + values[model.LEVEL_DRIFT] ** 2 * target.levels[step]
-            drift *= 1 + values[model.EARLY_DRIFT] / (1 + steps.elapsed[step] ** 2)
-            level = kept * level + (1 - kept) / speed * rates[:, step]
-            level += np.sqrt(drift * steps.lengths[step])[:, None] * next(fresh)
-            if not np.isnan(after):
-                rows.append(level + observation(sample + 1) - after * np.eye(size)[0])
-    rows = np.stack(rows, axis=1)
-    deviation, *parts = np.split(rows, [1, shifts], axis=2)
-    signal, noise = (part @ part.swapaxes(1, 2) for part in parts)
-    covariance = signal + noise / power
-    square = (deviation * np.linalg.solve(covariance, deviation)).sum(axis=(1, 2))
-    tempering = power * np.linalg.slogdet(noise)[1] - np.linalg.slogdet(noise / power)[1]
-    return -(square + np.linalg.slogdet(covariance)[1] + tempering) / 2
+def copies(fields, count):
+    return state.State(*(np.array([field] * count) for field in fields))
 
 
-def prior_states(network, target, popularity, rng, wild_rates):
-    """One state for each row of `popularity`, from the prior but for which samples are wild."""
-    candidates = np.flatnonzero(target.candidates)
-    shape = (len(popularity), len(target.reserved))
-    race = rng.exponential(size=(*shape, len(candidates)))
-    winners = candidates[(race / popularity[:, None, candidates]).argmin(axis=2)]
-    source = np.where(target.reserved == model.OPEN, winners, target.reserved)
-    lag = (network.sources.lags[source].cumsum(axis=2) < rng.random((*shape, 1))).sum(axis=2)
-    source[rng.random(shape) > sparsity.OCCUPANCY] = model.EMPTY
-    fields = [
-        source,
-        lag,
-        rng.integers(gates.RESPONSES, size=shape),
-        rng.choice(model.MASKS, shape),
-    ]
-    parameters = rng.normal(
-        model.PARAMETER_MEANS, model.PARAMETER_SDS, (shape[0], len(model.PARAMETER_SDS))
+def summaries(states):
+    """Which sources are present, and some other features of states on axis 0."""
+    source, lag, response, mask = np.moveaxis(states.slots, -1, 0)
+    filled = source != state.EMPTY
+    edges = (source[..., None] == np.arange(len(QUESTION.regulators))).any(axis=1)
+    kinds = (response >= gates.ACTIVATIONS, np.bitwise_count(mask) > 1, lag == priors.CURRENT)
+    gated = [(filled & kind).any(axis=1) for kind in kinds]
+    high = states.parameters > np.array(list(priors.PARAMETERS.values()))[:, 0]
+    causes = np.hstack([states.sizes > 0, states.sizes > 5])
+    return np.column_stack([edges, filled, *gated, high, causes, states.perturbed, states.wild])
+
+
+def shared_summaries(model, shared):
+    return np.hstack(
+        [
+            shared.occupancy > model.priors.occupancies[2],
+            shared.popularity > priors.POPULARITY_SHAPE,
+            shared.trust > priors.MEAN_TRUST,
+            shared.affinity > 0,
+            shared.sizes[..., 0],
+            shared.release == model.releases,
+        ]
     )
-    share = rng.beta(*model.PERTURBED_PRIOR, (shape[0], 1))
-    perturbed, wild = (
-        rng.random((shape[0], 2)) < share,
-        rng.random((shape[0], SAMPLES)) < wild_rates,
-    )
-    return np.stack(fields, axis=2), parameters, perturbed.astype(float), wild.astype(float)
 
 
-def prior_over_proposal(wild, rates):
-    raised, (up, down) = wild.sum(axis=1), model.WILD_PRIOR
-    prior = np.exp(betaln(up + raised, down + wild.shape[1] - raised) - betaln(up, down))
-    return prior / np.where(wild, rates, 1 - rates).prod(axis=1)
-
-
-def summaries(target, slots, parameters, perturbed, wild):
-    """Which candidates are present, and some other features of states on axis 0."""
-    edges = (slots[:, :, model.SOURCE, None] == np.flatnonzero(target.candidates)).any(axis=1)
-    filled = slots[..., model.SOURCE] != model.EMPTY
-    repressing = (filled & (slots[..., model.RESPONSE] >= gates.RESPONSES // 2)).any(axis=1)
-    joint = (filled & (np.bitwise_count(slots[..., model.MASK]) > 1)).any(axis=1)
-    high = parameters > model.PARAMETER_MEANS
-    return np.column_stack([edges, filled, repressing, joint, high, perturbed, wild])
+def net_effects(model, states, coefficients, source):
+    """The slope of the mean production against the level at which the source is held."""
+    held = (np.arange(8) + 0.5) / 8
+    curves = np.array(gates.activation_curves(held))
+    own, lag, response, mask = np.moveaxis(states.slots, -1, 0)
+    table = model.sources.gates.reshape(*model.sources.lags.shape, -1, LANES)
+    courses = np.concatenate([table, 1 - table], axis=3)[own, lag, :, response]
+    production = 0
+    for term, coefficient in enumerate(coefficients.T):
+        inside = ((own != state.EMPTY) & (mask >> term & 1 == 1))[..., None]
+        its = (own == source)[..., None]
+        others = np.where(inside & ~its, courses, 1).prod(axis=1).mean(axis=1)
+        gate = np.where(inside & its, np.vstack([curves, 1 - curves])[response], 1).prod(axis=1)
+        production += (coefficient * others)[:, None] * gate
+    return np.polyfit(held, production.T, 1)[0]
 
 
 @pytest.fixture(scope="module")
-def posterior(network, targets):
-    """Each target's mean summaries, and the release's distribution, by weighting prior draws."""
-    rng, outer, inner = np.random.default_rng(1), 9000, 60
-    popularity = rng.gamma(sparsity.POPULARITY_SHAPE, size=(outer, 5)).repeat(inner, axis=0)
-    choices = np.r_[np.unique(network.steps.elapsed)[1:], np.inf]
-    releases = np.resize(choices, outer)
-    evidences, means = [], []
+def posterior(model, targets):
+    """Means of each target's summaries and effects, and of what they share, by weighted draws."""
+    rng, outer, inner, parts = np.random.default_rng(1), 5000, 30, 50
+    shared, evidences, means = dense.prior_shared(model, outer, rng), [], []
     for target in targets:
-        rates = np.where(target.observed > 1, 0.3, 0.005)
-        states = prior_states(network, target, popularity, rng, rates)
-        weights = []
-        for *part, release in zip(*(np.split(a, 30) for a in (*states, releases)), strict=True):
-            evidence = dense_evidence(network, target, *part, release.repeat(inner), POWER)
-            weights.append(np.exp(evidence) * prior_over_proposal(part[-1], rates))
+        rates = np.where(target.observed > 1, 0.3, 0.005) * (
+            np.diff(target.suspicion, prepend=0) > 0
+        )
+        weights, features = [], []
+        for rows in np.split(np.arange(outer).repeat(inner), parts):
+            given = state.Shared(*(field[rows] for field in shared))
+            states = dense.prior_states(model, target, given, rng, rates)
+            evidence, coefficients = dense.evidence(model, target, states, given.release, POWER)
+            weights.append(np.exp(evidence) * dense.prior_over_proposal(states.wild, rates))
+            effects = [net_effects(model, states, coefficients, source) for source in range(4)]
+            features.append(np.column_stack([summaries(states), *effects]))
         weights = np.reshape(weights, (outer, inner))
         evidences.append(weights.sum(axis=1))
-        features = summaries(target, *states).reshape(outer, inner, -1)
+        features = np.reshape(features, (outer, inner, -1))
         means.append(np.einsum("oi,oif->of", weights, features) / evidences[-1][:, None])
     joint = np.prod(evidences, axis=0)
     joint /= joint.sum()
     assert 1 / (joint**2).sum() > outer / 2
-    return [joint @ mean for mean in means], {at: joint[releases == at].sum() for at in choices}
+    features, effects = np.hsplit(joint @ np.array(means), [-4])
+    return features, effects, joint @ shared_summaries(model, shared)
 
 
 @pytest.mark.parametrize("power", [1.0, POWER])
-def test_the_filter_gives_the_dense_likelihood(network, targets, power):
-    rng, work = np.random.default_rng(2), make_work(network)
-    releases = np.resize(network.releases, LANES)
+def test_the_filter_gives_the_dense_likelihood(model, targets, power):
+    rng, work = np.random.default_rng(2), make_work(model)
+    releases = np.resize(model.releases, LANES)
     for index, target in enumerate(targets):
-        states, found = prior_states(network, target, np.ones((40, 5)), rng, 0.2), []
-        for state in zip(*states, strict=True):
+        states, found = some_states(model, target, 40, rng), []
+        states.sizes[:], states.offsets[:] = 0, rng.normal(0, 0.1, states.offsets.shape)
+        for one in zip(*states, strict=True):
             work.weights[:] = 0
-            both = model.State(*(np.array([field, field]) for field in state))
-            evaluate(network, both, index, releases, power, work)
+            evaluate(model, copies(one, 2), index, releases, power, work)
             found.append(work.weights[:LANES].copy())
-        expected = [dense_evidence(network, target, *states, at, power) for at in releases]
+        expected = [dense.evidence(model, target, states, at, power)[0] for at in releases]
         np.testing.assert_allclose(np.transpose(found), expected, 1e-6, 1e-6)
 
 
 @numba.njit
-def evidence_of_every_gate(network, slots, gate, amplitude, work, found):
-    """Into `found` (masks, RESPONSES), for a slot beside `slots`, after a call of `evaluate`."""
-    adopt_filter(work.variants, 0, work.columns)
-    terms = gating.multiply_gates(slots, work.columns.gates, work.columns.inputs, model.EMPTY)
-    gating.filter_columns(network.steps, work.variants.release[0], work.columns)
+def weigh_causes_and_gates(model, target, one, gate, work, sizes, found, rng):
+    """After `evaluate`: the chances of a group's `sizes`, then `found` (masks, RESPONSES)."""
+    columns, amplitude = work.columns, np.exp(one.parameters[priors.AMPLITUDE])
+    adopt_filter(work.variants, 0, target.observed, columns)
+    columns.acting[0] = 0
+    gating.filter_columns(model.steps, work.variants.release[0], columns)
+    move_causes(model.steps, target, one, sizes, work, POWER, rng)
+    packed(sizes)[0, 0] = packed(work.weights)[0]
+    gating.filter_columns(model.steps, work.variants.release[0], columns)
     for mask in range(len(found)):
-        gating.filter_gate(network.steps.bounds, gate, mask, work.columns, work.gated)
+        gating.filter_gate(model.steps.bounds, gate, mask, columns, work.gated)
         for represses in range(2):
+            terms = gating.terms_of(one.slots)
             packed(found)[mask, represses] = gating.gated_evidence(
-                work.columns, work.gated, work.matrix, terms, amplitude, POWER, mask, represses
+                columns, work.gated, work.matrix, terms, amplitude, POWER, mask, represses
             )
 
 
-def test_a_slot_is_offered_its_gates_at_their_dense_likelihoods(network, targets):
-    rng, work = np.random.default_rng(4), make_work(network)
-    found = np.zeros((1 + model.ALL_TERMS, gates.RESPONSES))
-    states = prior_states(network, targets[1], np.ones((12, 5)), rng, 0.2)
-    for slots, *others in zip(*states, strict=True):
-        slots[0, model.SOURCE] = model.EMPTY
-        both = model.State(*(np.array([field, field]) for field in (slots, *others)))
-        evaluate(network, both, 1, np.full(LANES, 2.0), POWER, work)
-        amplitude = np.exp(others[0][model.AMPLITUDE])
-        evidence_of_every_gate(network, slots, network.sources.gates[2, 3], amplitude, work, found)
-        filled, *rest = (np.array([field] * found.size) for field in (slots, *others))
-        filled[:, 0] = [(2, 3, response, mask) for mask, response in np.ndindex(found.shape)]
-        expected = dense_evidence(network, targets[1], filled, *rest, 2.0, POWER)
-        np.testing.assert_allclose(found.ravel(), expected, 1e-6, 1e-6)
+def test_causes_and_gates_are_weighed_by_their_dense_likelihoods(model, targets):
+    rng, work, target = np.random.default_rng(4), make_work(model), targets[1]
+    found, gate = np.zeros((1 + state.ALL_TERMS, gates.RESPONSES)), model.sources.gates[2, 3]
+    for fields in zip(*some_states(model, target, 12, rng), strict=True):
+        one, chances = state.State(*fields), np.ones((len(target.causes), LANES))
+        one.slots[0, state.SOURCE], one.sizes[:] = state.EMPTY, rng.integers(3, 8, len(one.sizes))
+        evaluate(model, copies(one, 2), 1, np.full(LANES, 2.0), POWER, work)
+        weigh_causes_and_gates(model, target, one, gate, work, chances, found, rng)
+
+        sized = copies(one, LANES)
+        sized.sizes[:, work.hidden.groups[-1]] = range(LANES)
+        expected = np.exp(dense.evidence(model, target, sized, 2.0, POWER)[0])
+        np.testing.assert_allclose(chances[0], expected / expected.sum(), atol=1e-6)
+        filled = copies(one, found.size)
+        filled.slots[:, 0] = [(2, 3, response, mask) for mask, response in np.ndindex(found.shape)]
+        expected = dense.evidence(model, target, filled, 2.0, POWER)[0]
+        np.testing.assert_allclose(found.ravel() - found[0, 0], expected - expected[0], atol=1e-6)
 
 
-def test_a_chain_visits_the_posterior(network, targets, posterior):
+def test_a_chain_visits_the_posterior(model, posterior):
     """With tuned proposals, and with more sweeps for one target than the other."""
-    sampler = KineticSampler(lambda wild: network, POWER, 1, np.random.default_rng(3))
+    sampler = KineticSampler(lambda wild: model, POWER, 1, np.random.default_rng(3))
     sampler.warm_up(200)
-    (chain,), visits, releases = sampler.chains, [], []
-    for _ in range(20_000):
-        sampler.advance(0, np.array([2, 5]))
+    (chain,), visits, shares = sampler.chains, [], []
+    for _ in range(15_000):
+        sampler.advance(0, np.array([5, 8]))
         visits.append([field.copy() for field in chain.states])
-        releases.append(chain.shared.release[0])
-    for index, target in enumerate(targets):
-        states = (np.array(field)[:, index] for field in zip(*visits, strict=True))
-        found = summaries(target, *states).mean(axis=0)
-        np.testing.assert_allclose(found, posterior[0][index], atol=0.03)
-        np.testing.assert_allclose(found[-SAMPLES:], posterior[0][index][-SAMPLES:], atol=0.01)
-    for release, probability in posterior[1].items():
-        assert np.mean(np.equal(releases, release)) == pytest.approx(probability, abs=0.02)
-    assert posterior[0][1][SPIKE - SAMPLES] > 0.025, "the prior of wild values would pass"
-
-
-def question_about(target):
-    return Question((target,), tuple(TARGETS[target]), {})
+        shares.append([field.copy() for field in chain.shared])
+    features, _, shared = posterior
+    steps = len(model.steps.kinds)
+    for index, expected in enumerate(features):
+        states = state.State(*(np.array(field)[:, index] for field in zip(*visits, strict=True)))
+        found = summaries(states).mean(axis=0)
+        np.testing.assert_allclose(found, expected, atol=0.03)
+        np.testing.assert_allclose(found[-steps:], expected[-steps:], atol=0.01)
+    found = shared_summaries(model, state.Shared(*map(np.array, zip(*shares, strict=True))))
+    np.testing.assert_allclose(found.mean(axis=0), shared, atol=0.025)
+    assert features[1, SPIKE - steps] > 0.02, "the prior of wild values would pass"
 
 
 def infer(series, **options):
-    settings = {"targets": list(TARGETS), "forbidden": [("D", "B")], "max_iterations": 100_000}
-    return tb.infer(series, "kinetic", **settings, **options).results
+    knowledge = {"priors": [STATED, BELIEVED], "forbidden": [FORBIDDEN], "regulators": [*"ABCD"]}
+    return tb.infer(
+        series, "kinetic", targets=["A", "B"], max_iterations=100_000, **knowledge | options
+    )
 
 
-def test_scores_are_the_posterior_probabilities(series, posterior):
-    results = infer(series, fan_in=FAN_IN, power=POWER)
-    for target, means in zip(TARGETS, posterior[0], strict=True):
-        expected = means[: len(TARGETS[target])]
-        np.testing.assert_allclose(results[target].fit.scores, expected, atol=0.015)
-        assert results[target].converged
-    prior = Kinetic(fan_in=FAN_IN).prior_probability(question_about("A"))
-    assert np.abs(posterior[0][0][:3] - prior).max() > 0.05, "the prior alone would pass"
+def test_scores_and_effects_are_those_of_the_posterior(series, posterior):
+    network, (features, effects, _) = infer(series, fan_in=FAN_IN, power=POWER), posterior
+    assert network.convergence.converged.all()
+    for index, (result, own) in enumerate(
+        zip(network.results.values(), QUESTION.candidates, strict=True)
+    ):
+        np.testing.assert_allclose(result.fit.scores, features[index, :4][own], atol=0.02)
+        expected = effects[index, own] / features[index, :4][own]
+        np.testing.assert_allclose(result.fit.effects, expected, atol=0.06)
+    prior = infer(series, fan_in=FAN_IN, power=0).edges.score
+    assert (network.edges.score - prior).abs().max() > 0.05, "the prior alone would pass"
 
 
-def test_without_the_likelihood_scores_are_the_stated_prior(series):
-    results = infer(series, power=0)
-    for target in TARGETS:
-        prior = Kinetic().prior_probability(question_about(target))
-        np.testing.assert_allclose(results[target].fit.scores, prior, atol=0.015)
+def test_without_the_likelihood_scores_are_the_stated_prior(series, monkeypatch):
+    """The affinity moves probability between a target's candidates, and so is left out."""
+    monkeypatch.setattr(priors, "AFFINITIES", (0.0,) * LANES)
+    network = infer(series, power=0, priors=[STATED])
+    scores = network.edges.set_index(["regulator", "target"]).score
+    assert scores[STATED[:2]] == pytest.approx(STATED[2], abs=0.005)
+    assert scores.mean() == pytest.approx(Kinetic().prior_probability(QUESTION), abs=0.015)
+    empty = np.mean((1 - priors.occupancies(np.array([2, 2]), 6)) ** 6)
+    np.testing.assert_allclose(network.unregulated, [empty * (1 - STATED[2]), empty], atol=0.025)
 
 
 @pytest.mark.parametrize("cyclic", [False, True])
-def test_proteins_solve_their_equation(network, cyclic):
-    steps, levels, lifetime = network.steps, np.random.default_rng(5).random(SAMPLES), 2.0
-    ends = (levels[None, None, steps.first + offset] for offset in (0, 1))
-    found = gates.proteins(*ends, steps, lifetime, cyclic=cyclic)[0, :, 4:]
-    times = np.r_[steps.elapsed[4:], steps.elapsed[-1] + steps.lengths[-1]]
+def test_proteins_solve_their_equation(series, cyclic):
+    layout, lifetime = lay_out(series, light=False), 2.0
+    everywhere, span = np.random.default_rng(5).random(len(layout.levels)), layout.spans[1]
+    ends = np.array([np.roll(everywhere, 1), everywhere])[:, None, None]
+    ends[0, ..., span.start] = everywhere[span.start]
+    found = gates.proteins(*ends, layout.points, lifetime, cyclic=cyclic)[0, :, span][:, 1:]
+    times, levels = layout.times[span], everywhere[span]
 
     def solve(start):
         def slope(time, protein):
-            return (np.interp(time, times, levels[5:]) - protein) / lifetime
+            return (np.interp(time, times, levels) - protein) / lifetime
 
         return solve_ivp(slope, times[[0, -1]], start, dense_output=True, rtol=1e-9, atol=1e-9).sol
 
-    solution = solve(solve(levels[5:6])(times[-1]) if cyclic else levels[5:6])
+    solution = solve(solve(levels[:1])(times[-1]) if cyclic else levels[:1])
     nodes = times[:-1] + gates.NODES * np.diff(times)
     np.testing.assert_allclose(found.ravel(), solution(nodes.ravel())[0], atol=1e-5)

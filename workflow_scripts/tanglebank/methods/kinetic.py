@@ -2,42 +2,45 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from tanglebank.data import Series
+from tanglebank.data import Data, Series
 from tanglebank.data.limits import MIN_VALUES
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.mcmc.driver import sample
 from tanglebank.mcmc.sampler import Budget
 from tanglebank.methods import timings
+from tanglebank.methods.knowledge import EdgeBeliefs
 from tanglebank.methods.method import DataSetMethod
-from tanglebank.models.kinetic.sparsity import edge_probability
+from tanglebank.models.kinetic.loading import log_loading
+from tanglebank.models.kinetic.priors import edge_probability, occupancies
+from tanglebank.models.kinetic.steps import lay_out
 from tanglebank.problems import Question
-from tanglebank.problems.courses import Courses
 from tanglebank.problems.problem import standardised
 
-# The default cap on iterations is what fits into about this many seconds, within these bounds.
-USUAL_SECONDS = 140
-FEWEST_ITERATIONS, MOST_ITERATIONS = 1000, 3200
-MAX_SECONDS = 3600
+# The default cap on iterations grows with the regulators, among which the chains must move. It is
+# cut to what fits into about USUAL_SECONDS, but not below the fewest.
+BASE_ITERATIONS, ITERATIONS_PER_REGULATOR, FEWEST_ITERATIONS = 2600, 300, 1000
+USUAL_SECONDS, MAX_SECONDS = 105, 3600
 MAX_TABLE_BYTES = 500_000_000
-# A regulator's gates at one sample; and for one pair, a chain's tallies and proposals.
-GATE_BYTES, CHAIN_BYTES = 640, 260
+# At one measurement, a regulator's gates and a target's causes; for one pair, a chain's tallies.
+GATE_BYTES, CAUSE_BYTES, CHAIN_BYTES = 704, 320, 300
 
 
 class Kinetic(DataSetMethod[Series]):
     name = "kinetic"
     kinds = ("series",)
     gives_probabilities = True
+    uses_steady_states = True
     costly = True
 
     fan_in: Annotated[int, Field(ge=1, le=20)] = 6
     light: bool = True
+    priors: EdgeBeliefs = ()
     power: Annotated[float, Field(ge=0, le=1)] | None = None
     chains: Annotated[int, Field(ge=2, le=16)] = 6
     max_iterations: Annotated[int, Field(ge=100)] | None = None
@@ -46,16 +49,34 @@ class Kinetic(DataSetMethod[Series]):
     def most_threads(self) -> int:
         return self.chains
 
+    @property
+    def edge_priors(self) -> EdgeBeliefs:
+        return self.priors
+
+    def notes(self, data: Data) -> tuple[str, ...]:
+        assert isinstance(data, Series)
+        effects = (
+            "An effect is the share of its own range by which the target would settle higher if "
+            "the regulator rose from its lowest level to its highest."
+        )
+        if (logs := log_loading(lay_out(data, light=False), data.inputs)) is None:
+            return (effects,)
+        return effects, (
+            "Nearly all variables rise and fall together from sample to sample, by a factor of "
+            f"about {math.exp(logs.std()):.2f}. kinetic took this for uneven loading, and divided "
+            "it out."
+        )
+
     def prior_probability(self, question: Question) -> float:
-        required = question.required.sum(axis=1)
-        free = question.candidates.sum(axis=1) - required
-        expected = sum(count * edge_probability(count, self.fan_in) for count in free if count)
-        return float((required.sum() + expected) / question.candidates.sum())
+        free = np.isnan(question.priors).sum(axis=1)
+        occupancy = occupancies(free, self.fan_in)
+        expected = sum(own * edge_probability(own, self.fan_in, occupancy) for own in free if own)
+        return float((np.nansum(question.priors) + expected) / question.candidates.sum())
 
     def unusable_targets(self, data: Series, targets: Sequence[str]) -> dict[str, str]:
-        courses, reasons = Courses(data), {}
+        layout, reasons = lay_out(data, light=False), {}
         for target in targets:
-            levels = courses.levels[~courses.knocked_out(target), courses.column[target]]
+            levels = layout.levels[target].to_numpy()[~layout.perturbs(target)]
             levels = levels[~np.isnan(levels)]
             if len(levels) < MIN_VALUES:
                 reasons[target] = f"fewer than {MIN_VALUES} samples measure it intact"
@@ -64,17 +85,13 @@ class Kinetic(DataSetMethod[Series]):
         return reasons
 
     def check(self, data: Series, question: Question) -> None:
-        targets, regulators, samples = (
-            len(question.targets),
-            len(question.regulators),
-            len(data.levels),
-        )
-        if data.samples["series"].is_unique:
+        targets, regulators = len(question.targets), len(question.regulators)
+        if data.samples["series"].is_unique and not data.steady:
             raise InputError("kinetic follows levels through time, but no series has two samples.")
-        iterations = self._iterations(data, question)
+        samples, iterations = _measurements(data), self._iterations(data, question)
         seconds = iterations * self._iteration_seconds(data, question)
-        pair_bytes = CHAIN_BYTES * self.chains
-        if regulators * (GATE_BYTES * samples + pair_bytes * targets) > MAX_TABLE_BYTES:
+        tables = samples * (GATE_BYTES * regulators + CAUSE_BYTES * targets)
+        if tables + CHAIN_BYTES * self.chains * targets * regulators > MAX_TABLE_BYTES:
             excess = f"more than {MAX_TABLE_BYTES // 10**6} MB"
         elif seconds > MAX_SECONDS:
             excess = (
@@ -89,19 +106,30 @@ class Kinetic(DataSetMethod[Series]):
         )
 
     def fit(self, data: Series, question: Question, rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.models.kinetic.model import make_model
+        from tanglebank.models.kinetic.model import ModelMaker
         from tanglebank.models.kinetic.sampler import KineticSampler
+        from tanglebank.models.kinetic.tallies import fits_of
 
-        bridged = partial(make_model, Courses(data), question, fan_in=self.fan_in, light=self.light)
+        bridged = ModelMaker(data, question, fan_in=self.fan_in, light=self.light)
         sampler = KineticSampler(bridged, self.power, self.chains, rng)
         most = self._iterations(data, question)
         warm_up = 10 * int(min(most / 4, 5 * math.sqrt(most)) / 10)
-        return sample(sampler, Budget(warm_up, 2 * warm_up, most)).fits()
+        sampled = sample(sampler, Budget(warm_up, 2 * warm_up, most))
+        return fits_of(sampled, question, self.chains)
 
     def _iterations(self, data: Series, question: Question) -> int:
+        wanted = max(BASE_ITERATIONS, ITERATIONS_PER_REGULATOR * len(question.regulators))
         affordable = int(USUAL_SECONDS / self._iteration_seconds(data, question))
-        return self.max_iterations or min(max(affordable, FEWEST_ITERATIONS), MOST_ITERATIONS)
+        return self.max_iterations or min(max(affordable, FEWEST_ITERATIONS), wanted)
 
     def _iteration_seconds(self, data: Series, question: Question) -> float:
-        moves = self.chains * len(question.targets) * self.fan_in
-        return moves * timings.kinetic_slot_move(len(data.levels), len(question.regulators))
+        """The slot of a required edge, or of one with a stated prior, takes half the time."""
+        targets = set(question.targets)
+        stated = sum(prior > 0 for (_, name), prior in question.known.items() if name in targets)
+        moves = self.chains * (len(targets) * self.fan_in + stated / 2)
+        return moves * timings.kinetic_slot_move(_measurements(data), len(question.regulators))
+
+
+def _measurements(data: Series) -> int:
+    in_time = data.replicates.levels if data.replicates else data.levels
+    return len(in_time) + (len(data.steady.levels) if data.steady else 0)

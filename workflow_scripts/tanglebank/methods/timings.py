@@ -10,7 +10,7 @@ MAX_SECONDS = 600
 
 
 def kinetic_slot_move(samples: int, candidates: int) -> float:
-    return 2.4e-8 * (samples + 75 + candidates / 10)
+    return 4e-8 * (samples + 75 + candidates / 10)
 
 
 def field_sweep(species: int, regions: int) -> float:

@@ -50,5 +50,8 @@ def convergence_section(result: Result, most_rows: int) -> Section:
         f"factor. A target has converged with an error of at most {MAX_ERROR} and a PSRF of at "
         f"most {MAX_PSRF}."
     )
+    if "unregulated" in checks:
+        table["Unregulated"] = checks["unregulated"]
+        caption += " Unregulated is the probability that it needs no measured regulator."
     caption += " convergence.tsv has all targets." * (len(table) > most_rows)
     return Section("Convergence", [verdict(result), Table(table.head(most_rows), caption)])

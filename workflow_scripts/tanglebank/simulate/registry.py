@@ -11,6 +11,7 @@ SIMULATORS = {
     "synth_bram": "piecewise:SynthBram",
     "synth_bramp": "piecewise:SynthBramp",
     "transcriptome": "transcriptome:Transcriptome",
+    "series_control": "series_controls:SeriesControl",
     "raf": "raf:Raf",
     "yeast": "yeast:Yeast",
     "timet": "timet:Timet",

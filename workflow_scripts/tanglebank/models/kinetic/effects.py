@@ -12,8 +12,10 @@ from tanglebank.compiled.jit import inner
 from tanglebank.compiled.lanes import LANES, lane_sum, packed
 from tanglebank.models.kinetic.gates import activation_curves
 from tanglebank.models.kinetic.gating import multiply_gates
-from tanglebank.models.kinetic.model import EMPTY, MASK, RESPONSE, SOURCE, TERMS
-from tanglebank.models.kinetic.work import Columns
+from tanglebank.models.kinetic.priors import CURRENT, TERMS
+from tanglebank.models.kinetic.state import EMPTY, LAG, MASK, RESPONSE, SOURCE
+from tanglebank.models.kinetic.tallies import EFFECT, SIMULTANEOUS, SQUARED_EFFECT, VISITS
+from tanglebank.models.kinetic.work import Work
 
 HELD_LEVELS = (np.arange(LANES) + 0.5) / LANES
 SLOPE_WEIGHTS = (HELD_LEVELS - HELD_LEVELS.mean()) / (LANES * HELD_LEVELS.var())
@@ -23,14 +25,14 @@ HELD_GATES = np.vstack([_ACTIVATIONS, 1 - _ACTIVATIONS]).ravel()
 
 
 @inner
-def add_effects(slots: Integers, columns: Columns, effects: Floats) -> None:
-    """Add to `effects` (sources,), given `columns.coefficients`. This spoils `columns.inputs`."""
-    inputs = packed(columns.inputs)
+def add_effects(slots: Integers, work: Work, tally: Floats) -> None:
+    """Add to the `tally` of each source in a slot, given `work.coefficients`. Spoils the inputs."""
+    inputs = packed(work.columns.inputs)
     for index, source in enumerate(slots[:, SOURCE]):
         if source == EMPTY or source in slots[:index, SOURCE]:
             continue
-        multiply_gates(slots, columns.gates, columns.inputs, source)
-        others = inputs[0, 0]
+        multiply_gates(slots, work.columns, source)
+        others, effect, simultaneous = inputs[0, 0], 0.0, 1.0
         for step in range(1, len(inputs)):
             others += inputs[step, 0]
         for term in range(TERMS):
@@ -38,5 +40,9 @@ def add_effects(slots: Integers, columns: Columns, effects: Floats) -> None:
             for slot in slots:
                 if slot[SOURCE] == source and slot[MASK] >> term & 1:
                     weighted *= packed(HELD_GATES)[slot[RESPONSE]]
-            size = columns.coefficients[term] * others[term] / len(inputs)
-            effects[source] += size * lane_sum(weighted)
+                    simultaneous *= slot[LAG] == CURRENT
+            effect += work.coefficients[term] * others[term] / len(inputs) * lane_sum(weighted)
+        tally[VISITS, source] += 1
+        tally[EFFECT, source] += effect
+        tally[SQUARED_EFFECT, source] += effect * effect
+        tally[SIMULTANEOUS, source] += simultaneous

@@ -8,8 +8,9 @@ import numpy as np
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.jit import inlined, inner
-from tanglebank.compiled.lanes import LANES, ONLY, Number, packed
-from tanglebank.models.kinetic.evidence import (
+from tanglebank.compiled.lanes import LANES, ONLY, Number, Numbers, packed
+from tanglebank.models.kinetic.gates import ACTIVATIONS
+from tanglebank.models.kinetic.likelihood import (
     BASAL,
     COLUMNS,
     LEVELS,
@@ -18,10 +19,20 @@ from tanglebank.models.kinetic.evidence import (
     at,
     log_evidence,
 )
-from tanglebank.models.kinetic.gates import ACTIVATIONS
-from tanglebank.models.kinetic.model import ALL_TERMS, EMPTY, LAG, MASK, RESPONSE, SOURCE, TERMS
+from tanglebank.models.kinetic.priors import TERMS
+from tanglebank.models.kinetic.state import ALL_TERMS, EMPTY, LAG, MASK, RESPONSE, SOURCE
 from tanglebank.models.kinetic.steps import Steps
-from tanglebank.models.kinetic.work import CARRY, GAIN, PRECISION, RISE, Columns, Gated
+from tanglebank.models.kinetic.work import (
+    CARRY,
+    DRAG,
+    GAIN,
+    LEARNS,
+    PERSISTS,
+    PRECISION,
+    RISE,
+    Columns,
+    Gated,
+)
 
 # Lanes that are 1 in the columns of each mask's terms.
 IN_MASK = (np.arange(1 << TERMS)[:, None] >> np.arange(LANES) & 1).astype(float).ravel()
@@ -37,45 +48,88 @@ def load_gate(gates: Floats, slot: Integers, gate: Floats) -> None:
         gate[step] = 1 - activation if represses else activation
 
 
-@inner
-def multiply_gates(slots: Integers, gates: Floats, products: Floats, without: int) -> int:
-    """Set each column's input from the slots' `gates`, but for those of the source `without`.
+@inlined
+def terms_of(slots: Integers) -> int:
+    """The mask of the terms that have a gate."""
+    terms = 0
+    for slot in slots:
+        terms |= 0 if slot[SOURCE] == EMPTY else slot[MASK]
+    return terms
 
-    Returns the mask of terms with a gate.
-    """
-    inputs, terms = packed(products), 0
+
+@inner
+def multiply_gates(slots: Integers, columns: Columns, without: int) -> None:
+    """Set each column's input from the slots' gates, but for those of the source `without`."""
+    inputs = packed(columns.inputs)
     for step in range(len(inputs)):
         inputs[step, 0] = packed(IN_MASK)[ALL_TERMS] + packed(ONLY)[BASAL]
     for index, slot in enumerate(slots):
         if slot[SOURCE] != EMPTY and slot[SOURCE] != without:
-            terms |= slot[MASK]
-            inside, gate = packed(IN_MASK)[slot[MASK]], gates[index]
+            inside, gate = packed(IN_MASK)[slot[MASK]], columns.gates[index]
             for step in range(len(inputs)):
                 inputs[step, 0] *= inside * gate[step] + (1 - inside)
-    return terms
+
+
+@inlined
+def filtered(own: Floats, driven: Number, innovation: Number, expected: Number) -> Numbers:
+    """The innovation and the expectation after a step, whose row of the filter is `own`."""
+    return (
+        (driven + own[DRAG] * expected) + own[CARRY] * innovation,
+        own[PERSISTS] * expected + own[LEARNS] * innovation,
+    )
 
 
 @inner
 def filter_columns(steps: Steps, release: float, columns: Columns) -> None:
     """Filter all the inputs, one in each lane, and form their Gram matrix."""
     inputs, weighted, only = packed(columns.inputs), packed(columns.weighted), packed(ONLY)
-    zero = 0 * only[0]
-    gram = (zero, zero, zero, zero, zero)
-    for series, shift_variance in enumerate(columns.shift_variances):
-        innovations = overlaps = zero
-        for step in _steps_of(steps.bounds, series):
+    stored, overlaps, zero = packed(columns.innovations), packed(columns.overlaps), 0 * only[0]
+    gram, series_count = (zero, zero, zero, zero, zero), len(steps.bounds) - 1
+    for series in range(series_count):
+        innovations = expected = overlap = zero
+        for step in steps_of(steps.bounds, series):
             own, shifted = columns.filter[step], 1.0 if steps.elapsed[step] < release else 0.0
             driven = (
                 own[GAIN] * (inputs[step, 0] + only[SHIFTED] * shifted) + own[RISE] * only[LEVELS]
             )
-            innovations = driven + own[CARRY] * innovations
+            innovations, expected = filtered(own, driven, innovations, expected)
+            stored[step] = innovations
             weighted[step, 0] = scaled = innovations * own[PRECISION]
             gram = add_multiple(gram, innovations, scaled)
-            overlaps += innovations * scaled[SHIFTED]
-        packed(columns.overlaps)[series, 0] = overlaps
-        gram = add_multiple(gram, -shift_variance * overlaps, overlaps)
+            overlap += innovations * scaled[SHIFTED]
+        overlaps[series] = overlap
+    _overlap_causes(columns, stored, overlaps[series_count:])
+    for nuisance in range(series_count + columns.acting[0]):
+        overlap = overlaps[nuisance]
+        gram = add_multiple(gram, -columns.variances[nuisance] * overlap, overlap)
     for column in range(COLUMNS):
         packed(columns.gram)[column] = gram[column]
+
+
+@inner
+def project(causes: Floats, count: int, innovations: Numbers, products: Numbers) -> None:
+    """`products` (count,) = `causes` (count, steps) · `innovations`, eight rows at a time."""
+    for first in range(0, count, 8):
+        rows = causes[first : first + 8]
+        a = b = c = d = e = f = g = h = 0 * innovations[0]
+        for step in range(len(innovations)):
+            own = innovations[step]
+            a, b, c = a + rows[0, step] * own, b + rows[1, step] * own, c + rows[2, step] * own
+            d, e, f = d + rows[3, step] * own, e + rows[4, step] * own, f + rows[5, step] * own
+            g, h = g + rows[6, step] * own, h + rows[7, step] * own
+        for row, product in enumerate((a, b, c, d, e, f, g, h)):
+            products[first + row] = product
+
+
+@inner
+def _overlap_causes(columns: Columns, innovations: Numbers, overlaps: Numbers) -> None:
+    """With each cause that acts, less what the causes before it share."""
+    project(columns.causes, columns.acting[0], innovations, overlaps)
+    for cause in range(columns.acting[0]):
+        overlap, factors = overlaps[cause], columns.factor[cause]
+        for earlier in range(cause):
+            overlap -= factors[earlier] * overlaps[earlier]
+        overlaps[cause] = overlap
 
 
 @inner
@@ -83,24 +137,29 @@ def filter_gate(bounds: Integers, gate: Floats, mask: int, columns: Columns, gat
     """Filter each term in `mask` times the activations `gate`, and form their products."""
     activations, gram = packed(gate), packed(gated.gram)
     innovations, overlaps = packed(gated.innovations), packed(gated.overlaps)
-    zero = 0 * activations[0]
+    zero, series_count = 0 * activations[0], len(bounds) - 1
+    nuisances = series_count + columns.acting[0]
     for term in range(TERMS):
         if not mask >> term & 1:
             continue
         cross, square = (zero, zero, zero, zero, zero), zero
         stored = innovations[term]
-        for series, shift_variance in enumerate(columns.shift_variances):
-            innovation = overlap = zero
-            for step in _steps_of(bounds, series):
+        for series in range(series_count):
+            innovation = expected = overlap = zero
+            for step in steps_of(bounds, series):
                 own, weighted = columns.filter[step], columns.weighted[step]
                 driven = own[GAIN] * columns.inputs[step, term] * activations[step]
-                stored[step] = innovation = driven + own[CARRY] * innovation
+                innovation, expected = filtered(own, driven, innovation, expected)
+                stored[step] = innovation
                 cross = add_multiple(cross, innovation, weighted)
                 overlap += innovation * weighted[SHIFTED]
                 square += innovation * own[PRECISION] * innovation
             overlaps[term, series] = overlap
-            cross = add_multiple(cross, -shift_variance * overlap, columns.overlaps[series])
-            square -= shift_variance * overlap * overlap
+        _overlap_causes(columns, stored, overlaps[term][series_count:])
+        for nuisance in range(nuisances):
+            explained = -columns.variances[nuisance] * overlaps[term, nuisance]
+            cross = add_multiple(cross, explained, columns.overlaps[nuisance * LANES :])
+            square += explained * overlaps[term, nuisance]
         for column in range(COLUMNS):
             packed(gated.cross)[at(term, column)] = cross[column]
         gram[at(term, term)] = square
@@ -112,13 +171,14 @@ def filter_gate(bounds: Integers, gate: Floats, mask: int, columns: Columns, gat
                     product += (
                         stored[step] * columns.filter[step, PRECISION] * innovations[other, step]
                     )
-                for series, shift_variance in enumerate(columns.shift_variances):
-                    product -= shift_variance * overlaps[term, series] * overlaps[other, series]
+                for nuisance in range(nuisances):
+                    explained = columns.variances[nuisance] * overlaps[term, nuisance]
+                    product -= explained * overlaps[other, nuisance]
                 gram[at(term, other)] = product
 
 
 @inlined
-def _steps_of(bounds: Integers, series: int) -> range:
+def steps_of(bounds: Integers, series: int) -> range:
     """Unsigned, which spares each index a test for whether it counts from the end."""
     return range(np.uint64(bounds[series]), np.uint64(bounds[series + 1]))
 
@@ -149,4 +209,4 @@ def gated_evidence(
                 entry += plain_column * sign * (mask >> row & 1) * cross[at(row, column)]
                 entry += (mask >> row & mask >> column & 1) * gram[at(row, column)]
             matrix[at(row, column)] = entry
-    return log_evidence(matrix, columns.log_determinant[0], amplitude, power)
+    return log_evidence(matrix, amplitude, power)

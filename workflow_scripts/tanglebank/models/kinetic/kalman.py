@@ -8,32 +8,32 @@ from tanglebank.arrays import Floats
 from tanglebank.compiled.jit import inlined, inner
 from tanglebank.compiled.lanes import LANES, Number, Numbers, packed
 from tanglebank.compiled.vector_math import exp, log
-from tanglebank.models.kinetic.evidence import (
+from tanglebank.models.kinetic import priors
+from tanglebank.models.kinetic.likelihood import (
     BASAL,
     COLUMNS,
     LEVELS,
     add_multiple,
+    after_measurement,
+    after_step,
     at,
+    error_variance,
     log_evidence,
 )
-from tanglebank.models.kinetic.model import (
-    ALL_TERMS,
-    AMPLITUDE,
-    DECAY,
-    DRIFT,
-    EARLY_DRIFT,
-    ERROR,
-    LEAST_VARIANCE,
-    LEVEL_DRIFT,
-    LEVEL_ERROR,
-    LIGHT_DECAY,
-    SHIFT,
-    WILD_VARIANCE,
-    State,
-    Target,
+from tanglebank.models.kinetic.state import ALL_TERMS, State, Target
+from tanglebank.models.kinetic.steps import STEADY, Steps
+from tanglebank.models.kinetic.work import (
+    CARRY,
+    DRAG,
+    GAIN,
+    KEPT,
+    LEARNS,
+    PERSISTS,
+    PRECISION,
+    RISE,
+    Columns,
+    Variants,
 )
-from tanglebank.models.kinetic.steps import Steps
-from tanglebank.models.kinetic.work import CARRY, GAIN, PRECISION, RISE, Columns, Variants
 
 # A product of this many variances neither overflows nor underflows.
 FACTORS_PER_LOG = 16
@@ -55,65 +55,79 @@ def copy_to_variants(state: State, release: float, variants: Variants) -> None:
 def filter_variants(
     steps: Steps,
     target: Target,
+    offsets: Floats,
     variants: Variants,
     inputs: Floats,
     terms: int,
     room: Floats,
     power: float,
+    record: np.bool_,
 ) -> Number:
     """Each variant's log evidence, given the `inputs` of the terms in the mask `terms`.
 
-    The variances grow with the level, and the drift's is larger early in a series, where the
-    proteins depend on an unknown past. A series starts at its first observation.
-    `first` to `levels` are the rows of the Gram matrix, which is eliminated in `room`.
+    The drift grows with the level, and is larger early in a series, where the proteins depend on an
+    unknown past. A series in time begins at its first observation. `first` to
+    `levels` are the rows of the Gram matrix, which is eliminated in `room`.
     """
     logs, wild = packed(variants.parameters), packed(variants.wild)
     filters, release = packed(variants.filters), packed(variants.release)[0]
-    decay, light_decay = exp(logs[DECAY]), exp(logs[LIGHT_DECAY]) - 1
-    drift, level_drift = exp(2 * logs[DRIFT]), exp(2 * logs[LEVEL_DRIFT])
-    error, level_error = exp(2 * logs[ERROR]) + LEAST_VARIANCE, exp(2 * logs[LEVEL_ERROR])
-    early_drift, shift_variance = exp(logs[EARLY_DRIFT]), exp(2 * logs[SHIFT])
-    zero = 0 * decay
+    decay, light_decay = exp(logs[priors.DECAY]), exp(logs[priors.LIGHT_DECAY]) - 1
+    drift, level_drift = exp(2 * logs[priors.DRIFT]), exp(2 * logs[priors.LEVEL_DRIFT])
+    error, level_error = exp(2 * logs[priors.ERROR]), exp(2 * logs[priors.LEVEL_ERROR])
+    early, shift_variance = exp(logs[priors.EARLY_DRIFT]), exp(2 * logs[priors.SHIFT])
+    steady = exp(logs[priors.STEADY_DRIFT])
+    wandering, forgetting = exp(2 * logs[priors.WANDERING]), exp(-logs[priors.MEMORY])
+    per_step, zero = 1 / (1 - exp(-2 * decay)), 0 * decay
     zeros = (zero, zero, zero, zero, zero)
     first = second = third = basal = levels = zeros
-    log_determinant, determinant, kept, gain, conditions = zero, zero + 1, zero, zero, (0.0, 0.0)
+    log_determinant, determinant, conditions = zero, zero + 1, (0.0, -1.0)
+    kept = gain = persists = accrued = zero
     for series in range(len(steps.bounds) - 1):
-        start = steps.first[steps.bounds[series]]
-        before = target.observed[start]
-        started = not math.isnan(before)
-        before = before if started else 0.0
-        variance = _error_variance(before, error, level_error, wild[start])
-        unexplained, shift, shift_square, innovations, overlaps = zero, zero, zero, zeros, zeros
+        started, before = steps.kinds[steps.bounds[series]] == STEADY, 0.0
+        covariance, innovations, expected, overlaps = (zero, zero, wandering), zeros, zeros, zeros
+        unexplained = learnt = shift = expected_shift = shift_square = zero
         for step in range(np.uint64(steps.bounds[series]), np.uint64(steps.bounds[series + 1])):
-            sample, length = np.uint64(steps.first[step] + 1), steps.lengths[step]
+            length, elapsed = steps.lengths[step], steps.elapsed[step]
             if conditions != (steps.light[step], length):
                 conditions, speed = (steps.light[step], length), 1 + light_decay * steps.light[step]
-                kept = exp(-decay * speed * length)
-                gain = (1 - kept) / speed
-            known = not math.isnan(target.observed[sample])
-            seen = target.observed[sample] if known else 0.0
-            noise = _error_variance(seen, error, level_error, wild[sample])
-            elapsed = steps.elapsed[step]
-            span = length + early_drift * (length / (1 + elapsed * elapsed))
-            variance = kept * kept * variance + (drift + level_drift * target.levels[step]) * span
-            carry, rise, before = kept * unexplained, seen - kept * before, seen
+                kept, persists = exp(-decay * speed * length), exp(-forgetting * length)
+                gain, accrued = (1 - kept) / speed, (1 - kept * kept) * per_step
+            span = accrued * (1 + early * (1 / (1 + elapsed * elapsed)))
+            span = steady if steps.kinds[step] == STEADY else span
+            known = not math.isnan(target.observed[step])
+            seen = target.observed[step] if known else 0.0
+            noise = error_variance(seen, target.counting[step], error, level_error, wild[step])
+            added = (drift + level_drift * target.levels[step]) * span
+            covariance = after_step(covariance, kept, gain, persists, wandering, added)
+            learns, drag = persists * learnt, -gain * persists
+            carry, rise = kept * unexplained - gain * learns, seen - offsets[step] - kept * before
+            before = seen - offsets[step]
             if started and known:
-                precision = 1 / (variance + noise)
-                determinant *= variance + noise
-                unexplained, variance = noise * precision, noise * variance * precision
+                determinant *= covariance[0] + noise
+                precision = 1 / (covariance[0] + noise)
+                unexplained, learnt = noise * precision, covariance[1] * precision
+                covariance = after_measurement(covariance, noise, precision)
             elif started:
-                precision, unexplained = zero, zero + 1
+                precision, unexplained, learnt = zero, zero + 1, zero
             else:
-                precision, variance, started = zero, noise, known
+                precision, covariance, started = zero, (noise, zero, wandering), known
             if step % np.uint64(FACTORS_PER_LOG) == 0:
                 log_determinant, determinant = log_determinant + log(determinant), zero + 1
-            filters[step, GAIN], filters[step, CARRY] = gain, carry
-            filters[step, PRECISION], filters[step, RISE] = precision, rise
+            if record:
+                filters[step, GAIN], filters[step, CARRY], filters[step, DRAG] = gain, carry, drag
+                filters[step, PERSISTS], filters[step, LEARNS] = persists, learns
+                filters[step, PRECISION], filters[step, KEPT] = precision, kept
 
             own = inputs[step]
             driven = (gain * own[0], gain * own[1], gain * own[2], gain, rise)
-            innovations = add_multiple(driven, carry, innovations)
-            shift = gain * (elapsed < release) + carry * shift
+            innovations, expected = (
+                add_multiple(add_multiple(driven, drag, expected), carry, innovations),
+                add_multiple(add_multiple(zeros, persists, expected), learns, innovations),
+            )
+            shift, expected_shift = (
+                gain * (elapsed < release) + drag * expected_shift + carry * shift,
+                persists * expected_shift + learns * shift,
+            )
             weighted = add_multiple(zeros, precision, innovations)
             first = add_multiple(first, innovations[0], weighted)
             second = add_multiple(second, innovations[1], weighted)
@@ -140,14 +154,8 @@ def filter_variants(
     _set_row(matrix, 2, third, present)
     _set_row(matrix, BASAL, basal, present)
     _set_row(matrix, LEVELS, levels, present)
-    log_determinant += log(determinant)
-    packed(variants.log_determinants)[0] = log_determinant
-    return log_evidence(matrix, log_determinant, exp(logs[AMPLITUDE]), power)
-
-
-@inlined
-def _error_variance(seen: float, error: Number, level_error: Number, wild: Number) -> Number:
-    return error + level_error * (seen * seen) + wild * (WILD_VARIANCE * (1 + seen * seen))
+    evidence = log_evidence(matrix, exp(logs[priors.AMPLITUDE]), power)
+    return evidence - 0.5 * power * (log_determinant + log(determinant))
 
 
 @inlined
@@ -158,11 +166,13 @@ def _set_row(matrix: Numbers, row: int, values: Numbers, present: int) -> None:
 
 
 @inner
-def adopt_filter(variants: Variants, lane: int, columns: Columns) -> None:
-    """Keep what the last filtering found for one variant."""
-    for step in range(len(columns.filter)):
-        for row in (GAIN, CARRY, PRECISION, RISE):
-            columns.filter[step, row] = variants.filters[step, row * LANES + lane]
-    for series in range(len(columns.shift_variances)):
-        columns.shift_variances[series] = variants.shift_variances[series * LANES + lane]
-    columns.log_determinant[0] = variants.log_determinants[lane]
+def adopt_filter(variants: Variants, lane: int, observed: Floats, columns: Columns) -> None:
+    """Keep what the last recorded filtering found for one variant."""
+    before = 0.0
+    for step, own in enumerate(columns.filter):
+        for row in range(RISE):
+            own[row] = variants.filters[step, row * LANES + lane]
+        seen = 0.0 if math.isnan(observed[step]) else observed[step]
+        own[RISE], before = seen - own[KEPT] * before, seen
+    for series in range(len(variants.shift_variances) // LANES):
+        columns.variances[series] = variants.shift_variances[series * LANES + lane]

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tanglebank.arrays import Floats, Mask
-from tanglebank.problems.courses import Courses
+from tanglebank.data.series import PERTURBATIONS
+from tanglebank.models.kinetic.steps import Layout
 
 # A large step is the largest but for this share, or two. Recurring spikes raise it, so are kept.
 LARGE_STEPS = 0.1
@@ -19,48 +20,77 @@ PAIR_RANGES = 3.0
 FEWEST_MEDIANS = 5
 # Beyond this, on the scale from 0 to 1, all values are equally wild.
 FARTHEST = 10.0
+# The level of a gene whose knock-down was not measured, as a share of its usual one.
+KNOCKED_DOWN = 0.5
+# An overexpressed gene counts as at most this high, so that its usual range is not squeezed flat.
+OVEREXPRESSED = 2.0
 
 
 class Levels(NamedTuple):
-    """Each is (samples,)."""
-
     course: Floats
-    """From 0 to 1, with gaps and spikes bridged. It is 0 in a knock-out, which has no function."""
+    """(points,): with gaps and spikes bridged. It is 0 in a knock-out, which has no function."""
     observed: Floats
-    """Spikes included, for the model to judge. NaN where missing or knocked out."""
+    """(measurements,): spikes included, for the model to judge. NaN where missing or perturbed."""
+    counting: Floats
+    """(measurements,): the variance that comes from counting reads."""
     oddness: Floats
-    """How far each observation lies outside its neighbours."""
+    """(measurements,): how far each lies outside its neighbours."""
 
 
-def scaled_levels(courses: Courses, name: str, wild: Mask | None = None) -> Levels:
-    """`wild` (samples,) marks further values to treat as spikes."""
-    column, knocked_out = courses.column[name], courses.knocked_out(name)
-    observed = np.where(knocked_out, np.nan, courses.levels[:, column])
-    samples = np.flatnonzero(~np.isnan(observed))
-    series = np.split(samples, np.searchsorted(samples, [span.start for span in courses.spans]))
-    series = [own for own in series if len(own)]
-    course, oddness = courses.filled[:, column].copy(), np.zeros(len(observed))
-    if not series:
-        return Levels(np.zeros(len(observed)), observed, oddness)
+def scaled_levels(layout: Layout, name: str, wild: Mask | None = None) -> Levels:
+    """`wild` (measurements,) marks further values to treat as spikes."""
+    means, single = layout.levels[name].to_numpy(), layout.single[name].to_numpy()
+    counting = np.zeros(len(single))
+    if layout.depth is not None:
+        counting = (np.nan_to_num(single) + 1 / layout.depth) / layout.depth
+    absent, lowered, raised = (layout.perturbs(name, kind) for kind in PERTURBATIONS)
+    intact = ~(absent | lowered | raised)
+    trusted, oddness = _trusted(layout, np.where(absent, np.nan, means))
+    if wild is not None:
+        doubted = np.isin(np.arange(len(means)), layout.point[wild])
+        doubted[len(layout.times) :] = False
+        trusted &= ~doubted if (trusted & ~doubted).any() else True
 
-    trusted = ~np.isnan(observed)
-    oddness[samples], spikes = _find_spikes([observed[own] for own in series])
-    trusted[samples[spikes]] = False
-    if wild is not None and (trusted & ~wild).any():
-        trusted &= ~wild
-    for span in courses.spans:
-        times, kept = courses.times[span], trusted[span]
+    low, scale, course = 0.0, 1.0, np.full(len(means), np.nan)
+    if trusted.any():
+        # A knock-out often shows where the true zero lies.
+        low = np.r_[means[trusted], _median_of_three(means[absent & ~np.isnan(means)])].min()
+        scale = means[trusted & ~raised].max(initial=low) - low or 1.0
+        course[len(layout.times) :] = means[len(layout.times) :]
+    for span in layout.spans:
+        times, kept = layout.times[span], trusted[span]
         if kept.any():
-            course[span] = np.interp(times, times[kept], observed[span][kept])
-
-    # A knock-out often shows where the true zero lies.
-    low = np.r_[observed[trusted], _median_of_three(courses.filled[knocked_out, column])].min()
-    scale = observed[trusted].max() - low or 1.0
+            course[span] = np.interp(times, times[kept], means[span][kept])
+    course = ((course - low) / scale).clip(0, np.where(raised, OVEREXPRESSED, 1))
+    usual = course[trusted & intact].mean() if (trusted & intact).any() else 1.0
+    assumed = np.select([lowered, raised], [KNOCKED_DOWN * usual, OVEREXPRESSED * usual], usual)
+    observed = np.where(intact[layout.point], (single - low) / scale, np.nan)
+    apart = np.nan_to_num(np.abs(single - means[layout.point]))
     return Levels(
-        np.where(knocked_out, 0, (course - low) / scale).clip(0, 1),
-        ((observed - low) / scale).clip(-FARTHEST, FARTHEST),
-        (oddness / scale).clip(max=1),
+        np.where(absent, 0, np.where(np.isnan(course), assumed, course)),
+        observed.clip(-FARTHEST, FARTHEST),
+        counting / scale**2,
+        ((oddness[layout.point] + apart) / scale).clip(max=1),
     )
+
+
+def _trusted(layout: Layout, means: Floats) -> tuple[Mask, Floats]:
+    """The points that are measured and are no spike, and how far each lies outside the others."""
+    trusted, oddness = ~np.isnan(means), np.zeros(len(means))
+    series = [span.start + np.flatnonzero(trusted[span]) for span in layout.spans]
+    if series := [own for own in series if len(own)]:
+        points = np.concatenate(series)
+        oddness[points], spikes = _find_spikes([means[own] for own in series])
+        trusted[points[spikes]] = False
+    steady = len(layout.times) + np.flatnonzero(trusted[len(layout.times) :])
+    if len(steady) and trusted.sum() > FEWEST_MEDIANS:
+        # A steady state has no neighbours, and may rightly be the only one of its kind.
+        low, high = np.sort(means[trusted])[[1, -2]]
+        oddness[steady] = np.abs(means[steady] - np.median(means[steady]))
+        beyond = np.abs(means[steady] - means[steady].clip(low, high))
+        trusted[steady] = (beyond <= PAIR_RANGES * (high - low)) | (high == low)
+        trusted[steady] |= layout.screened[steady]
+    return trusted, oddness
 
 
 def _find_spikes(series: Sequence[Floats]) -> tuple[Floats, Mask]:

@@ -1,148 +1,125 @@
-"""The arrays that describe one target's model and a chain's state, and the model's priors."""
+"""From a Series and a Question to the arrays of the model, and a chain's first state."""
 
-from typing import NamedTuple
+from collections import Counter
 
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers, Mask
-from tanglebank.models.kinetic.gates import LAGS, gate_table
+from tanglebank.compiled.lanes import LANES
+from tanglebank.data.series import Series
+from tanglebank.models.kinetic import priors
+from tanglebank.models.kinetic.causes import unmeasured_causes
+from tanglebank.models.kinetic.gates import gate_table
 from tanglebank.models.kinetic.levels import scaled_levels
-from tanglebank.models.kinetic.sparsity import OCCUPANCY
-from tanglebank.models.kinetic.steps import Steps, make_steps
-from tanglebank.problems import Question
-from tanglebank.problems.courses import Courses
-
-# Production is a sum of TERMS products. A slot's gate is a factor of the terms in its mask, which
-# is drawn from this list: a single term three times as often as any other subset.
-TERMS = 3
-ALL_TERMS = (1 << TERMS) - 1
-MASKS = (1, 1, 1, 2, 2, 2, 4, 4, 4, 3, 5, 6, 7)
-# The fields of a slot, and the source of one that is empty.
-SOURCE, LAG, RESPONSE, MASK = range(4)
-EMPTY = -1
-# In place of the source for which a slot is reserved: any candidate, or none.
-OPEN, UNUSED = -1, -2
-LIGHT_SLOTS = 2
-# The weights of the lags: a gene mostly acts through its protein, and an input at once.
-GENE_LAGS = np.array([0.25] * 2 + [1.0] * (LAGS - 2))
-INPUT_LAGS = np.array([1.0] * 2 + [0.05] * (LAGS - 2))
-
-# The logarithms of a target's parameters are normal, with these means and standard deviations.
-(DECAY, LIGHT_DECAY, AMPLITUDE, SHIFT, DRIFT, LEVEL_DRIFT, EARLY_DRIFT, ERROR, LEVEL_ERROR) = range(
-    9
+from tanglebank.models.kinetic.loading import log_loading, without_loading
+from tanglebank.models.kinetic.state import (
+    EMPTY,
+    LAG,
+    MASK,
+    OPEN,
+    SOURCE,
+    UNUSED,
+    Model,
+    Shared,
+    Sources,
+    State,
+    Target,
 )
-PARAMETER_MEANS = np.array([-0.7, 0.0, 0.0, -0.7, -3.5, -2.5, 0.0, -3.5, -3.0])
-PARAMETER_SDS = np.array([1.0, 0.3, 0.7, 0.5, 1.5, 1.5, 1.0, 1.5, 1.5])
-# A term's coefficient has the target's amplitude as its mean, and this share of it as its s.d.
-COEFFICIENT_SPREAD = 0.7
-BASAL_SD = 0.3
-# The share of a target's series that are perturbed has this beta prior.
-PERTURBED_PRIOR = (0.5, 2.0)
-# So has the share of its measurements that are wild, whose errors' variances are larger by this
-# much, times 1 + the squared level.
-WILD_PRIOR = (0.5, 100.0)
-WILD_VARIANCE = 0.25
-# Keeps a course without any noise from driving the variances to 0.
-LEAST_VARIANCE = 1e-6
+from tanglebank.models.kinetic.steps import FOLLOWING, STEADY, lay_out
+from tanglebank.problems import Question
+from tanglebank.problems.problem import standardised
 
 
-class Sources(NamedTuple):
-    """A source is a regulator of any target, or the light, which is the last."""
+class ModelMaker:
+    """Makes the model, given any values (targets, measurements) to bridge as spikes are."""
 
-    gates: Floats
-    """(sources, lags, steps · LANES): the activations."""
-    lags: Floats
-    """(sources, lags): prior probabilities. All responses are equally likely."""
+    def __init__(self, data: Series, question: Question, *, fan_in: int, light: bool) -> None:
+        self._inputs, self._question, self._fan_in = data.inputs, question, fan_in
+        # Where the light is a regulator, slots of its own would take the credit for its edges.
+        layout = lay_out(data, light=light and "light" not in question.regulators)
+        logs = log_loading(layout, data.inputs)
+        self._layout = layout if logs is None else without_loading(layout, logs, data.inputs)
+        self._in_time = bool((layout.points.kinds == FOLLOWING).any())
 
+    def __call__(self, wild: Mask | None = None) -> Model:
+        layout, question, steps = self._layout, self._question, self._layout.steps
+        marks = {} if wild is None else dict(zip(question.targets, wild, strict=True))
+        levels = {name: scaled_levels(layout, name, marks.get(name)) for name in question.variables}
+        fitted = (levels[name] for name in question.targets)
+        courses, observed, counting, oddness = map(np.array, zip(*fitted, strict=True))
+        regulators = np.array([levels[name].course for name in question.regulators])
 
-class Target(NamedTuple):
-    """One target, or with a further first axis, all of them."""
-
-    levels: Floats
-    """(steps,): the mean of each step's ends."""
-    observed: Floats
-    """(samples,): NaN where the level is not an observation."""
-    suspicion: Floats
-    """(samples,): running totals of how often each is considered for being wild."""
-    candidates: Floats
-    """(sources,): 1 for those that compete for the open slots, or else 0."""
-    reserved: Integers
-    """(slots,): the one source that a slot can hold, or OPEN, or UNUSED."""
-    vacancy: Floats
-    """(slots,): the prior log odds that a slot is empty."""
-
-
-class State(NamedTuple):
-    """One target's, or with a further first axis, those of all."""
-
-    slots: Integers
-    """(slots, 4)"""
-    parameters: Floats
-    perturbed: Floats
-    """(series,): 1 or 0."""
-    wild: Floats
-    """(samples,): 1 or 0."""
-
-
-class Shared(NamedTuple):
-    """What the targets of a chain learn from one another. Given this, they are independent."""
-
-    popularity: Floats
-    """(sources,): a candidate fills an open slot in proportion to this."""
-    release: Floats
-    """(1,): the time since the start of a series at which perturbations end."""
-
-
-class Model(NamedTuple):
-    steps: Steps
-    sources: Sources
-    targets: Target
-    releases: Floats
-    """Perturbations end at the start of any step but the first, or never."""
-
-
-def make_model(
-    courses: Courses, question: Question, wild: Mask | None = None, *, fan_in: int, light: bool
-) -> Model:
-    """`wild` (targets, samples) marks values to leave out of gates and scales, as spikes are."""
-    names, fitted = question.regulators, question.targets
-    marks = {} if wild is None else dict(zip(fitted, wild, strict=True))
-    levels = {name: scaled_levels(courses, name, marks.get(name)) for name in {*names, *fitted}}
-    # Where the light is a regulator, slots of its own would take the credit for its edges.
-    steps = make_steps(courses, light=light and "light" not in names)
-    lit = np.zeros(len(courses.times))
-    lit[steps.first + 1] = steps.light
-    lit[steps.first] = steps.light
-    gates = gate_table(np.array([*(levels[name].course for name in names), lit]), steps)
-    lags = np.array(
-        [*(INPUT_LAGS if name in courses.inputs else GENE_LAGS for name in names), INPUT_LAGS]
-    )
-    sources = Sources(gates, lags / lags.sum(axis=1, keepdims=True))
-
-    light_slots = [len(names)] * (LIGHT_SLOTS if steps.light.any() else 0)
-    most_required, targets = question.required.sum(axis=1).max(), []
-    for name, candidates, needed in zip(
-        fitted, question.candidates, question.required, strict=True
-    ):
-        course, observed, oddness = levels[name]
-        free = candidates & ~needed
-        optional = [OPEN if free.any() else UNUSED] * fan_in + light_slots
-        spare = [UNUSED] * (most_required - needed.sum())
-        reserved = np.array([*optional, *spare, *np.flatnonzero(needed)])
-        vacancy = np.full(len(reserved), np.log(1 / OCCUPANCY - 1))
-        vacancy[len(optional) + len(spare) :] = -np.inf
-        targets.append(
-            Target(
-                levels=(course[steps.first] + course[steps.first + 1]) / 2,
-                observed=observed,
-                suspicion=np.cumsum(oddness + oddness.mean() / 2 + 1e-9),
-                candidates=np.append(free, 0.0),
-                reserved=reserved,
-                vacancy=vacancy,
-            )
+        before = np.where(layout.points.kinds == FOLLOWING, np.roll(courses, 1, axis=1), courses)
+        suspicion = oddness + oddness.mean(axis=1, keepdims=True) / 2 + 1e-9
+        correlations = standardised(courses.T).T @ standardised(regulators.T) / courses.shape[1]
+        believed = [
+            [(name, target) in question.believed_edges for name in question.regulators]
+            for target in question.targets
+        ]
+        reserved, vacancy = self._slots()
+        targets = Target(
+            levels=((before + courses) / 2).clip(0, 1).take(layout.point, axis=1),
+            observed=observed,
+            counting=counting,
+            suspicion=(suspicion * ~layout.screened[layout.point]).cumsum(axis=1),
+            causes=unmeasured_causes(layout, self._inputs, question.targets, courses),
+            candidates=_and_light(np.isnan(question.priors)),
+            believed=_and_light(np.array(believed)),
+            likeness=_and_light(priors.likeness(correlations)),
+            reserved=reserved,
+            vacancy=vacancy,
         )
-    stacked = Target(*map(np.array, zip(*targets, strict=True)))
-    return Model(steps, sources, stacked, np.r_[np.unique(steps.elapsed)[1:], np.inf])
+        releases = np.union1d(steps.elapsed[steps.elapsed > 0], [np.inf])
+        return Model(steps, self._sources(regulators), targets, self._priors(), releases)
+
+    def _sources(self, regulators: Floats) -> Sources:
+        points, names = self._layout.points, self._question.regulators
+        starts_step = np.roll(points.kinds, -1) == FOLLOWING
+        light = np.where(starts_step, np.roll(points.light, -1), points.light)
+        genes = np.array([*(name not in self._inputs for name in names), False])
+        lags = np.where(genes[:, None], priors.GENE_LAGS, priors.INPUT_LAGS)
+        if not self._in_time:
+            lags *= np.arange(priors.LAGS) == priors.CURRENT
+        gates = gate_table(np.vstack([regulators, light]), points, self._layout.point)
+        return Sources(gates, lags / lags.sum(axis=1, keepdims=True))
+
+    def _slots(self) -> tuple[Integers, Floats]:
+        """Open ones, the light's, and one for each edge that is required or has a stated prior."""
+        stated, light = self._question.priors, len(self._question.regulators)
+        common = [OPEN] * self._fan_in
+        common += [light] * priors.LIGHT_SLOTS if self._layout.points.light.any() else []
+        shape = (len(stated), len(common) + (stated > 0).sum(axis=1).max())
+        reserved, chances = np.full(shape, UNUSED), np.full(shape, priors.LIGHT_OCCUPANCY)
+        reserved[:, : len(common)] = common
+        reserved[~np.isnan(stated).any(axis=1), : self._fan_in] = UNUSED
+        for target, own in enumerate(stated):
+            sources = np.flatnonzero(own > 0)
+            slots = slice(len(common), len(common) + len(sources))
+            reserved[target, slots], chances[target, slots] = sources, own[sources]
+        with np.errstate(divide="ignore"):
+            return reserved, np.log(1 / chances - 1)
+
+    def _priors(self) -> priors.Priors:
+        points, question = self._layout.points, self._question
+        timed = (priors.DECAY, priors.SHIFT, priors.EARLY_DRIFT, priors.MEMORY)
+        matters = dict.fromkeys(priors.PARAMETERS, True) | dict.fromkeys(timed, self._in_time)
+        matters[priors.LIGHT_DECAY] = bool(points.light.any())
+        matters[priors.STEADY_DRIFT] = STEADY in points.kinds
+        fitted = set(question.targets)
+        elsewhere = Counter(name for name, other in question.believed_edges if other not in fitted)
+        counts = [*(elsewhere[name] for name in question.regulators), 0]
+        return priors.Priors(
+            occupancies=priors.occupancies(np.isnan(question.priors).sum(axis=1), self._fan_in),
+            popularity=priors.POPULARITY_SHAPE + np.array(counts),
+            affinities=np.array(priors.AFFINITIES),
+            parameters=np.array(list(priors.PARAMETERS.values())),
+            relevant=np.flatnonzero(list(matters.values())),
+        )
+
+
+def _and_light(by_regulator: Floats | Mask) -> Floats:
+    """(targets, sources), with 0 for the light."""
+    return np.pad(by_regulator, ((0, 0), (0, 1))).astype(float, order="C")
 
 
 def initial_states(model: Model) -> State:
@@ -150,10 +127,25 @@ def initial_states(model: Model) -> State:
     targets = model.targets
     slots = np.zeros((*targets.reserved.shape, 4), np.int64)
     slots[..., SOURCE] = np.where(np.isinf(targets.vacancy), targets.reserved, EMPTY)
-    slots[..., MASK] = MASKS[0]
+    slots[..., LAG] = model.sources.lags.argmax(axis=1)[slots[..., SOURCE]]
+    slots[..., MASK] = priors.MASKS[0]
+    suspected = np.diff(targets.suspicion, prepend=0) > 0
     return State(
         slots,
-        np.tile(PARAMETER_MEANS, (len(slots), 1)),
+        np.tile(model.priors.parameters[:, 0], (len(slots), 1)),
         np.zeros((len(slots), len(model.steps.bounds) - 1)),
-        (np.abs(targets.observed - 0.5) > 1).astype(float),
+        (suspected & (np.abs(targets.observed - 0.5) > 1)).astype(float),
+        np.zeros(targets.causes.shape[:2], np.int64),
+        np.zeros(targets.observed.shape),
+    )
+
+
+def initial_shared(model: Model, rng: np.random.Generator) -> Shared:
+    return Shared(
+        occupancy=model.priors.occupancies[:1].copy(),
+        popularity=model.priors.popularity.copy(),
+        trust=np.array([priors.MEAN_TRUST]),
+        affinity=np.zeros(1),
+        sizes=np.full((model.targets.causes.shape[1], LANES), 1 / LANES),
+        release=rng.choice(model.releases, 1),
     )

@@ -7,18 +7,9 @@ from tanglebank.compiled.draws import below, draw_by_logs, draw_cumulative
 from tanglebank.compiled.jit import inlined, inner
 from tanglebank.compiled.lanes import LANES, Number, choose, packed
 from tanglebank.compiled.vector_math import dot, log
-from tanglebank.models.kinetic.evidence import LEVELS, at, solve
 from tanglebank.models.kinetic.kalman import adopt_filter, filter_variants
-from tanglebank.models.kinetic.model import (
-    PARAMETER_MEANS,
-    PARAMETER_SDS,
-    PERTURBED_PRIOR,
-    TERMS,
-    WILD_PRIOR,
-    State,
-    Target,
-)
-from tanglebank.models.kinetic.steps import Steps
+from tanglebank.models.kinetic.priors import PERTURBED_PRIOR, WILD_PRIOR
+from tanglebank.models.kinetic.state import Model, State, Target
 from tanglebank.models.kinetic.work import Work
 
 PARAMETERS_PER_SWEEP = 2
@@ -30,7 +21,7 @@ FLIPS = (np.arange(LANES) >> np.arange(3)[:, None] & 1).astype(float).ravel()
 
 @inner
 def move_noise(
-    steps: Steps,
+    model: Model,
     target: Target,
     state: State,
     strides: Floats,
@@ -45,19 +36,19 @@ def move_noise(
     A parameter is drawn from a row of evenly spaced values, in which its own has a random place.
     With `learning`, the spacing tends to that at which it moves by about one place.
     """
-    variants = work.variants
+    variants, relevant = work.variants, model.priors.relevant
+    given = (model, target, state.offsets, work, terms, power)
     for _ in range(PARAMETERS_PER_SWEEP):
-        index, origin = below(len(strides), rng), below(LANES, rng)
+        index, origin = relevant[below(len(relevant), rng)], below(LANES, rng)
         offsets = strides[index] * (0.5 + rng.random()) * (packed(LANE_NUMBERS)[0] - origin)
         packed(variants.parameters)[index] = values = state.parameters[index] + offsets
-        deviations = (values - PARAMETER_MEANS[index]) / PARAMETER_SDS[index]
-        lane = _draw_variant(
-            steps, target, work, terms, power, -0.5 * deviations * deviations, rng
-        )[0]
+        normal = model.priors.parameters[index]
+        deviations = (values - normal[0]) / normal[1]
+        lane = _draw_variant(*given, -0.5 * deviations * deviations, False, rng)[0]
         packed(variants.parameters)[index] = state.parameters[index] = values[lane]
         strides[index] *= 1 + learning * (min(abs(lane - origin), 2) - 1)
 
-    if rng.random() < 0.5:
+    if rng.random() < 0.5 or not target.suspicion[-1]:
         flags, lanes, prior = state.perturbed, packed(variants.perturbed), PERTURBED_PRIOR
         picks = (below(len(flags), rng), below(len(flags), rng), below(len(flags), rng))
     else:
@@ -65,15 +56,10 @@ def move_noise(
         odds = target.suspicion
         picks = (draw_cumulative(odds, rng), draw_cumulative(odds, rng), draw_cumulative(odds, rng))
     log_prior = _flip(lanes, dot(flags, flags), picks, prior)
-    lane, evidence = _draw_variant(steps, target, work, terms, power, log_prior, rng)
+    lane, evidence = _draw_variant(*given, log_prior, True, rng)
     for pick in picks:
         lanes[pick] = flags[pick] = lanes[pick][lane]
-    adopt_filter(variants, lane, work.columns)
-    solve(packed(work.matrix))
-    for term in range(TERMS):
-        work.columns.coefficients[term] = packed(work.matrix)[at(LEVELS, term)][lane] * (
-            terms >> term & 1
-        )
+    adopt_filter(variants, lane, target.observed, work.columns)
     return evidence
 
 
@@ -95,17 +81,20 @@ def _flip(
 
 @inlined
 def _draw_variant(
-    steps: Steps,
+    model: Model,
     target: Target,
+    offsets: Floats,
     work: Work,
     terms: int,
     power: float,
     log_prior: Number,
+    record: bool,
     rng: np.random.Generator,
 ) -> tuple[int, float]:
     """A lane, and its log evidence."""
+    variants, inputs = work.variants, work.columns.inputs
     evidence = filter_variants(
-        steps, target, work.variants, work.columns.inputs, terms, work.matrix, power
+        model.steps, target, offsets, variants, inputs, terms, work.matrix, power, np.bool_(record)
     )
     packed(work.weights)[0] = evidence + log_prior
     lane = draw_by_logs(work.weights[:LANES], rng)

@@ -10,7 +10,9 @@ from tanglebank.arrays import Floats, Integers, Mask
 from tanglebank.compiled.lanes import LANES
 from tanglebank.mcmc.sampler import Means, Sampler
 from tanglebank.mcmc.threads import for_each_chain
-from tanglebank.models.kinetic.model import UNUSED, Model, Shared, State, initial_states
+from tanglebank.models.kinetic import tallies
+from tanglebank.models.kinetic.model import initial_shared, initial_states
+from tanglebank.models.kinetic.state import UNUSED, Model, Shared, State
 from tanglebank.models.kinetic.sweeps import Workload, advance, evaluate
 from tanglebank.models.kinetic.tuning import Tuning, make_tuning, retune
 from tanglebank.models.kinetic.work import Work, make_work
@@ -22,9 +24,11 @@ ANNEALING = (0.2, 0.4, 0.6, 0.8, 1, 1, 1, 1, 1, 1)
 # The stages whose states say which values are wild.
 VOTING = range(3, 7)
 LEARNING = 0.3
-# Where regulators add more than this to the log evidence per observation, the power falls in
-# proportion, down to the least.
-FULL_POWER_GAIN, LEAST_POWER = 0.2, 0.4
+# In place of a power of 0, by which the kernels would divide.
+NO_POWER = 1e-12
+# Where regulators add more to a target's log evidence than this, both in all and per observation,
+# its power falls in proportion, down to the least.
+FULL_POWER_GAIN, FULL_POWER_GAIN_EACH, LEAST_POWER = 15.0, 0.1, 0.4
 
 
 class Chain(NamedTuple):
@@ -57,19 +61,22 @@ class KineticSampler(Sampler):
         self.chains = [
             Chain(
                 initial_states(model),
-                Shared(np.ones(len(model.sources.lags)), stream.choice(model.releases, 1)),
+                initial_shared(model, stream),
                 make_tuning(model),
                 make_work(model),
                 stream,
             )
             for stream in rng.spawn(chains)
         ]
-        targets, slots = np.nonzero(np.isinf(model.targets.vacancy))
-        self._required = np.zeros(model.targets.candidates.shape, bool)
-        self._required[targets, model.targets.reserved[targets, slots]] = True
-        self.candidates = self._required | (model.targets.candidates > 0)
-        self.powers = np.full(len(self.candidates), 1.0 if power is None else power)
+        targets, slots = np.nonzero(model.targets.reserved >= 0)
+        self.candidates = model.targets.candidates > 0
+        sources = model.targets.reserved[targets, slots]
+        self.candidates[targets, sources] = True
+        self.candidates[:, -1] = False
+        self.powers = np.full(len(self.candidates), 1.0 if power is None else max(power, NO_POWER))
         self._last_edges = np.zeros(self.candidates.shape)
+        self._required = np.zeros_like(self.candidates)
+        self._required[targets, sources] = np.isinf(model.targets.vacancy[targets, slots])
 
     def warm_up(self, iterations: int) -> None:
         """Anneal and tune, choose the powers, and bridge the values that most states find wild."""
@@ -77,17 +84,18 @@ class KineticSampler(Sampler):
         unused = np.full_like(model.targets.reserved, UNUSED)
         self.model = model._replace(targets=model.targets._replace(reserved=unused))
         self._learn(UNREGULATED_SWEEPS, 1.0, LEARNING)
-        self.model, unregulated = model, self._evidence_per_observation()
+        self.model, unregulated = model, self._evidence()
 
-        votes = []
+        observations = np.isfinite(model.targets.observed).sum(axis=1)
+        trusted, votes = np.maximum(FULL_POWER_GAIN_EACH * observations, FULL_POWER_GAIN), []
         for stage, share in enumerate(ANNEALING):
             self._learn(iterations // len(ANNEALING), share, LEARNING / (1 + stage))
             retune([chain.tuning for chain in self.chains], self.model)
             if stage > VOTING[-1]:
                 continue
             if self._chooses_powers:
-                gain = self._evidence_per_observation() - unregulated
-                self.powers = (FULL_POWER_GAIN / gain.clip(FULL_POWER_GAIN)).clip(LEAST_POWER)
+                gain = self._evidence() - unregulated
+                self.powers = (trusted / np.maximum(gain, trusted)).clip(LEAST_POWER)
             if stage in VOTING:
                 votes += [chain.states.wild.copy() for chain in self.chains]
             if stage == VOTING[-1] and (wild := np.mean(votes, axis=0) > 0.5).any():
@@ -107,20 +115,21 @@ class KineticSampler(Sampler):
         """An edge has two estimates. Each is weighted where the last round finds it steadier."""
         states, shared, tuning, work, rng = self.chains[chain]
         targets, sources = self.candidates.shape
-        tallies, evidence = np.zeros((targets, 3, sources)), np.zeros((targets, 2))
-        advance(self.model, states, shared, tuning, work, workload, tallies, evidence, rng)
-        presence, share, effects = tallies.swapaxes(0, 1) / workload.sweeps[:, None]
+        counts = np.zeros((targets, len(tallies.TALLIES), sources))
+        totals = np.zeros((targets, len(tallies.TOTALS)))
+        advance(self.model, states, shared, tuning, work, workload, counts, totals, rng)
+        presence, share, visits, effects, *others = counts.swapaxes(0, 1) / workload.sweeps[:, None]
+        evidence, unregulated = np.hsplit(totals / workload.sweeps[:, None], [tallies.UNREGULATED])
         edges = self._last_edges * presence + (1 - self._last_edges) * share
         edges[self._required] = 1
-        return Means(edges, effects, evidence / workload.sweeps[:, None])
+        return Means(edges, effects, evidence, (visits, *others, unregulated))
 
-    def _evidence_per_observation(self) -> Floats:
+    def _evidence(self) -> Floats:
         """(targets,): the mean log evidence of the chains' present states, at full power."""
-        observed = self.model.targets.observed[:, self.model.steps.first + 1]
-        totals = np.zeros(len(observed))
+        totals = np.zeros(len(self.powers))
         for states, shared, _, work, _ in self.chains:
             for index in range(len(totals)):
                 work.weights[:] = 0
                 evaluate(self.model, states, index, shared.release.repeat(LANES), 1.0, work)
                 totals[index] += work.weights[0]
-        return totals / self.chain_count / np.isfinite(observed).sum(axis=1).clip(1)
+        return totals / self.chain_count

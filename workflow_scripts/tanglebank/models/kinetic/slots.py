@@ -11,31 +11,31 @@ from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.draws import below, draw_by_logs, draw_cumulative
 from tanglebank.compiled.jit import inlined, inner
 from tanglebank.compiled.lanes import LANES, lane_sum, packed
-from tanglebank.compiled.vector_math import dot
-from tanglebank.models.kinetic.gates import LAGS, RESPONSES
+from tanglebank.models.kinetic.gates import RESPONSES
 from tanglebank.models.kinetic.gating import (
     filter_columns,
     filter_gate,
     gated_evidence,
     load_gate,
     multiply_gates,
+    terms_of,
 )
-from tanglebank.models.kinetic.model import (
+from tanglebank.models.kinetic.priors import AMPLITUDE, LAGS, MASKS
+from tanglebank.models.kinetic.state import (
     ALL_TERMS,
-    AMPLITUDE,
     EMPTY,
     LAG,
     MASK,
-    MASKS,
     OPEN,
     RESPONSE,
     SOURCE,
+    Model,
     Shared,
-    Sources,
     State,
     Target,
 )
 from tanglebank.models.kinetic.steps import Steps
+from tanglebank.models.kinetic.tallies import PRESENCE, SHARE
 from tanglebank.models.kinetic.tuning import Tuning
 from tanglebank.models.kinetic.work import OFFERS, Work
 
@@ -44,14 +44,11 @@ RESERVED_OFFERS = 2
 # How often a filled slot's mask is drawn too.
 MASK_RATE = 0.5
 LOG_MASK_PRIOR = np.log(np.bincount(MASKS)[1:])
-# The rows of a tally. Each has a column per source.
-PRESENCE, SHARE, EFFECT = range(3)
 
 
 @inner
 def move_slot(
-    steps: Steps,
-    sources: Sources,
+    model: Model,
     target: Target,
     state: State,
     shared: Shared,
@@ -60,23 +57,27 @@ def move_slot(
     index: int,
     tally: Floats,
     power: float,
+    filtered: bool,
     rng: np.random.Generator,
-) -> None:
+) -> bool:
     """Draw a slot afresh: empty, or any response of a few proteins, of which its own is one.
 
     A choice among them by posterior over proposal is a Gibbs step on the space that includes the
-    offers. Its cost does not depend on the number of candidates.
+    offers. Its cost does not depend on the number of candidates. `filtered` says whether
+    `work.columns` are those of the slots as they stand, and so does the result.
     """
+    steps, sources = model.steps, model.sources
     slot, reserved, columns = state.slots[index], target.reserved[index], work.columns
-    count = _make_offers(sources.lags, target, slot, reserved, shared, tuning, work, rng)
+    count = _make_offers(sources.lags, slot, reserved, tuning, work, rng)
     if slot[SOURCE] == EMPTY:
         slot[MASK] = MASKS[below(len(MASKS), rng)]
-    slot[SOURCE] = EMPTY
-    terms = multiply_gates(state.slots, columns.gates, columns.inputs, EMPTY)
-    filter_columns(steps, shared.release[0], columns)
+    if slot[SOURCE] != EMPTY or not filtered:
+        slot[SOURCE] = EMPTY
+        multiply_gates(state.slots, columns, slot[SOURCE])
+        filter_columns(steps, shared.release[0], columns)
 
     weights = packed(work.weights)
-    others = (terms, math.exp(state.parameters[AMPLITUDE]), power)
+    others = (terms_of(state.slots), math.exp(state.parameters[AMPLITUDE]), power)
     for offer, protein in enumerate(work.offers[:count]):
         gate = sources.gates[protein // LAGS, protein % LAGS]
         filter_gate(steps.bounds, gate, slot[MASK], columns, work.gated)
@@ -86,36 +87,39 @@ def move_slot(
             )
     # A gate in no term changes nothing, so every lane is the empty slot.
     if_empty = gated_evidence(columns, work.gated, work.matrix, *others, 0, 0)
-    weights[2 * count] = if_empty + (target.vacancy[index] - math.log(LANES))
+    open_vacancy = math.log(1 / shared.occupancy[0] - 1)
+    vacancy = open_vacancy if reserved == OPEN else target.vacancy[index]
+    weights[2 * count] = if_empty + (vacancy - math.log(LANES))
     offer, response = divmod(
         draw_by_logs(work.weights[: count * RESPONSES + LANES], rng), RESPONSES
     )
     if reserved == OPEN:
         _count_offers(target, state.slots, tuning, work, count, tally)
+    else:
+        for row in (PRESENCE, SHARE):
+            tally[row, reserved] += 1 - lane_sum(weights[2 * count])
     if offer == count:
-        return
+        return True
 
     slot[SOURCE], slot[LAG] = divmod(work.offers[offer], LAGS)
     slot[RESPONSE] = response
     if rng.random() < MASK_RATE:
         _draw_mask(steps, sources.gates[slot[SOURCE], slot[LAG]], slot, work, others, rng)
     load_gate(sources.gates, slot, columns.gates[index])
+    return False
 
 
 @inlined
 def _make_offers(
     lags: Floats,
-    target: Target,
     slot: Integers,
     reserved: int,
-    shared: Shared,
     tuning: Tuning,
     work: Work,
     rng: np.random.Generator,
 ) -> int:
     """Returns how many. The weights of their gates start at the log of prior over proposal."""
     count = OFFERS if reserved == OPEN else RESERVED_OFFERS
-    popularity = dot(target.candidates, shared.popularity)
     for offer in range(count):
         if offer == 0 and slot[SOURCE] != EMPTY:
             protein = slot[SOURCE] * LAGS + slot[LAG]
@@ -126,7 +130,7 @@ def _make_offers(
         source, lag = divmod(protein, LAGS)
         prior, proposed = lags[source, lag] / RESPONSES, 1 / LAGS
         if reserved == OPEN:
-            prior *= shared.popularity[source] / popularity
+            prior *= work.chances[source]
             proposed = tuning.proposal[protein] - (tuning.proposal[protein - 1] if protein else 0)
         work.offers[offer] = protein
         work.weights[offer * RESPONSES : (offer + 1) * RESPONSES] = math.log(
@@ -178,8 +182,8 @@ def _count_offers(
         tuning.usage[protein] += weight
         tally[SHARE, source] += weight / (1 + others)
         tally[PRESENCE, source] += 0 if others else weight / open_slots
-    for source in held:
-        if source != EMPTY:
+    for index, source in enumerate(held):
+        if source != EMPTY and target.reserved[index] == OPEN:
             tally[PRESENCE, source] += 1 / (_count(held, source) * open_slots)
 
 

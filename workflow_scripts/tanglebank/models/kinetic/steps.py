@@ -1,37 +1,130 @@
-"""The steps between samples, with levels and times free of their units."""
+"""The measurements of a Series in one line, each with the step in time that leads to it.
 
+A point is a time point of a series, or a steady state. It has one measurement or several.
+"""
+
+from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from tanglebank.arrays import Floats, Integers
+from tanglebank.arrays import Floats, Integers, Mask
+from tanglebank.data.series import PERTURBATIONS, Replicates, Series, perturbed
 from tanglebank.problems.courses import Courses
+
+# A step follows an earlier sample, opens a series, or is a steady state. An opening is taken as
+# given and not explained, so a control that several series share is not counted several times.
+FOLLOWING, OPENING, STEADY = range(3)
 
 
 class Steps(NamedTuple):
-    """Step i leads from sample `first[i]` to the next. The unit of time is the median step."""
+    """Of points or of measurements. The steady states, if any, count as the last series."""
 
-    first: Integers
     bounds: Integers
     """(series + 1,): where each series' steps start, and the last one's end."""
+    kinds: Integers
     lengths: Floats
+    """In median steps. Infinite unless FOLLOWING, and 0 for a further replicate."""
     elapsed: Floats
-    """From the start of the series to that of the step."""
+    """From the start of the series to that of the step. Infinite unless FOLLOWING."""
     light: Floats
     """From 0 to 1, at the step's start; all 0 if it never changes or is not used."""
 
 
-def make_steps(courses: Courses, *, light: bool) -> Steps:
-    series = [np.arange(span.start, span.stop - 1) for span in courses.spans]
-    series = [samples for samples in series if len(samples)]
-    first, counts = np.concatenate(series), [len(samples) for samples in series]
-    times = courses.times.astype(float)
-    lengths = times[first + 1] - times[first]
-    elapsed = times[first] - np.repeat([times[samples[0]] for samples in series], counts)
-    lit = courses.light[first] if light and courses.light is not None else np.zeros(len(first))
+class Layout(NamedTuple):
+    points: Steps
+    times: Floats
+    """(time points,): in median steps. The steady states come after these points."""
+    perturbations: dict[tuple[str, str], list[int]]
+    """The points at which a gene is perturbed in some way, by (gene, way)."""
+    screened: Mask
+    """(points,): the steady states under a perturbation, where an odd value is the very finding."""
+    levels: pd.DataFrame
+    """A row per point."""
+    point: Integers
+    """(measurements,): the point of each."""
+    single: pd.DataFrame
+    """A row per measurement."""
+    depth: Floats | None
+    """(measurements,): a level times this is a number of reads."""
+
+    def perturbs(self, gene: str, *ways: str) -> Mask:
+        """(points,): where the gene is perturbed in these ways, or by default in any."""
+        mask = np.zeros(len(self.levels), bool)
+        for way in ways or PERTURBATIONS:
+            mask[self.perturbations.get((gene, way), [])] = True
+        return mask
+
+    @property
+    def spans(self) -> list[slice]:
+        """The points of each series in time."""
+        bounds = self.points.bounds[self.points.bounds <= len(self.times)]
+        return [slice(*ends) for ends in pairwise(bounds)]
+
+    @property
+    def steps(self) -> Steps:
+        """Those of the measurements."""
+        points, point, further = self.points, self.point, np.diff(self.point, prepend=-1) == 0
+        return Steps(
+            bounds=np.searchsorted(point, points.bounds),
+            kinds=np.where(further, FOLLOWING, points.kinds[point]),
+            lengths=np.where(further, 0.0, points.lengths[point]),
+            elapsed=points.elapsed[point],
+            light=points.light[point],
+        )
+
+
+def lay_out(data: Series, *, light: bool) -> Layout:
+    frames = [data.samples, *([data.steady.samples] if data.steady else [])]
+    count, total = len(data.samples), sum(map(len, frames))
+    perturbations = defaultdict(list)
+    for way in PERTURBATIONS:
+        for index, genes in enumerate(row for frame in frames for row in perturbed(frame, way)):
+            for gene in genes:
+                perturbations[gene, way].append(index)
+    screened = np.zeros(total, bool)
+    screened[[index for own in perturbations.values() for index in own if index >= count]] = True
+
+    parts = [data.replicates or Replicates(np.arange(count), data.levels)] * bool(count)
+    means = [data.levels] * bool(count)
+    if steady := data.steady:
+        parts.append(Replicates(np.arange(count, total), steady.levels, steady.depth))
+        means.append(steady.levels)
+    depths = [part.depth for part in parts if part.depth is not None]
+    points, times = _points(data, total)
+    return Layout(
+        points=points._replace(light=light * points.light),
+        times=times,
+        perturbations=perturbations,
+        screened=screened,
+        levels=pd.concat(means, ignore_index=True),
+        point=np.concatenate([part.row for part in parts]),
+        single=pd.concat([part.levels for part in parts], ignore_index=True),
+        depth=np.concatenate(depths) if depths else None,
+    )
+
+
+def _points(data: Series, total: int) -> tuple[Steps, Floats]:
+    """The steps that lead to all points, and the times of those in series."""
+    times, opens = data.samples["time"].to_numpy(float), ~data.samples["series"].duplicated()
+    count, starts, follows = len(times), np.flatnonzero(opens), np.flatnonzero(~opens)
+    kinds, (lengths, elapsed) = np.full(total, STEADY), np.full((2, total), np.inf)
+    kinds[starts], kinds[follows] = OPENING, FOLLOWING
+    lengths[follows] = times[follows] - times[follows - 1]
+    elapsed[follows] = times[follows - 1] - times[starts[np.searchsorted(starts, follows) - 1]]
+    unit = np.median(lengths[follows]) if len(follows) else 1.0
     # Rounding makes equal steps exactly equal, whatever the unit of time.
-    lengths, elapsed = (np.array([lengths, elapsed]) / np.median(lengths)).round(9)
-    return Steps(first, np.cumsum([0, *counts]), lengths.clip(1e-9), elapsed, unit_range(lit))
+    lengths, elapsed, times = ((values / unit).round(9) for values in (lengths, elapsed, times))
+
+    light = pd.Series(np.nan, range(total))
+    if count and (lit := Courses(data).light) is not None:
+        light[starts], light[follows] = lit[starts], lit[follows - 1]
+    if data.steady and "light" in data.steady.samples:
+        light[count:] = data.steady.samples["light"].to_numpy()
+    lit = unit_range(light.fillna(light.mean()).fillna(0).to_numpy())
+    return Steps(np.union1d(starts, [count, total]), kinds, lengths.clip(1e-9), elapsed, lit), times
 
 
 def unit_range(values: Floats) -> Floats:

@@ -10,21 +10,20 @@ from tanglebank.compiled.jit import hot, inlined, inner
 from tanglebank.compiled.lanes import LANES, packed
 from tanglebank.compiled.vector_math import dot
 from tanglebank.models.kinetic.effects import add_effects
-from tanglebank.models.kinetic.gating import load_gate, multiply_gates
+from tanglebank.models.kinetic.gating import filter_columns, load_gate, multiply_gates, terms_of
+from tanglebank.models.kinetic.hidden import draw_coefficients, move_causes
 from tanglebank.models.kinetic.kalman import copy_to_variants, filter_variants
-from tanglebank.models.kinetic.model import (
-    EMPTY,
-    OPEN,
-    SOURCE,
-    UNUSED,
-    Model,
-    Shared,
-    State,
-    Target,
-)
 from tanglebank.models.kinetic.noise import move_noise
-from tanglebank.models.kinetic.slots import EFFECT, move_slot
-from tanglebank.models.kinetic.sparsity import POPULARITY_SHAPE
+from tanglebank.models.kinetic.sharing import (
+    draw_affinity,
+    draw_occupancy,
+    draw_popularity,
+    draw_sizes,
+    weigh_candidates,
+)
+from tanglebank.models.kinetic.slots import move_slot
+from tanglebank.models.kinetic.state import EMPTY, SOURCE, UNUSED, Model, Shared, State, Target
+from tanglebank.models.kinetic.tallies import EVIDENCE, SQUARED_EVIDENCE, UNREGULATED
 from tanglebank.models.kinetic.tuning import Tuning
 from tanglebank.models.kinetic.work import Work
 
@@ -51,15 +50,14 @@ def advance(
     work: Work,
     workload: Workload,
     tallies: Floats,
-    moments: Floats,
+    totals: Floats,
     rng: np.random.Generator,
 ) -> None:
     """Make each target's sweeps, spread evenly between draws of what the targets share.
 
-    A sweep updates the noise and every slot. It adds to `tallies` (targets, 3, sources), and its
-    log evidence and the square of that to `moments` (targets, 2).
+    They add to `tallies` (targets, TALLIES, sources) and `totals` (targets, TOTALS).
     """
-    steps, sources, total = model.steps, model.sources, 0
+    total = 0
     for sweeps in workload.sweeps:
         total += sweeps
     turns = 1 + int(total / len(workload.sweeps) / SWEEPS_PER_TURN)
@@ -70,33 +68,65 @@ def advance(
                 continue
             (target, state), power = _member(model.targets, states, index), workload.powers[index]
             tuning = Tuning(tunings.proposal[index], tunings.usage[index], tunings.strides[index])
-            _load(sources.gates, state, shared.release[0], work)
+            _load(model.sources.gates, state, shared.release[0], work)
+            weigh_candidates(model.targets, index, shared, work.chances)
             for _ in range(due):
-                terms = multiply_gates(state.slots, work.columns.gates, work.columns.inputs, EMPTY)
+                multiply_gates(state.slots, work.columns, int(EMPTY))
+                terms, learning = terms_of(state.slots), workload.learning
                 evidence = move_noise(
-                    steps, target, state, tuning.strides, work, terms, power, workload.learning, rng
+                    model, target, state, tuning.strides, work, terms, power, learning, rng
                 )
-                add_effects(state.slots, work.columns, tallies[index, EFFECT])
-                moments[index, 0] += evidence
-                moments[index, 1] += evidence**2
-                for slot, reserved in enumerate(target.reserved):
-                    if reserved != UNUSED:
-                        move_slot(
-                            steps,
-                            sources,
-                            target,
-                            state,
-                            shared,
-                            tuning,
-                            work,
-                            slot,
-                            tallies[index],
-                            power,
-                            rng,
-                        )
-        _draw_popularity(model.targets, states, shared.popularity, work.gammas, rng)
+                _move_production(
+                    model, target, state, shared, tuning, work, tallies[index], power, rng
+                )
+                totals[index, EVIDENCE] += evidence
+                totals[index, SQUARED_EVIDENCE] += evidence**2
+                totals[index, UNREGULATED] += _is_unregulated(state.slots, len(work.chances) - 1)
+        draw_affinity(model, states, shared, work, rng)
+        draw_popularity(model, states, shared, work, rng)
+        draw_occupancy(model, states, shared, work, rng)
+        draw_sizes(states, shared, rng)
         if turn % TURNS_PER_RELEASE == 0:
             _draw_release(model, states, shared, work, workload.powers, rng)
+
+
+@inlined
+def _move_production(
+    model: Model,
+    target: Target,
+    state: State,
+    shared: Shared,
+    tuning: Tuning,
+    work: Work,
+    tally: Floats,
+    power: float,
+    rng: np.random.Generator,
+) -> None:
+    """Under the noise in `work.columns`: a group of causes, every slot, and the coefficients."""
+    columns, filtered = work.columns, len(state.sizes) > 0
+    columns.acting[0] = 0
+    if filtered:
+        filter_columns(model.steps, shared.release[0], columns)
+        move_causes(model.steps, target, state, shared.sizes, work, power, rng)
+        filtered = columns.acting[0] == 0
+    for slot, reserved in enumerate(target.reserved):
+        if reserved != UNUSED:
+            filtered = move_slot(
+                model, target, state, shared, tuning, work, slot, tally, power, filtered, rng
+            )
+    if not filtered:
+        multiply_gates(state.slots, columns, int(EMPTY))
+        filter_columns(model.steps, shared.release[0], columns)
+    draw_coefficients(target, state, work, power, rng)
+    add_effects(state.slots, work, tally)
+
+
+@inlined
+def _is_unregulated(slots: Integers, light: int) -> bool:
+    regulators = 0
+    for source in slots[:, SOURCE]:
+        regulators += source != EMPTY and source != light
+    return regulators == 0
 
 
 @hot
@@ -107,9 +137,10 @@ def evaluate(
     target, state = _member(model.targets, states, index)
     _load(model.sources.gates, state, releases[0], work)
     packed(work.variants.release)[0] = packed(releases)[0]
-    terms = multiply_gates(state.slots, work.columns.gates, work.columns.inputs, EMPTY)
+    multiply_gates(state.slots, work.columns, int(EMPTY))
+    given = (model.steps, target, state.offsets, work.variants, work.columns.inputs)
     packed(work.weights)[0] += filter_variants(
-        model.steps, target, work.variants, work.columns.inputs, terms, work.matrix, power
+        *given, terms_of(state.slots), work.matrix, power, np.bool_(True)
     )
 
 
@@ -118,14 +149,24 @@ def _member(targets: Target, states: State, index: int) -> tuple[Target, State]:
     target = Target(
         targets.levels[index],
         targets.observed[index],
+        targets.counting[index],
         targets.suspicion[index],
+        targets.causes[index],
         targets.candidates[index],
+        targets.believed[index],
+        targets.likeness[index],
         targets.reserved[index],
         targets.vacancy[index],
     )
-    return target, State(
-        states.slots[index], states.parameters[index], states.perturbed[index], states.wild[index]
+    state = State(
+        states.slots[index],
+        states.parameters[index],
+        states.perturbed[index],
+        states.wild[index],
+        states.sizes[index],
+        states.offsets[index],
     )
+    return target, state
 
 
 @inlined
@@ -134,31 +175,6 @@ def _load(gates: Floats, state: State, release: float, work: Work) -> None:
         if slot[SOURCE] != EMPTY:
             load_gate(gates, slot, work.columns.gates[index])
     copy_to_variants(state, release, work.variants)
-
-
-@inner
-def _draw_popularity(
-    targets: Target, states: State, popularity: Floats, gammas: Floats, rng: np.random.Generator
-) -> None:
-    """A target with n filled slots divides by its candidates' total popularity, n times over.
-
-    An exponential variable with that rate takes the place of each such factor, and is conjugate.
-    """
-    shapes, rates = gammas[0], gammas[1]
-    shapes[:], rates[:] = POPULARITY_SHAPE, 1
-    for index, candidates in enumerate(targets.candidates):
-        waited = 0.0
-        for slot, reserved in enumerate(targets.reserved[index]):
-            source = states.slots[index, slot, SOURCE]
-            if reserved == OPEN and source != EMPTY:
-                shapes[source] += 1
-                waited += rng.standard_exponential()
-        if waited:
-            waited /= dot(candidates, popularity)
-            for source in range(len(rates)):
-                rates[source] += candidates[source] * waited
-    for source in range(len(popularity)):
-        popularity[source] = rng.standard_gamma(shapes[source]) / rates[source]
 
 
 @inner

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tanglebank.arrays import Floats
-from tanglebank.models.kinetic.model import PARAMETER_SDS, Model
+from tanglebank.models.kinetic.priors import MEAN_TRUST
+from tanglebank.models.kinetic.state import Model
 
 # This share of offers follows the prior, to find what the chains have missed.
 EXPLORING = 0.4
@@ -27,7 +28,7 @@ class Tuning(NamedTuple):
 
 def make_tuning(model: Model) -> Tuning:
     prior = _prior(model)
-    strides = np.tile(0.3 * PARAMETER_SDS, (len(prior), 1))
+    strides = np.tile(0.3 * model.priors.parameters[:, 1], (len(prior), 1))
     return Tuning(prior.cumsum(axis=1), np.zeros_like(prior), strides)
 
 
@@ -42,7 +43,7 @@ def retune(tunings: Sequence[Tuning], model: Model) -> None:
 
 
 def _prior(model: Model) -> Floats:
-    candidates = model.targets.candidates
+    candidates = model.targets.candidates * (1 + (MEAN_TRUST - 1) * model.targets.believed)
     return _shares((candidates[..., None] * model.sources.lags).reshape(len(candidates), -1))
 
 

@@ -1,24 +1,68 @@
 """The likelihood of a target's levels, with its true course and every coefficient integrated out.
 
-Over a step of length Δ, with decay rate λ and φ = exp(-λΔ),
+Over a step of length Δ, with decay rate λ, φ = exp(-λΔ) and ρ = exp(-Δ / memory),
 
-    x' = φ x + (1 - φ) (basal + Σ coefficient · Π gates + shift) + drift,    y = x + error.
+    u' = ρ u + noise,
+    x' = φ x + (1 - φ) (basal + Σ coefficient · Π gates + shift + u') + drift,
+    y' = x' + causes + error.
+
+x is the true level and y its measurement. u stands for regulators that nobody measured: it wanders
+about 0, afresh in each series. A steady state is a step of infinite length, and a further replicate
+one of length 0.
 
 A Kalman filter turns y into independent innovations. It is linear, so it does the same to each
-term's column, which leaves a regression with a small Gram matrix. Kernels work on Lanes of such
-matrices: eight settings of the noise in kalman.py, and eight responses of a gate in gating.py.
+term's column, which leaves a regression with a small Gram matrix. The functions here take plain
+numbers, or several side by side.
 """
 
 from tanglebank.compiled.jit import inlined
-from tanglebank.compiled.lanes import LANES, Number, Numbers
+from tanglebank.compiled.lanes import Number, Numbers
 from tanglebank.compiled.vector_math import log
-from tanglebank.models.kinetic.model import BASAL_SD, COEFFICIENT_SPREAD, TERMS
+from tanglebank.models.kinetic.priors import BASAL_SD, COEFFICIENT_SPREAD, TERMS, WILD_VARIANCE
 
 # The columns after those of the terms. The shift's is integrated out series by series.
 BASAL, LEVELS, SHIFTED = range(TERMS, TERMS + 3)
 COLUMNS = TERMS + 2
 assert TERMS == 3, "kernels write out the terms, to keep them in registers"
-assert SHIFTED < LANES, "a step's columns share one set of Lanes"
+# Keeps a course without any noise from driving the variances to 0.
+LEAST_VARIANCE = 1e-6
+
+# The variance of x, its covariance with u, and the variance of u.
+Covariance = tuple[Number, Number, Number]
+
+
+@inlined
+def error_variance(
+    seen: float, counting: float, constant: Number, relative: Number, wild: Number
+) -> Number:
+    """Error that adds, error that multiplies, that of counting reads, and that of a wild value."""
+    ordinary = constant + relative * (seen * seen) + (counting + LEAST_VARIANCE)
+    return ordinary + wild * (WILD_VARIANCE * (1 + seen * seen))
+
+
+@inlined
+def after_step(
+    before: Covariance,
+    kept: Number,
+    gain: Number,
+    persists: Number,
+    wandering: Number,
+    drift: Number,
+) -> Covariance:
+    """`kept` is φ, `gain` 1 - φ and `persists` ρ. `wandering` and `drift` are variances."""
+    level, joint, unmeasured = before
+    unmeasured = wandering + persists * persists * (unmeasured - wandering)
+    carried = kept * persists * joint
+    joint = carried + gain * unmeasured
+    return kept * kept * level + drift + gain * (carried + joint), joint, unmeasured
+
+
+@inlined
+def after_measurement(before: Covariance, error: Number, precision: Number) -> Covariance:
+    """`precision` is the innovation's: 1 / (the variance of x + that of the error)."""
+    level, joint, unmeasured = before
+    unexplained = error * precision
+    return level * unexplained, joint * unexplained, unmeasured - joint * joint * precision
 
 
 @inlined
@@ -40,14 +84,12 @@ def add_multiple(totals: Numbers, factor: Number, values: Numbers) -> Numbers:
 
 
 @inlined
-def log_evidence(
-    matrix: Numbers, log_determinant: Number, amplitude: Number, power: Number
-) -> Number:
+def log_evidence(matrix: Numbers, amplitude: Number, power: Number) -> Number:
     """Eliminate the lower triangle of a Gram matrix in place. The likelihood is raised to `power`.
 
-    Up to a constant, for whitened columns Z and levels r, and coefficients N(μ, V):
+    But for the noise's determinant, for whitened columns Z and levels r, and coefficients N(μ, V):
 
-    -2 log L = log|noise| + log|V| + log|A| + rᵀr + μᵀV⁻¹μ - bᵀA⁻¹b,
+    -2 log L = log|V| + log|A| + rᵀr + μᵀV⁻¹μ - bᵀA⁻¹b,
     where A = ZᵀZ + V⁻¹ and b = Zᵀr + V⁻¹μ.
     """
     for row in range(COLUMNS):
@@ -69,7 +111,7 @@ def log_evidence(
                 matrix[at(row, column)] -= ratio * matrix[at(column, index)]
             matrix[at(row, index)] = ratio
     determinant /= precision * precision * precision
-    return -0.5 * (power * log_determinant + log(determinant) + matrix[at(LEVELS, LEVELS)])
+    return -0.5 * (log(determinant) + matrix[at(LEVELS, LEVELS)])
 
 
 @inlined
