@@ -300,3 +300,19 @@ def test_a_row_of_totals_under_any_label_is_no_site(quadrats, save, label, first
     parts = [table, table.sum().to_frame(label).T]
     path = save(pd.concat(parts[::-1] if first else parts), index=True)
     assert_same(read_survey(path), read_survey(table))
+
+
+def test_words_that_describe_a_record_are_not_asked_about(occurrences):
+    table = occurrences[["species", "decimalLatitude", "decimalLongitude"]]
+    once = read_survey(table.assign(observer=np.resize(["Ann", "Bo"], len(table))))
+    assert occupied(once) == dict(zip(HERBS, [8, 7, 8], strict=True))
+    pairs = read_survey(pd.concat([table.assign(sex="F"), table.assign(sex="M")]), repeats="sum")
+    assert pairs.observed.equals(2 * once.observed)
+    with refused("'Befund'", "absent"):
+        read_survey(table.assign(Befund=np.resize([*"abcd", "absent"], len(table))))
+
+
+@pytest.mark.parametrize("heading", ["Soil carbon", "Total phosphorus", "Depth in cm"])
+def test_a_measurement_is_no_latin_name(quadrats, heading):
+    table = quadrats.assign(**{heading: np.linspace(1, 3, 12)})
+    assert_same(read_survey(table), read_survey(quadrats))

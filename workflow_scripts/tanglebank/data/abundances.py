@@ -8,7 +8,7 @@ import pandas as pd
 
 from tanglebank.arrays import Floats
 from tanglebank.data.headings import LATIN_NAME
-from tanglebank.data.numbers import MISSING, TRUTHS, gap_marks, read_numbers
+from tanglebank.data.numbers import MISSING, TRUTHS, doubtful_mark, gap_marks, read_numbers
 from tanglebank.data.table import Table, as_text
 from tanglebank.errors import InputError, listed
 
@@ -68,12 +68,7 @@ def _refuse_thousands(table: Table, headings: Sequence[str], values: Floats) -> 
         labels = table.labels(headings[column])
         pointed = [row for row, label in enumerate(labels) if "." in label]
         if pointed and all(_THOUSANDS.fullmatch(labels[row]) for row in pointed):
-            raise table.fault(
-                f"the '.' in {labels[pointed[0]]!r} may mark decimals or thousands. Set "
-                "decimal=',' or decimal='.', whichever marks decimals in this file.",
-                pointed[0],
-                headings[column],
-            )
+            raise doubtful_mark(table, labels[pointed[0]], pointed[0], headings[column])
 
 
 def _with_marks(table: Table, headings: Sequence[str], texts: set[str]) -> Floats:

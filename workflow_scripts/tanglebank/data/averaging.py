@@ -14,7 +14,7 @@ from tanglebank.data.samples import Samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.table import Labels, Table, first_repeat, group_codes, group_count, occurrences
 from tanglebank.data.time_columns import in_order
-from tanglebank.errors import listed, setting
+from tanglebank.errors import listed
 
 # Among more variables than this, one may follow the replicates by chance.
 MOST_SUSPECTS = 100
@@ -122,7 +122,7 @@ def refuse_hidden_series(
         if heading == ROW_NAMES and all(map(str.isdigit, labels)):
             continue
         if _sets_apart(labels, samples, along, replicate):
-            ignore = setting("ignore", *table.reading.settings.ignore, heading)
+            ignore = table.adding("ignore", heading)
             raise table.fault(
                 f"samples of one time differ in it ({listed(dict.fromkeys(labels), 4)}). Add it to "
                 "`series` if they are separate experiments, name it in `variable` if it says what "

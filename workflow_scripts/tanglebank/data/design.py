@@ -9,9 +9,8 @@ from tanglebank.arrays import Floats, Integers, Mask
 from tanglebank.data.headings import CONDITION, LIGHT, PERTURBATION, REPLICATE, SERIES, Role
 from tanglebank.data.numbers import ANSWERS, head_numbers, read_numbers, seem_measured
 from tanglebank.data.series_settings import SeriesSettings
-from tanglebank.data.table import Labels, Table, group_codes
+from tanglebank.data.table import Labels, Table, group_codes, joined_labels
 from tanglebank.data.times import STEADY, read_times
-from tanglebank.errors import setting
 
 _LIGHTS = (
     ANSWERS
@@ -66,23 +65,12 @@ def read_design(table: Table, time: list[str], settings: SeriesSettings) -> Desi
     # A control that several series share may belong to none.
     shared = (times.time == 0) & (times.time > 0).any()
     return Design(
-        series=joined_labels(_labels(table, series, steady | shared), times.series),
+        series=joined_labels(table.filled_labels(*series, optional=steady | shared), times.series),
         time=times.time,
-        replicate=joined_labels(_labels(table, replicate, steady), times.replicate),
+        replicate=joined_labels(table.filled_labels(*replicate, optional=steady), times.replicate),
         row=np.arange(len(table)),
         perturbations={kind: table.labels(heading) for kind, heading in kinds.items()},
     )
-
-
-def _labels(table: Table, headings: list[str], optional: Mask) -> Labels:
-    """The columns' text joined by '/'. Only in `optional` rows may a cell be empty."""
-    joined = np.full(len(table), "", object)
-    for count, heading in enumerate(headings):
-        labels = table.labels(heading)
-        for row in np.flatnonzero((labels == "") & ~optional)[:1]:
-            raise table.fault("the cell is empty.", row, heading)
-        joined = joined_labels(joined, labels) if count else labels
-    return joined
 
 
 def series_columns(table: Table, settings: SeriesSettings) -> list[str]:
@@ -107,12 +95,6 @@ def _labelling(table: Table, role: Role, *taken: str) -> list[str]:
     return sorted(name for name in found if not seem_measured(head_numbers(table, name)))
 
 
-def joined_labels(first: Labels, second: Labels | None) -> Labels:
-    if second is None:
-        return first
-    return first + np.where((first != "") & (second != ""), "/", "").astype(object) + second
-
-
 def is_light(table: Table, name: str, numbers: Floats, settings: SeriesSettings) -> bool:
     """Whether what is called light is the light. In capitals it is a gene's name too."""
     if name in settings.keep:
@@ -124,7 +106,7 @@ def is_light(table: Table, name: str, numbers: Floats, settings: SeriesSettings)
     if seem_measured(numbers):
         raise table.fault(
             f"{name!r} varies as a gene does. Set inputs='light' if it is the light, or "
-            f"{setting('keep', name)} if it is a gene."
+            f"{table.adding('keep', name)} if it is a gene."
         )
     return True
 

@@ -72,6 +72,7 @@ ABUNDANCE = role(
 STATUS = role("status", "occurrence(status)?|presen(t|ce)(absence)?|detected|observed|found|seen")
 # By the ending of its second word, which 'Organic matter' lacks.
 LATIN_NAME = re.compile(
+    r"(?!(Soil|Water|Air|Total|Mean|Leaf|Organic)[ _.])"
     r"[A-Z][a-z]+[ _.](spp?|[a-z]{2,}([aix]|ae|[aeiu]s|um|ns|o[nr]|(ns|al|ar)e))\b"
 )
 GENUS = role("genus")
@@ -81,7 +82,7 @@ SITE_PROPERTY = role(
     "(soil|water|air|site|plot|mean|max|min)?(depth|elev(ation)?|alt(itude)?|slope|aspect|area"
     "|temp(erature)?|ph(h2o|kcl|cacl2)?|salinity|moisture|rain(fall)?|precip(itation)?|distance"
     "|effort|duration|(number|no)ofspecies|speciesrichness|cover.*layer|totalcover|bareground)"
-    "(c?m|mm|km|m2|ft|masl|c|deg|min)?",
+    "(in)?(c?m|mm|km|m2|ft|masl|c|deg|min)?",
 )
 
 IDENTIFIER = role(

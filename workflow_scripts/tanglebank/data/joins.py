@@ -34,7 +34,7 @@ def naming_columns(table: Table) -> list[str]:
     """Those that may name the rows, likeliest first: row names are often just numbers."""
     single = [heading for heading, same in table.positions.items() if len(same) == 1]
     # Numbers that repeat are more likely a species' counts than the names of sites.
-    first = [heading for heading in single[:1] if len(set(table.labels(heading))) == len(table)]
+    first = [heading for heading in single[:1] if table.count(heading) == len(table)]
     found = [
         *table.find(IDENTIFIER, SAMPLE),
         *table.row_names,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tanglebank.arrays import Floats, Mask
 from tanglebank.data.reading import Decimal
 from tanglebank.data.table import HEAD_ROWS, Table, as_text
-from tanglebank.errors import setting
+from tanglebank.errors import InputError
 
 # A category may be called 'None', but a number may not.
 NOT_AVAILABLE = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>"})
@@ -157,7 +157,7 @@ def read_numbers(
 
 
 def _as_gap(table: Table, mark: object) -> str:
-    return f"Set {setting('missing', *table.reading.settings.missing, str(mark))}"
+    return f"Set {table.adding('missing', str(mark))}"
 
 
 def _advice(table: Table, text: str, row: int) -> str:
@@ -233,13 +233,19 @@ def _decimal_mark(table: Table, texts: Sequence[str]) -> Decimal:
         everywhere = (cell for cell in table.cells.flat if isinstance(cell, str))
         if all(map(_DOUBTFUL.fullmatch, _with_mark(everywhere, mark))):
             row, column = next(iter(np.argwhere(table.cells == marked[0])), (None, 0))
-            raise table.fault(
-                f"the {mark!r} in {marked[0]!r} may mark decimals or thousands. "
-                "Set decimal=',' or decimal='.', whichever marks decimals in this file.",
-                row,
-                None if row is None else table.headings[column],
+            raise doubtful_mark(
+                table, marked[0], row, None if row is None else table.headings[column]
             )
     return mark
+
+
+def doubtful_mark(table: Table, text: str, row: int | None, heading: str | None) -> InputError:
+    return table.fault(
+        f"the {text[-4]!r} in {text!r} may mark decimals or thousands. "
+        "Set decimal=',' or decimal='.', whichever marks decimals in this file.",
+        row,
+        heading,
+    )
 
 
 def _with_mark(texts: Iterable[str], mark: str) -> Iterable[str]:

@@ -9,7 +9,7 @@ from tanglebank.arrays import Floats, Mask
 from tanglebank.data.community import Community
 from tanglebank.data.headings import plain
 from tanglebank.data.survey import Observation
-from tanglebank.errors import InputError, counted, listed, setting
+from tanglebank.errors import InputError, counted, listed
 
 DESCRIPTIONS: dict[Observation, str] = {
     "presence": "presence and absence (0 or 1)",
@@ -67,7 +67,7 @@ def read_observations(
         return table.fault(f"{values[site, column]:g} {message}", *place)
 
     if not given and (codes := gap_codes(values)):
-        as_gap = setting("missing", *table.reading.settings.missing, *codes)
+        as_gap = table.adding("missing", *codes)
         raise fault(
             values < 0,
             f"is negative, unlike nearly all values. Set {as_gap} if that marks a gap, or "

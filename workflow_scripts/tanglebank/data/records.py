@@ -9,7 +9,7 @@ from tanglebank.arrays import Floats, Integers, Mask
 from tanglebank.data.abundances import ABSENT, PRESENT, read_abundances
 from tanglebank.data.community import Community, joined, site_level_columns
 from tanglebank.data.coordinates import axis_columns
-from tanglebank.data.headings import ABUNDANCE, GENUS, IDENTIFIER, SPECIES, STATUS
+from tanglebank.data.headings import ABUNDANCE, BOOKKEEPING, GENUS, IDENTIFIER, SPECIES, STATUS
 from tanglebank.data.joins import keys
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import ANSWERS, read_numbers, word_columns
@@ -46,7 +46,7 @@ def from_records(table: Table, links: list[Link], settings: SurveySettings) -> C
 
     refuse_slips(table, species, site)
     for genus in filter(GENUS.fits, rest):
-        if _count(table, [genus, species]) > _count(table, [species]) and all(table.labels(genus)):
+        if table.count(genus, species) > table.count(species) and all(table.labels(genus)):
             message = f"some of its names stand under several of {genus!r}. Join the two columns."
             raise table.fault(message, column=species)
     names = table.labels(species)
@@ -88,8 +88,8 @@ def _key(table: Table, links: list[Link], settings: SurveySettings) -> list[str]
             key.append(heading)
     if axes and not links:
         # A name such as a locality's covers several places, and the places are then the sites.
-        names = _count(table, key) if key else 0
-        if 2 * names <= _count(table, key + axes) <= MOST_PLACES * len(table):
+        names = table.count(*key) if key else 0
+        if 2 * names <= table.count(*key, *axes) <= MOST_PLACES * len(table):
             key += axes
     if not key:
         raise table.fault(
@@ -98,12 +98,6 @@ def _key(table: Table, links: list[Link], settings: SurveySettings) -> list[str]
     table.use(key, NAMES)
     table.reading.note(f"Records with the same {listed(key)} are of one site; see `site`.")
     return key
-
-
-def _count(table: Table, headings: list[str]) -> int:
-    """The number of different combinations of these columns' values."""
-    columns = (table.cells[:, table.position(heading)] for heading in headings)
-    return int(group_codes(*columns).max()) + 1
 
 
 def _amounts(
@@ -116,21 +110,25 @@ def _amounts(
     described = describing_columns(table, [name for name in table.positions if name not in rest])
     absent, statuses = _absences(table, rest)
     if value is None:
+        # Where a species comes twice at a site, the records are of individuals, with a sex or age.
+        is_checklist = not statuses and table.count(*owners[0], *owners[1]) == len(table)
         for heading in word_columns(table, (name for name in rest if name not in statuses)):
-            # Few words, which belong neither to the site nor to the species.
-            varies = all(_count(table, [*own, heading]) > _count(table, own) for own in owners)
-            if varies and _count(table, [heading]) <= 3:
+            words = {label.casefold() for label in set(table.labels(heading))}
+            few = is_checklist and len(words) <= 3 and not BOOKKEEPING.fits(heading)
+            # They belong neither to the site nor to the species.
+            varies = (table.count(*own, heading) > table.count(*own) for own in owners)
+            if (few or words & ABSENT.keys()) and all(varies):
                 raise table.fault(
                     "it may say which species were absent. If so, have it read 'present' or "
                     f"'absent', and set value={heading!r}. If not, set "
-                    f"{setting('ignore', *table.reading.settings.ignore, heading)}.",
+                    f"{table.adding('ignore', heading)}.",
                     column=heading,
                 )
         spare = (name for name in rest if name not in (*described, *statuses))
         if numeric := [name for name in spare if any(table.labels(name))]:
             raise table.fault(
                 f"set `value` to the column of abundances, of {listed(numeric)}. If none of them "
-                f"is, set {setting('ignore', *table.reading.settings.ignore, *numeric)}."
+                f"is, set {table.adding('ignore', *numeric)}."
             )
         table.reading.note(
             "No column holds abundances, so each record of a presence counts as one."
@@ -170,13 +168,13 @@ def _absences(table: Table, rest: list[str]) -> tuple[Mask, list[str]]:
 
 def _refuse_broad_taxa(table: Table, species: str, key: list[str], rest: list[str]) -> None:
     """A column such as 'taxon' may hold groups, within which another column names the species."""
-    taxa = _count(table, [species])
+    taxa = table.count(species)
     finer = [
         heading
         for heading in rest
-        if taxa < (names := _count(table, [heading])) == _count(table, [heading, species])
+        if taxa < (names := table.count(heading)) == table.count(heading, species)
         # Unlike the number of a record, a species recurs at other sites.
-        and _count(table, [heading, *key]) >= 2 * names
+        and table.count(heading, *key) >= 2 * names
     ]
     if finer:
         raise table.fault(
@@ -194,7 +192,7 @@ def _repeated(
     telling = (
         heading
         for heading in rest
-        if _count(table, [heading]) <= len(table) / 2
+        if table.count(heading) <= len(table) / 2
         and not first_repeat(group_codes(pairs, table.labels(heading)))
     )
     apart = "".join(

@@ -9,7 +9,7 @@ from tanglebank.data.averaging import means
 from tanglebank.data.samples import Samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.table import first_repeat, group_codes
-from tanglebank.errors import InputError, counted, listed, setting
+from tanglebank.errors import InputError, counted, listed
 
 # No assay spans 2^200, and the squares of such levels would overflow.
 MAX_EXPONENT = 200
@@ -117,7 +117,7 @@ def _refuse_any(raw: Samples, impossible: Mask, scale: str) -> None:
     for row, column in np.argwhere(impossible)[:1]:
         value = f"{raw.values[row, column]:g}"
         why = "a count cannot be negative" if scale == "counts" else f"that is no {scale} value"
-        gap = setting("missing", *raw.table.reading.settings.missing, value)
+        gap = raw.table.adding("missing", value)
         raise _fault(
             raw,
             row,

@@ -130,7 +130,7 @@ def _layout(table: Table, sheet: Table | None, settings: SeriesSettings) -> Layo
     # Names that never repeat are those of samples.
     found = table.find(VARIABLE)
     named = found if table.find(LEVEL) else word_columns(table, found)
-    return "long" if any(len(set(table.labels(name))) < len(table) for name in named) else "wide"
+    return "long" if any(table.count(name) < len(table) for name in named) else "wide"
 
 
 def _described(table: Table, sheet: Table | None, settings: SeriesSettings) -> _Described:
@@ -173,7 +173,7 @@ def _check_keys(described: _Described, settings: SeriesSettings, *variable: Labe
             "`series` a column that tells experiments apart, or set repeats='replicates'.",
             repeat[1],
         )
-    if settings.replicates != "mean" and first_repeat(design.averaged(*variable)):
+    if settings.replicates is None and first_repeat(design.averaged(*variable)):
         refuse_named_series(about, design, *variable)
 
 
@@ -303,10 +303,7 @@ def _variable_column(table: Table, settings: SeriesSettings) -> str:
         return table.require(settings.variable, "variable")
     found = table.find(VARIABLE)
     # A probe's symbol says no more than the probe, but a species beside a gene does.
-    if not found or (
-        found[1:]
-        and group_codes(*map(table.labels, found)).max() > group_codes(table.labels(found[0])).max()
-    ):
+    if not found or (found[1:] and table.count(*found) > table.count(found[0])):
         raise table.fault(f"set `variable` to the column of names, of {listed(table.headings)}.")
     return found[0]
 

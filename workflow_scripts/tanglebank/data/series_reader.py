@@ -10,7 +10,6 @@ import pandas as pd
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data.averaging import means, refuse_separate_runs, trace_labels
 from tanglebank.data.controls import with_shared_start
-from tanglebank.data.design import joined_labels
 from tanglebank.data.expression import silent_genes
 from tanglebank.data.headings import LIGHT
 from tanglebank.data.labels import labelled
@@ -24,7 +23,7 @@ from tanglebank.data.series import RATE_KINDS, RateKind, Replicates, Series, Ste
 from tanglebank.data.series_layouts import read_samples
 from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
-from tanglebank.data.table import Labels, Table, first_rows, group_codes
+from tanglebank.data.table import Labels, Table, first_rows, group_codes, joined_labels
 from tanglebank.data.variables import closing_notes, uninformative
 from tanglebank.errors import InputError, counted, listed, require_known
 from tanglebank.settings import takes_settings

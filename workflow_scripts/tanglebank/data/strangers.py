@@ -12,7 +12,7 @@ from tanglebank.data.headings import LATIN_NAME, SITE_PROPERTY, hints_at_axis
 from tanglebank.data.observations import DESCRIPTIONS, gap_codes, odd_columns
 from tanglebank.data.table import Table
 from tanglebank.data.variables import uninformative
-from tanglebank.errors import listed, setting
+from tanglebank.errors import listed
 
 # Amounts that are never 0 may differ this much between species.
 WIDEST_RATIO = 1000
@@ -55,7 +55,7 @@ def strangers(table: Table, names: Sequence[str], values: Floats, by_kind: bool)
     if above := [names[at] for at in np.flatnonzero(apart & judged & doubtful).tolist()]:
         raise table.fault(
             f"at every site, {listed(above)} is above all that the species reach. Set "
-            f"{setting('keep', *sorted(keep), *above)} for a dominant species. Otherwise name it "
+            f"{table.adding('keep', *above)} for a dominant species. Otherwise name it "
             "in `environment`, `coordinates` or `ignore`."
         )
     return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -17,7 +17,7 @@ from tanglebank.arrays import Integers, Mask
 from tanglebank.data.accounts import Account
 from tanglebank.data.headings import ROW_NAMES, SAMPLE_ROLES, TIME, Role, plain
 from tanglebank.data.reading import Reading
-from tanglebank.errors import InputError, counted, listed, suggestion
+from tanglebank.errors import InputError, counted, listed, setting, suggestion
 
 # How many rows decide the separator, the header and the roles. Instruments write long preambles.
 HEAD_ROWS = 200
@@ -176,15 +176,23 @@ class Table:
         texts = map(as_text, self.cells[:HEAD_ROWS, self.positions[heading][0]])
         return [text for text in texts if text not in ("", "nan")]
 
-    def filled_labels(self, *headings: str) -> Labels:
-        """The columns' text joined by '/', where no cell may be empty."""
+    def filled_labels(self, *headings: str, optional: Mask | bool = False) -> Labels:
+        """The columns' text joined by '/'. Only in `optional` rows may a cell be empty."""
         joined = np.full(len(self), "", object)
         for count, heading in enumerate(headings):
             labels = self.labels(heading)
-            if (empty := labels == "").any():
-                raise self.fault("the cell is empty.", int(empty.argmax()), heading)
-            joined = joined + "/" + labels if count else labels
+            for row in np.flatnonzero((labels == "") & np.logical_not(optional))[:1]:
+                raise self.fault("the cell is empty.", row, heading)
+            joined = joined_labels(joined, labels) if count else labels
         return joined
+
+    def count(self, *headings: str) -> int:
+        """The number of different combinations of these columns' values."""
+        return group_count(*(self.cells[:, self.position(heading)] for heading in headings))
+
+    def adding(self, name: Literal["ignore", "keep", "missing"], *values: str) -> str:
+        """Advice to add these to a setting, which keeps what the setting already has."""
+        return setting(name, *getattr(self.reading.settings, name), *values)
 
     def take(self, rows: Integers | Mask) -> Self:
         return replace(self, cells=self.cells[rows], places=self.places[rows])
@@ -222,6 +230,12 @@ def as_text(cell: object) -> str:
     return normalize(
         "NFC", str(pd.Timedelta(cell) if isinstance(cell, timedelta) else cell).strip()
     )
+
+
+def joined_labels(first: Labels, second: Labels | None) -> Labels:
+    if second is None:
+        return first
+    return first + np.where((first != "") & (second != ""), "/", "").astype(object) + second
 
 
 def group_codes(*columns: NDArray[Any] | Sequence[str]) -> Integers:

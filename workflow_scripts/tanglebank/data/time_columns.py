@@ -22,7 +22,7 @@ from tanglebank.data.headings import (
 from tanglebank.data.numbers import counts_rows, head_numbers, seem_measured
 from tanglebank.data.table import Table, group_codes
 from tanglebank.data.time_labels import is_marked_time, mostly_times
-from tanglebank.errors import listed, setting
+from tanglebank.errors import listed
 
 
 def in_order(times: Floats) -> bool:
@@ -90,7 +90,7 @@ def _declared(table: Table) -> list[str]:
 def _require_whole(table: Table, units: list[str]) -> None:
     """Weeks that start over every year, or hours every day, would be sorted into nonsense."""
     larger = (name for name in table.find(YEAR, MONTH) if may_be_times(table, name))
-    parts = [name for name in larger if len(set(table.labels(name))) > 1] + units
+    parts = [name for name in larger if table.count(name) > 1] + units
     if parts[1:]:
         raise table.fault(
             f"{listed(parts)} may be parts of one time. If so, add a column 'time' of dates like "
@@ -106,7 +106,7 @@ def _require_genes(table: Table, headed: list[str], time: str) -> None:
         if name != time and (not name.isupper() or in_order(numbers) or 0 in numbers):
             raise table.fault(
                 f"{listed([name, time])} could each be the time. Set `time`, or "
-                f"{setting('keep', name)} if that is a gene."
+                f"{table.adding('keep', name)} if that is a gene."
             )
 
 

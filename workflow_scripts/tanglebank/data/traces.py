@@ -10,7 +10,7 @@ import pandas as pd
 from tanglebank.arrays import Integers
 from tanglebank.data.averaging import refuse_hidden_series
 from tanglebank.data.dates import are_dates
-from tanglebank.data.design import joined_labels, replicate_columns, series_columns
+from tanglebank.data.design import replicate_columns, series_columns
 from tanglebank.data.headings import ANNOTATION, CONDITION, IDENTIFIER, REPLICATE, TIME, VARIABLE
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import word_columns
@@ -24,6 +24,7 @@ from tanglebank.data.table import (
     first_repeat,
     first_rows,
     group_codes,
+    joined_labels,
     occurrences,
 )
 from tanglebank.data.time_labels import mostly_times
