@@ -8,34 +8,40 @@ min_version("9.27")
 
 # This file, whichever workflow imports it.
 TANGLEBANK_SNAKEFILE = Path(inspect.getfile(inspect.currentframe())).absolute()
-sys.path.insert(0, str(TANGLEBANK_SNAKEFILE.parent / "workflow_scripts"))
 
-from tanglebank.data.published import FILES
-from tanglebank.methods import METHODS
-from tanglebank.workflow.launch import Launch
-from tanglebank.workflow.resources import requests
+# Only a module has a `__name__`. A workflow that includes this file gets it as a module too, so
+# that none of our variables and rules can take the place of one of its own.
+if not (__name__ or TANGLEBANK_SNAKEFILE.samefile(workflow.main_snakefile)):
 
-launch = Launch(TANGLEBANK_SNAKEFILE, config, workflow, rules, checkpoints)
-workload = launch.workload
+    module tanglebank_module:
+        snakefile:
+            TANGLEBANK_SNAKEFILE
+        config:
+            config
 
+    use rule * from tanglebank_module as tanglebank_*
 
-rule:
-    name:
-        # Outside a module, an importer's rules share their names with ours.
-        "all" if launch.standalone or __name__ else "tanglebank_all"
-    input:
-        launch.all_results,
+else:
+    sys.path.insert(0, str(TANGLEBANK_SNAKEFILE.parent / "workflow_scripts"))
 
+    from tanglebank.data.published import FILES
+    from tanglebank.methods import METHODS
+    from tanglebank.workflow.launch import Launch
+    from tanglebank.workflow.resources import requests
 
-include: "rules/data.smk"
-include: "rules/infer.smk"
-include: "rules/tables.smk"
-include: "rules/report.smk"
+    launch = Launch(TANGLEBANK_SNAKEFILE, config, workflow, rules, checkpoints)
+    workload = launch.workload
 
+    rule all:
+        input:
+            launch.all_results,
 
-# A workflow has one handler of each kind, so an importer keeps its own.
-if launch.standalone:
+    include: "rules/data.smk"
+    include: "rules/infer.smk"
+    include: "rules/tables.smk"
+    include: "rules/report.smk"
 
+    # Snakemake calls these only if ours is the main Snakefile.
     onstart:
         launch.start()
 

@@ -66,12 +66,13 @@ def test_the_module_runs_between_two_rules_and_then_has_nothing_to_do(folder):
     assert "Nothing to be done" in snakemake(folder)
 
 
-def test_an_included_workflow_leaves_the_users_target_and_handlers(tmp_path, finished):
-    set_up(tmp_path, 'onsuccess:\n    print("my own handler")\n' + INCLUDE)
-    printed = snakemake(tmp_path)
-    assert "my own handler" in printed
+def test_an_included_workflow_leaves_the_users_names_and_handlers(tmp_path, finished):
+    mine = 'METHODS = ["mine"]\nonsuccess:\n    print("my handler has", METHODS)\n'
+    set_up(tmp_path, mine + INCLUDE.replace("rule tidy", "rule download"))
+    assert "my handler has ['mine']" in snakemake(tmp_path)
     assert rows(tmp_path / "strong_edges.tsv") == rows(finished / "strong_edges.tsv")
-    assert ran(snakemake(tmp_path, "-n", "tanglebank_all")) == {"report_analysis", "tanglebank_all"}
+    rest = ran(snakemake(tmp_path, "--dry-run", "tanglebank_all"))
+    assert rest == {"tanglebank_report_analysis", "tanglebank_all"}
 
 
 def test_remade_data_are_fitted_again_only_if_their_values_changed(folder):

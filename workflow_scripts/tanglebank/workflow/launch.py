@@ -48,7 +48,7 @@ class Launch:
         rules: Any,
         checkpoints: Any,
     ) -> None:
-        self.standalone = snakefile.samefile(workflow.main_snakefile)
+        self._standalone = snakefile.samefile(workflow.main_snakefile)
         self._workflow, self._rules, self._checkpoints = workflow, rules, checkpoints
         self._command, self._stored_as = CommandLine.of(sys.argv), f"{next(_IMPORTS)}.npz"
         _prepare_python(snakefile.parent / "workflow_scripts")
@@ -58,9 +58,9 @@ class Launch:
             if self._command.runs_one_job and stored.exists():
                 self.workload = read_archive(stored)
             else:
-                given = self._command.as_typed(config) if self.standalone else our_part(config)
+                given = self._command.as_typed(config) if self._standalone else our_part(config)
                 defaults = snakefile.with_name("config.yaml")
-                self.workload = make_workload(given, defaults, check_data=self.standalone)
+                self.workload = make_workload(given, defaults, check_data=self._standalone)
                 self._store_workload()
         self.workload.check_when_made = self._check_when_made
         self._awaited = {value_digest(folder): folder for folder in self.workload.requests}
@@ -71,7 +71,7 @@ class Launch:
         try:
             yield
         except (InputError, OSError) as error:
-            if self.standalone:
+            if self._standalone:
                 sys.exit(f"tanglebank: {error}")
             # After a checkpoint, Snakemake would swallow the text of an exit.
             print(f"tanglebank: {error}", file=sys.stderr)
