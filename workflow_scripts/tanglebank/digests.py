@@ -19,11 +19,15 @@ def source_digest(*parts: str) -> str:
     """Digest of the given files and folders of the package, such as 'report' or 'fit.py'."""
     digest = hashlib.sha256()
     for part in parts:
-        root = PACKAGE / part
-        for path in [root] if root.is_file() else sorted(root.rglob("*")):
-            if path.is_file() and "__pycache__" not in path.parts:
-                digest.update(path.read_bytes())
+        digest.update(_source_bytes(part))
     return digest.hexdigest()[:16]
+
+
+@cache
+def _source_bytes(part: str) -> bytes:
+    root = PACKAGE / part
+    paths = [root] if root.is_file() else sorted(root.rglob("*"))
+    return b"".join(p.read_bytes() for p in paths if "__pycache__" not in p.parts and p.is_file())
 
 
 def code_digest(*roots: str) -> str:
@@ -32,45 +36,42 @@ def code_digest(*roots: str) -> str:
 
 @cache
 def code_files(*roots: str, without: tuple[str, ...] = ()) -> list[str]:
-    """Those of modules or whole packages, such as 'tanglebank.report', and all of ours that they
-    import, unless that is only through the modules in `without`."""
-    packages = [root for root in roots if _location(root).is_dir()]
-    found, pending = set(without), set(roots).union(*map(_modules_in, packages))
+    """Those of modules or whole packages, such as 'tanglebank.report', and of all of ours that
+    they import, unless that is only through the modules in `without`."""
+    found, pending = set(without), set(roots).union(*map(_modules_in, roots))
     while pending:
         found.add(module := pending.pop())
         imported = imported_modules(module).difference(found)
         pending.update(name for name in imported if not _NO_EFFECT.match(name))
-    paths = [*map(_location, packages), *map(_source_file, found.difference(without))]
-    return sorted(str(path.relative_to(PACKAGE)) for path in paths)
+    files = {_source_files()[module] for module in found.difference(without)}
+    # A package's folder also holds its templates and tables.
+    folders = (_source_files()[root].removesuffix("/__init__.py") for root in roots)
+    return sorted(files.union(folders))
 
 
 @cache
 def imported_modules(module: str) -> frozenset[str]:
     """One that imports by a name made from `__package__` may take any of its neighbours."""
-    path = _source_file(module)
-    source, found = path.read_text("utf-8"), set()
+    ours, found = _source_files(), set()
+    source = (PACKAGE / ours[module]).read_text("utf-8")
     for parent, names in _IMPORT.findall(source):
         for name in re.findall(r"[\w.]+", names):
             whole = f"{parent}.{name}" if parent else name
-            found.add(whole if _source_file(whole).is_file() else parent)
-    if "{__package__}" in source and path.parent != PACKAGE:
-        found |= _modules_in(module.rpartition(".")[0])
-    return frozenset(name for name in found if name.partition(".")[0] == PACKAGE.name)
+            found.add(whole if whole in ours else parent)
+    if "{__package__}" in source and "/" in ours[module]:
+        found.update(_modules_in(module.rpartition(".")[0]))
+    return frozenset(found.intersection(ours))
 
 
-def _modules_in(package: str) -> set[str]:
-    paths = (path.relative_to(PACKAGE.parent) for path in _location(package).rglob("*.py"))
-    return {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths}
-
-
-def _location(module: str) -> Path:
-    return PACKAGE.parent.joinpath(*module.split("."))
+def _modules_in(package: str) -> list[str]:
+    return [module for module in _source_files() if module.startswith(f"{package}.")]
 
 
 @cache
-def _source_file(module: str) -> Path:
-    path = _location(module)
-    return path / "__init__.py" if path.is_dir() else Path(f"{path}.py")
+def _source_files() -> dict[str, str]:
+    """By module, from the package's folder."""
+    paths = (path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
+    return {f"tanglebank/{p[:-3]}".removesuffix("/__init__").replace("/", "."): p for p in paths}
 
 
 def file_digest(path: str | Path) -> str:

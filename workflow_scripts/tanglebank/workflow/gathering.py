@@ -16,7 +16,7 @@ from tanglebank.evaluate.outcomes import Outcome, score_table
 from tanglebank.loading import RESULTS_FORMAT
 from tanglebank.network import Network
 from tanglebank.workflow.analysis import Analysis
-from tanglebank.workflow.investigation import Investigation, method_code
+from tanglebank.workflow.investigation import Investigation
 from tanglebank.workflow.stamps import remove_if_ours
 from tanglebank.workflow.storage import write_text
 from tanglebank.workflow.study import Study
@@ -85,7 +85,7 @@ def write_provenance(path: str, investigation: Investigation) -> None:
         "methods": methods,
         "versions": {"tanglebank": __version__, "python": platform.python_version()}
         | {name: version(name) for name in LIBRARIES},
-        "code": {name: method_code(method) for name, method in investigation.variants.items()},
+        "code": investigation.method_codes,
     }
     write_text(path, json.dumps(record, indent=2, default=str) + "\n")
 

@@ -122,7 +122,17 @@ class Investigation(ABC):
         # The subclass hands a method its data and its seed.
         calling = source_digest(inspect.getfile(type(self)), __file__)
         return {
-            name: value_digest(method.model_dump(), method_code(method), calling)
+            name: value_digest(method.model_dump(), self.method_codes[name], calling)
+            for name, method in self.variants.items()
+        }
+
+    @cached_property
+    def method_codes(self) -> dict[str, str]:
+        """For each variant, a digest of our code and of the files that a plug-in runs."""
+        return {
+            name: value_digest(
+                source_digest(*fitting_code(type(method))), sorted(map(file_digest, method.files()))
+            )
             for name, method in self.variants.items()
         }
 
@@ -130,12 +140,6 @@ class Investigation(ABC):
     def tables_key(self) -> str:
         fits = [(job.variant, self.fit_key(job)) for job in self.fit_jobs()]
         return value_digest(self.provenance(), fits, code_digest(*TABULATING))
-
-
-def method_code(method: Method) -> str:
-    """Digest of our code, and of the files that a plug-in runs."""
-    ours = source_digest(*fitting_code(type(method)))
-    return value_digest(ours, sorted(map(file_digest, method.files())))
 
 
 def fitting_code(method: type[Method]) -> list[str]:

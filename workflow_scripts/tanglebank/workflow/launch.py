@@ -61,7 +61,8 @@ class Launch:
                 given = self._command.as_typed(config) if self._standalone else our_part(config)
                 defaults = snakefile.with_name("config.yaml")
                 self.workload = make_workload(given, defaults, check_data=self._standalone)
-                self._store_workload()
+                if not self._standalone:
+                    self._store_workload()
         self.workload.check_when_made = self._check_when_made
         self._awaited = {value_digest(folder): folder for folder in self.workload.requests}
 
@@ -140,6 +141,7 @@ class Launch:
         with self._briefly():
             if not self._workflow.executor_plugin.common_settings.local_exec:
                 self._command.require_submittable(folders)
+                self._store_workload()
             for folder in folders:
                 lock(folder)
                 remove_if_ours(*(Path(folder, name) for name in PARTIAL_TABLES))

@@ -65,12 +65,12 @@ class Case:
     def key(self) -> tuple[Level, ...]:
         return tuple(self.labels.values())
 
-    @property
+    @cached_property
     def run_name(self) -> str:
         """Seeds the simulator. Cases that differ only in how a run is observed share the run."""
         return self._name(exclude=set(self.simulator.observation_settings))
 
-    @property
+    @cached_property
     def data_name(self) -> str:
         """The same in every study, subset and shard that holds the data."""
         return self._name(exclude=set())
