@@ -122,6 +122,8 @@ def test_stacked_runs_whose_times_are_as_measured(course):
     with refused("row 8", "2 runs"):
         read_series(runs)
     assert read_series(runs, replicates="traces").given_order == ("1", "2")
+    with refused("row 8", "2 runs"):
+        read_series(runs[:-2])
     assert_same(read_series(course.iloc[[0, 1, 2, 4, 5, 6, 3]]), read_series(course))
 
 

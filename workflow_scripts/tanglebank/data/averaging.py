@@ -9,6 +9,7 @@ import pandas as pd
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data.design import Design
 from tanglebank.data.headings import REMARK, ROW_NAMES, SAMPLE
+from tanglebank.data.limits import MIN_VALUES
 from tanglebank.data.numbers import word_columns
 from tanglebank.data.samples import Samples
 from tanglebank.data.series_settings import SeriesSettings
@@ -41,7 +42,7 @@ def means(values: Floats, groups: Integers) -> Floats:
 def run_numbers(samples: Samples) -> Integers | None:
     """Each row's run in its series, if runs without labels stand one below the other.
 
-    Runs repeat each other's times or, where those are as measured, are equally long and overlap.
+    Runs repeat each other's times or, where those are as measured, overlap and are no stray rows.
     """
     design = samples.design
     if (np.diff(design.time) >= 0).all():
@@ -54,8 +55,8 @@ def run_numbers(samples: Samples) -> Integers | None:
     runs = backwards.groupby(groups).cumsum().to_numpy()
     recur = group_count(groups, design.time, runs) > group_count(groups, design.time)
     spans = time.groupby([groups, runs]).agg(["size", "min", "max"])
-    alike = spans["size"].nunique() == 1 and spans["min"].max() < spans["max"].min()
-    return runs if recur or alike else None
+    whole = spans["size"].nunique() == 1 or spans["size"].min() >= MIN_VALUES
+    return runs if recur or (whole and spans["min"].max() < spans["max"].min()) else None
 
 
 def trace_labels(samples: Samples) -> Labels:
