@@ -122,6 +122,8 @@ def test_a_folder_of_format_1_is_taken_up_without_its_pickles(tmp_path, referenc
         path.write_bytes(pickle.dumps(Trap(tmp_path / "sprung")))
     own = ["boundaries.tsv", "mine.pickle", "targets/A.tsv"]
     add_own(results, *own)
+    # As if the earlier run had been asked for it.
+    add_own(results, "targets/B.tsv", "targets/.B.tsv.stamp")
     before, lasso = contents(results), tb.load(results, "lasso").edges
     config = ["--config", "data=series.tsv", "truth=truth.tsv", "methods=hbr,lasso"]
 
@@ -133,4 +135,5 @@ def test_a_folder_of_format_1_is_taken_up_without_its_pickles(tmp_path, referenc
     assert [path.name for path in results.rglob("*.pickle*")] == ["mine.pickle"]
     assert {(results / name).read_text() for name in own} == {MINE}
     pd.testing.assert_frame_equal(tb.load(results, "lasso").edges, lasso)
+    assert len(rows(results / "targets/B.tsv")) == 4
     assert tb.load(results).results["A"].cpu_seconds > 0

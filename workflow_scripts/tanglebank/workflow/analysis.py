@@ -25,7 +25,6 @@ from tanglebank.network import FEWEST_PER_TARGET, MOST_EDGES, Network
 from tanglebank.settings import Settings, split_names
 from tanglebank.workflow.investigation import FitJob, Investigation
 from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, require_memory
-from tanglebank.workflow.stamps import is_ours
 from tanglebank.workflow.variants import Named, make_variants, method_name
 
 # A job takes a second to start, which is a tenth of a costly target or many cheap ones. Jobs of
@@ -176,9 +175,10 @@ class Analysis(Investigation):
         require_known([target], set().union(*self.targets.values()), "There is no target")
         return [job for job in self.fit_jobs() if target in job.share_of(self.targets[job.variant])]
 
-    def target_tables(self) -> list[Path]:
-        """Those that earlier runs were asked for."""
-        return sorted(filter(is_ours, Path(self.folder).glob("targets/*.tsv")))
+    def target_tables(self) -> list[str]:
+        """The files in `targets/` that are named after one."""
+        paths = Path(self.folder).glob("targets/*.tsv")
+        return sorted(str(path) for path in paths if self.target_named(path.stem))
 
     def fit_needs(self, job: FitJob) -> Needs:
         return fit_needs(self.variants[job.variant], self.sizes[job.variant], job.blocks)
@@ -234,7 +234,6 @@ class Analysis(Investigation):
     def other_results(self) -> list[str]:
         names = ["convergence.tsv", "networks.npz", "provenance.json", "figures/index.tsv"]
         names += ["boundaries.tsv", "coefficients.tsv"] if self.is_survey else []
-        names += [f"targets/{p.name}" for p in self.target_tables() if self.target_named(p.stem)]
         return [f"{self.folder}/{name}" for name in names]
 
     def provenance(self) -> dict[str, Any]:

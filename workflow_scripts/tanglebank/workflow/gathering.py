@@ -27,8 +27,9 @@ PARTIAL_TABLES = ("edges.partial.tsv", "scores.partial.tsv")
 
 def remove_former_tables(analysis: Analysis) -> None:
     """Those of an earlier run that this one does not have would pass for its own."""
-    paths = [*Path(analysis.folder).glob("*.tsv"), *analysis.target_tables()]
-    remove_if_ours(*set(paths).difference(map(Path, analysis.results() + analysis.other_results())))
+    folder = Path(analysis.folder)
+    own = map(Path, [*analysis.results(), *analysis.other_results(), *analysis.target_tables()])
+    remove_if_ours(*{*folder.glob("*.tsv"), *folder.glob("targets/*.tsv")}.difference(own))
 
 
 def target_edges(analysis: Analysis, stem: str) -> pd.DataFrame:

@@ -56,9 +56,14 @@ class Workload:
         return own + (overview if self.studies else [])
 
     def all_results(self) -> list[str]:
-        """Snakemake makes a deleted file again only if it is asked for."""
-        others = (each.other_results() for each in self.investigations())
-        return list(chain(self.results(), *others))
+        """Snakemake makes a file again only if it is asked for, so this includes the tables of
+        the targets that earlier runs were asked for."""
+        paths = self.results()
+        for each in self.investigations():
+            tables = each.target_tables() if isinstance(each, Analysis) else []
+            foreign = foreign_files(each.folder, tables)
+            paths += [*each.other_results(), *(path for path in tables if path not in foreign)]
+        return paths
 
     # The values that wildcards may take.
 
