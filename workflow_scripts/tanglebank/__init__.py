@@ -7,7 +7,7 @@ from tanglebank.inference import infer
 from tanglebank.loading import load
 from tanglebank.network import Network
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "InputError",
