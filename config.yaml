@@ -328,6 +328,32 @@ studies:
         colour: method
         where: {links: 8}
 
+  series_controls:
+    description: >-
+      Do the methods find edges among independent genes whose courses look alike, and do they still
+      find the edges that are there?
+    simulator: series_control
+    factors:
+      course: [walks, rhythms, switches, seasons]
+      edges: [0, 3]
+    methods: [kinetic, hbr]
+    options: {max_iterations: 300}
+    figures:
+      false_edges:
+        kind: box
+        title: Edges found among independent genes
+        scores: [false_found]
+        by: course
+        colour: method
+        where: {edges: 0}
+      true_edges:
+        kind: box
+        title: Twins with true edges
+        scores: [true_found, auroc]
+        by: course
+        colour: method
+        where: {edges: 3}
+
   # The poster's simulations. Epsilon is how far the coefficients move between segments.
   raf:
     description: >-

@@ -1,134 +1,212 @@
-"""Accuracy, calibration and CPU time of `kinetic`, beside `hbr` with forward differences.
+"""Accuracy, false edges, convergence and CPU time of `kinetic`, beside the plain correlation |r|.
 
     OMP_NUM_THREADS=1 TANGLEBANK_DATA=FOLDER python benchmarks/kinetic.py [PART ...]
 
-The parts are clock, small, wild, simulated, example and large; the default is all. Only `simulated`
-and `example` run without the published data.
+The parts are listed at the end of this file; the default is all. Only `simulated`, `example` and
+`controls` run without the published data.
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 import tanglebank as tb
-from tanglebank.data import Series, read_edges
+from tanglebank.data import Series, read_edges, read_names
 from tanglebank.methods import method_class
 from tanglebank.simulate.clock.protocol import NETWORKS
-from tanglebank.simulate.registry import simulator_class
+from tanglebank.simulate.clock.simulator import Clock
+from tanglebank.simulate.series_controls import DESIGNS, SeriesControl
+from tanglebank.simulate.simulator import Simulator
 from tanglebank.workflow.warming import warm_up
 from timing import published_data, timed
 
-METHODS = ("kinetic", "hbr")
 # No default was chosen on simulations with these seeds.
 SEEDS = (1001, 1002)
 BANDS = (0, 0.1, 0.5, 0.9, 1)
-WILD_SHARE = 0.02
+WILD_SHARE, LOADING_SD, BATCH_SD = 0.02, 0.4, 0.25
 EXAMPLES = Path(__file__).parents[1] / "examples"
+COLUMNS = "data,AUROC,precision,|r| AUROC,|r| precision,converged,seconds,true above 0.9"
 
 Case = tuple[Series, pd.DataFrame]
+# Given a generator and the shape of the levels, what to multiply them by.
+Spoiler = Callable[[np.random.Generator, tuple[int, int]], Any]
 
 
-def published(pattern: str, inputs: Sequence[str] = (), factor: float = 1) -> list[Case]:
-    """A random WILD_SHARE of the levels are multiplied by `factor`."""
-    cases, rng = [], np.random.default_rng(0)
+def published(pattern: str, inputs: Sequence[str] = (), steady: bool = False) -> list[Case]:
+    cases = []
     for path in sorted(published_data().glob(pattern)):
-        table = pd.read_csv(path, sep="\t")
-        levels = table.columns.difference(["series", "time", "light", "knockout"])
-        table[levels] *= np.where(rng.random(table[levels].shape) < WILD_SHARE, factor, 1)
-        cases.append(
-            (tb.read_series(table, inputs=inputs), read_edges(path.with_name("truth.tsv")))
-        )
+        paths = [path, *([path.with_name("steady.tsv")] if steady else [])]
+        table = pd.concat([pd.read_csv(each, sep="\t") for each in paths], ignore_index=True)
+        truth = read_edges(path.with_name("truth.tsv"))
+        cases.append((tb.read_series(table, inputs=inputs), truth))
     return cases
 
 
-def measure(label: str, cases: list[Case], method: str, **options: object) -> pd.DataFrame:
-    """Print a row of means, and return all the edges with whether each is true."""
-    rows, edges = [], []
+def simulations(simulator: Simulator, *names: int) -> list[Case]:
+    runs = (simulator.simulate(np.random.SeedSequence([seed, *names])) for seed in SEEDS)
+    return [(run.data, run.truth) for run in runs]
+
+
+def spoilt(cases: list[Case], spoiler: Spoiler) -> list[Case]:
+    rng, changed = np.random.default_rng(0), []
+    for series, truth in cases:
+        factors = np.where(
+            series.levels.columns.isin(series.inputs), 1, spoiler(rng, series.levels.shape)
+        )
+        changed.append((replace(series, levels=series.levels * factors), truth))
+    return changed
+
+
+def fitted(cases: list[Case], **options: object) -> pd.DataFrame:
+    """All the edges, with whether each is true, its |r|, and its fit's figures."""
+    edges = []
     for case, (series, truth) in enumerate(cases):
-        network, seconds = timed(partial(tb.infer, series, method, **options))
-        curves, found = tb.auc(network.edges, truth), network.edges
-        true = set(zip(truth.regulator, truth.target, strict=True))
-        marks = [edge in true for edge in zip(found.regulator, found.target, strict=True)]
-        precision = average_precision_score(marks, found.score)
-        converged = np.mean([result.converged for result in network.results.values()])
-        rows.append((curves.auroc, curves.auprec, precision, converged, seconds))
-        edges.append(found.assign(case=case, true=marks))
-    pooled = pd.concat(edges)
-    confident = pooled.true[pooled.score > 0.9]
-    means = (f"{mean:.3f}" for mean in np.array(rows).mean(axis=0))
-    print(label, method, *means, f"{confident.sum()}/{len(confident)}", sep="\t", flush=True)
-    return pooled
+        network, seconds = timed(partial(tb.infer, series, "kinetic", threads=1, **options))
+        pairs = list(zip(network.edges.regulator, network.edges.target, strict=True))
+        levels = pd.concat([series.levels, *([series.steady.levels] if series.steady else [])])
+        correlations = levels[sorted(set().union(*pairs))].corr().abs().fillna(0)
+        edges.append(
+            network.edges.assign(
+                case=case,
+                true=pd.Index(pairs).isin(list(zip(truth.regulator, truth.target, strict=True))),
+                r=[correlations.at[pair] for pair in pairs],
+                agreed=network.convergence.converged.mean(),
+                seconds=seconds,
+            )
+        )
+    return pd.concat(edges, ignore_index=True)
 
 
-def compare(label: str, cases: list[Case]) -> pd.DataFrame:
-    """Returns the first method's edges."""
-    edges, *_ = (measure(label, cases, method) for method in METHODS)
+def measure(label: str, cases: list[Case], **options: object) -> pd.DataFrame:
+    """Print a row of means over the cases, and return their edges."""
+    edges, areas = fitted(cases, **options), (roc_auc_score, average_precision_score)
+    rows = [
+        [area(own.true, own[score]) for score in ("score", "r") for area in areas]
+        + [own.agreed.mean(), own.seconds.mean()]
+        for _, own in edges.groupby("case")
+    ]
+    confident = edges.true[edges.score > 0.9]
+    means = (f"{mean:.3f}" for mean in np.mean(rows, axis=0))
+    print(label, *means, f"{confident.sum()}/{len(confident)}", sep="\t", flush=True)
     return edges
 
 
+def clocks(run: int) -> list[Case]:
+    return published(f"clock/*/mrna_{run}.tsv", ["P"])
+
+
+def loading(rng: np.random.Generator, shape: tuple[int, int]) -> Any:
+    return rng.lognormal(0, LOADING_SD, (shape[0], 1))
+
+
 def clock() -> None:
-    for run in (1, 2):
-        cases = published(f"clock/*/mrna_{run}.tsv", ["P"])
-        first = compare(f"clock, run {run}", cases)
-    measure("clock, run 2, light=False", cases, "kinetic", light=False)
-    second = measure("clock, run 2, seed=2", cases, "kinetic", seed=2)
-    both = first.merge(second, on=["case", "regulator", "target"])
-    gaps = (both.score_x - both.score_y).abs().groupby(both.converged_x & both.converged_y)
-    print("Differences between the seeds, by whether both converged:")
-    print(gaps.describe(percentiles=[0.95]).round(3))
+    measure("clock, run 1", clocks(1))
+    measure("clock, run 2", clocks(2))
 
 
-def small() -> None:
-    for name in ("dream4/size10_1", "dream4/size10_2", "irma"):
-        compare(name, published(f"{name}/series.tsv"))
+def spoilt_clock() -> None:
+    def wild(rng: np.random.Generator, shape: tuple[int, int]) -> Any:
+        return np.where(rng.random(shape) < WILD_SHARE, 10, 1)
+
+    measure("clock, run 2, loaded", spoilt(clocks(2), loading))
+    measure("clock, run 2, some × 10", spoilt(clocks(2), wild))
 
 
-def wild() -> None:
-    for factor in (10, 0):
-        compare(f"clock, run 2, some × {factor}", published("clock/*/mrna_2.tsv", ["P"], factor))
-        compare(
-            f"dream4/size10, some × {factor}", published("dream4/size10_*/series.tsv", (), factor)
-        )
+def simulated() -> None:
+    cases = [
+        simulations(Clock(network=network, rates="forward"), index)[0]
+        for index, network in enumerate(NETWORKS)
+    ]
+    edges = measure("simulated clock", cases)
+    bands = edges.groupby(pd.cut(edges.score, BANDS, include_lowest=True), observed=True)
+    print(bands.agg(edges=("true", "size"), score=("score", "mean"), true=("true", "mean")))
 
 
 def example() -> None:
     series = tb.read_series(EXAMPLES / "clock_ct.csv", scale="ct", inputs=["light"])
-    compare("clock_ct.csv", [(series, read_edges(EXAMPLES / "clock_known.csv"))])
+    measure("clock_ct.csv", [(series, read_edges(EXAMPLES / "clock_known.csv"))])
 
 
-def large() -> None:
-    for name in ("dream4/size100_2", "dream4/size100_1"):
-        compare(name, published(f"{name}/series.tsv"))
+def dream(size: int, steady: bool) -> None:
+    for number, case in enumerate(published(f"dream4/size{size}_*/series.tsv", (), steady), 1):
+        measure(f"DREAM4 size {size}, network {number}{', steady states' * steady}", [case])
 
 
-def simulated() -> None:
-    cases = []
-    for index, network in enumerate(NETWORKS):
-        simulator = simulator_class("clock").parse(
-            {"network": network, "rates": "forward"}, "clock"
+def small() -> None:
+    dream(10, False)
+    dream(10, True)
+    for name in ("sos", "irma_replicates", "hpn_insilico"):
+        measure(name, published(f"genes/{name}/series.tsv"))
+
+
+def fifty() -> None:
+    measure("DREAM3 size 50", published("genes/dream3_50_ecoli1/series.tsv"))
+
+
+def bacteria() -> None:
+    for name in ("bsubtilis", "ecoli"):
+        folder = published_data() / "genes" / name
+        series = tb.read_series(folder / "series.tsv.gz").without_steady_states()
+        cut = {role: read_names(folder / f"cut_{role}.txt") for role in ("regulators", "targets")}
+        measure(name, [(series, read_edges(folder / "truth.tsv"))], **cut)
+
+
+def controls() -> None:
+    """Counts of false edges in each control, and of true ones in its twin."""
+
+    def batch(rng: np.random.Generator, shape: tuple[int, int]) -> Any:
+        return np.exp(np.outer(rng.normal(0, BATCH_SD, shape[0]), rng.standard_normal(shape[1])))
+
+    def cases(name: str, **settings: Any) -> list[Case]:
+        course = "walks" if name in ("loading", "batches") else name
+        made = simulations(
+            SeriesControl(course=course, loading=LOADING_SD * (name == "loading"), **settings)
         )
-        for seed in SEEDS:
-            simulation = simulator.simulate(np.random.SeedSequence([seed, index]))
-            assert isinstance(simulation.data, Series)
-            cases.append((simulation.data, simulation.truth))
-    edges = compare("simulated clock", cases)
-    bands = edges.groupby(pd.cut(edges.score, BANDS, include_lowest=True), observed=True)
-    print(
-        bands.agg(edges=("true", "size"), score=("score", "mean"), true=("true", "mean")).round(3)
+        return spoilt(made, batch) if name == "batches" else made
+
+    print("control\tpairs\tat 0.5\tat 0.9\ttwin's true at 0.5\ttwin's false at 0.5\ttwin's AUROC")
+    for name in (*DESIGNS, "loading", "batches"):
+        null = fitted(cases(name, edges=0) + cases(name, edges=0, deviation=0)).score
+        twin = fitted(cases(name))
+        found = (twin.score >= 0.5).groupby(twin.true).agg(["sum", "size"])
+        shares = (f"{found['sum'][true]}/{found['size'][true]}" for true in (True, False))
+        counts = (len(null), (null >= 0.5).sum(), (null >= 0.9).sum())
+        print(name, *counts, *shares, f"{roc_auc_score(twin.true, twin.score):.2f}", sep="\t")
+
+
+def plankton() -> None:
+    for path in sorted(published_data().glob("controls/plankton*.csv")):
+        edges = tb.infer(tb.read_series(path, inputs=["Temp"]), "kinetic").edges
+        found = edges.query("regulator != 'Temp' and score >= 0.5")
+        print(path.name, f"{len(found)} edges between taxa", sep="\t", flush=True)
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    part.__name__: part
+    for part in (
+        clock,
+        spoilt_clock,
+        simulated,
+        example,
+        small,
+        fifty,
+        bacteria,
+        controls,
+        plankton,
     )
-
-
-PARTS = {part.__name__: part for part in (clock, small, wild, simulated, example, large)}
+} | {"large": partial(dream, 100, False), "large_steady": partial(dream, 100, True)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):
         sys.exit(__doc__)
-    warm_up(method_class(name)() for name in METHODS)
-    print("data\tmethod\tAUROC\tAUPREC\taverage precision\tconverged\tseconds\ttrue above 0.9")
+    warm_up([method_class("kinetic")()])
+    print(*COLUMNS.split(","), sep="\t")
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()

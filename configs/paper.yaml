@@ -113,6 +113,11 @@ studies:
     options: {}
     split: control
 
+  series_controls:
+    replicates: 10
+    options: {}
+    split: course
+
   # The levels and replicates of the RAF studies are ours†.
   raf:
     factors:

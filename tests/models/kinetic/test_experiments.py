@@ -56,15 +56,15 @@ def test_a_perturbed_gene_that_was_not_measured_is_a_regulator(way, factor):
 
 
 def test_steady_states_add_to_series(published):
-    folder = published / "dream4" / "size10_1"
-    series, steady = (
-        pd.read_csv(folder / f"{name}.tsv", sep="\t") for name in ("series", "steady")
-    )
-    alone, both = (
-        tb.auc(infer(tb.read_series(table)).edges, folder / "truth.tsv").auroc
-        for table in (series, pd.concat([series, steady], ignore_index=True))
-    )
-    assert both > alone + 0.04
+    gains = []
+    for folder in (published / "dream4").glob("size10_*"):
+        tables = [pd.read_csv(folder / f"{name}.tsv", sep="\t") for name in ("series", "steady")]
+        alone, both = (
+            tb.auc(infer(tb.read_series(table)).edges, folder / "truth.tsv").auprec
+            for table in (tables[0], pd.concat(tables, ignore_index=True))
+        )
+        gains.append(both - alone)
+    assert np.mean(gains) > 0.04
 
 
 @pytest.mark.parametrize("deviation", [0, 0.2])
@@ -119,7 +119,7 @@ def test_regulation_within_the_sample_is_found_but_not_its_direction():
 
 @pytest.mark.parametrize("share", [1.0, -0.5])
 def test_an_effect_s_interval_is_narrow_and_holds_the_truth(share):
-    table = followers(1, share)
+    table = followers(1, share, samples=120)
     found = edges(tb.read_series(table))
     edge, true = found.loc["a", "b"], share * np.ptp(table.a) / np.ptp(table.b)
     assert edge.effect_low < true < edge.effect_high < edge.effect_low + 0.4

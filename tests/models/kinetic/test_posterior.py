@@ -48,6 +48,13 @@ QUESTION = Question(
 )
 
 
+@pytest.fixture(scope="module", autouse=True)
+def affinity_for_few_candidates():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(priors, "FEWEST_FOR_AFFINITY", 0)
+        yield
+
+
 @pytest.fixture(scope="module")
 def series():
     table = pd.read_csv(StringIO(TABLE))
@@ -182,7 +189,7 @@ def test_causes_and_gates_are_weighed_by_their_dense_likelihoods(model, targets)
     rng, work, target = np.random.default_rng(4), make_work(model), targets[1]
     found, gate = np.zeros((1 + state.ALL_TERMS, gates.RESPONSES)), model.sources.gates[2, 3]
     for fields in zip(*some_states(model, target, 12, rng), strict=True):
-        one, chances = state.State(*fields), np.ones((len(target.causes), LANES))
+        one, chances = state.State(*fields), np.full((len(target.causes), LANES), 1 / LANES)
         one.slots[0, state.SOURCE], one.sizes[:] = state.EMPTY, rng.integers(3, 8, len(one.sizes))
         evaluate(model, copies(one, 2), 1, np.full(LANES, 2.0), POWER, work)
         weigh_causes_and_gates(model, target, one, gate, work, chances, found, rng)

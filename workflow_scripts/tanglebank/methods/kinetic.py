@@ -25,7 +25,7 @@ from tanglebank.problems.problem import standardised
 # The default cap on iterations grows with the regulators, among which the chains must move. It is
 # cut to what fits into about USUAL_SECONDS, but not below the fewest.
 BASE_ITERATIONS, ITERATIONS_PER_REGULATOR, FEWEST_ITERATIONS = 2600, 300, 1000
-USUAL_SECONDS, MAX_SECONDS = 105, 3600
+USUAL_SECONDS, MAX_SECONDS = 90, 3600
 MAX_TABLE_BYTES = 500_000_000
 # At one measurement, a regulator's gates and a target's causes; for one pair, a chain's tallies.
 GATE_BYTES, CAUSE_BYTES, CHAIN_BYTES = 704, 320, 300

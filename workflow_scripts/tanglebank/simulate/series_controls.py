@@ -22,13 +22,6 @@ YEAR, DEVIATION_LIFETIME = 12, 2.0
 class SeriesControl(Simulator):
     """Each variable's log level follows a course of its own, with a deviation in each series.
 
-    | `course` | Is |
-    |---|---|
-    | `walks` | A random walk, new in each series |
-    | `rhythms` | A sine wave with a period of 8 to 16 samples, the same in each series |
-    | `switches` | A rise or a fall at some time, the same in each series |
-    | `seasons` | A bloom at the same time of each year, in one long series |
-
     The last `edges` variables have no course. Each is made at a rate that one of the first sets,
     and decays. With `edges=0`, every edge that a method finds is false.
     """

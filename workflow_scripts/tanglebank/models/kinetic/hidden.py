@@ -20,6 +20,8 @@ from tanglebank.models.kinetic.state import ALL_TERMS, State, Target
 from tanglebank.models.kinetic.steps import Steps
 from tanglebank.models.kinetic.work import KEPT, PRECISION, Columns, Work
 
+# A group's size is redrawn more often if more targets have it, as that costs time even if none has.
+LEAST_RATE, RATE_PER_SHARE = 0.15, 2.0
 CAUSE_PRECISIONS = np.array(CAUSE_SIZES) ** -2
 assert len(CAUSE_SIZES) == LANES
 
@@ -42,6 +44,9 @@ def move_causes(
     for group, size in enumerate(state.sizes):
         if size and group != chosen:
             hidden.groups[last], last = group, last + 1
+    redrawn = rng.random() < LEAST_RATE + RATE_PER_SHARE * (1 - shares[chosen, 0])
+    if not (redrawn or last or state.sizes[chosen]):
+        return
     hidden.groups[last], count, products = chosen, (last + 1) * LANES, packed(hidden.products)
     for place in range(last + 1):
         rows = columns.causes[place * LANES : (place + 1) * LANES]
@@ -52,7 +57,8 @@ def move_causes(
     log_determinant = _eliminate(state, work, count, power)
     evidence = log_evidence(packed(work.matrix), math.exp(state.parameters[AMPLITUDE]), power)
     packed(work.weights)[0] = evidence - 0.5 * log_determinant + log(packed(shares)[chosen, 0])
-    state.sizes[chosen] = lane = draw_by_logs(work.weights[:LANES], rng)
+    lane = draw_by_logs(work.weights[:LANES], rng) if redrawn else state.sizes[chosen]
+    state.sizes[chosen] = lane
 
     columns.acting[0] = count = count if lane else count - LANES
     for cause in range(count):

@@ -15,7 +15,7 @@ from tanglebank.models.kinetic.steps import FOLLOWING, Layout
 # Fewer cannot tell a factor from regulation. More add little.
 FEWEST_VARIABLES, MOST_VARIABLES = 5, 30
 # This share of a variable's mean is added before taking logs, as low levels are mostly noise.
-FLOOR = 0.04
+FLOOR = 0.1
 # There is a factor if all but this share of the pairs of variables tend to jump together, if they
 # do so by this many standard errors on average, and if its log has at least this s.d.
 DISSENT, STANDARD_ERRORS, LEAST_SD = 0.15, 5.0, 0.05

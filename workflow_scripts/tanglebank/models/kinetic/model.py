@@ -108,10 +108,11 @@ class ModelMaker:
         fitted = set(question.targets)
         elsewhere = Counter(name for name, other in question.believed_edges if other not in fitted)
         counts = [*(elsewhere[name] for name in question.regulators), 0]
+        free = np.isnan(question.priors).sum(axis=1)
         return priors.Priors(
-            occupancies=priors.occupancies(np.isnan(question.priors).sum(axis=1), self._fan_in),
+            occupancies=priors.occupancies(free, self._fan_in),
             popularity=priors.POPULARITY_SHAPE + np.array(counts),
-            affinities=np.array(priors.AFFINITIES),
+            affinities=np.array(priors.AFFINITIES) * (free.mean() >= priors.FEWEST_FOR_AFFINITY),
             parameters=np.array(list(priors.PARAMETERS.values())),
             relevant=np.flatnonzero(list(matters.values())),
         )

@@ -23,6 +23,8 @@ POPULARITY_SHAPE = 3.0
 MEAN_TRUST = 20.0
 # The third is exp(affinity · `likeness`). All targets share the affinity, which is any of these.
 AFFINITIES = (0.0,) * 7 + (3.0,)
+# With fewer candidates it is 0: the likelihood can tell them apart, but the edges cannot settle it.
+FEWEST_FOR_AFFINITY = 15
 # The light has slots of its own, each filled with this probability.
 LIGHT_SLOTS, LIGHT_OCCUPANCY = 2, 0.4
 
@@ -61,7 +63,7 @@ PARAMETERS = {
     LEVEL_DRIFT: (-2.5, 1.5),  # what joins that at level 1
     EARLY_DRIFT: (0.0, 1.0),  # the share by which its variance is larger at a series' start
     STEADY_DRIFT: (0.5, 1.5),  # the factor by which it is larger in a steady state
-    WANDERING: (-2.5, 1.2),  # the s.d. of what unmeasured regulators add to production
+    WANDERING: (-3.0, 1.2),  # the s.d. of what unmeasured regulators add to production
     MEMORY: (1.0, 0.8),  # how long that lasts
     ERROR: (-3.5, 1.5),  # its s.d. at level 0
     LEVEL_ERROR: (-3.0, 1.5),  # what joins that, as a share of the level

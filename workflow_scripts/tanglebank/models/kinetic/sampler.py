@@ -28,7 +28,7 @@ LEARNING = 0.3
 NO_POWER = 1e-12
 # Where regulators add more to a target's log evidence than this, both in all and per observation,
 # its power falls in proportion, down to the least.
-FULL_POWER_GAIN, FULL_POWER_GAIN_EACH, LEAST_POWER = 15.0, 0.1, 0.4
+FULL_POWER_GAIN, FULL_POWER_GAIN_EACH, LEAST_POWER = 12.0, 0.1, 0.4
 
 
 class Chain(NamedTuple):
