@@ -25,8 +25,9 @@ rule download:
     conda:
         "../envs/tanglebank.yaml"
     params:
-        # Snakemake does not track a Path, and the same bytes from elsewhere need no rerun.
-        source=workload.published_dir,
+        # The same bytes from elsewhere need no rerun, and Snakemake does not track a parameter
+        # whose function takes `output`.
+        source=lambda wildcards, output: workload.published_dir,
         key=lambda wildcards: FILES[wildcards.name].sha256,
     script:
         "../workflow_scripts/download.py"
