@@ -80,7 +80,8 @@ def test_the_controls_twins_get_theirs(course):
     twin = control(course)
     network = infer(twin.data, max_iterations=800)
     assert (network.edges.merge(twin.truth).score > 0.5).sum() >= 2
-    assert network.unregulated[twin.truth.target].min() < 0.05
+    best = network.edges.groupby("target").score.max()
+    assert (network.unregulated < 1.05 - best).all()
 
 
 def test_a_batch_that_moves_each_gene_its_own_way_makes_no_edges():

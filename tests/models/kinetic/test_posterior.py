@@ -239,8 +239,10 @@ def test_scores_and_effects_are_those_of_the_posterior(series, posterior):
         zip(network.results.values(), QUESTION.candidates, strict=True)
     ):
         np.testing.assert_allclose(result.fit.scores, features[index, :4][own], atol=0.02)
-        expected = effects[index, own] / features[index, :4][own]
-        np.testing.assert_allclose(result.fit.effects, expected, atol=0.06)
+        # Counting 0 where the edge is absent, as few draws hold an improbable one.
+        overall = result.fit.effects * result.fit.scores
+        np.testing.assert_allclose(overall, effects[index, own], atol=0.01)
+    assert np.abs(effects).max() > 0.05, "no effects at all would pass"
     prior = infer(series, fan_in=FAN_IN, power=0).edges.score
     assert (network.edges.score - prior).abs().max() > 0.05, "the prior alone would pass"
 

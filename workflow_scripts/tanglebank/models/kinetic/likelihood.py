@@ -24,8 +24,9 @@ from tanglebank.models.kinetic.priors import BASAL_SD, COEFFICIENT_SPREAD, TERMS
 BASAL, LEVELS, SHIFTED = range(TERMS, TERMS + 3)
 COLUMNS = TERMS + 2
 assert TERMS == 3, "kernels write out the terms, to keep them in registers"
-# Keeps a course without any noise from driving the variances to 0.
-LEAST_VARIANCE = 1e-6
+# No measurement is good to more than 1% of the range. Else ties at a limit of detection would count
+# as exact, and no regulator could be tried without spoiling them.
+LEAST_VARIANCE = 1e-4
 
 # The variance of x, its covariance with u, and the variance of u.
 Covariance = tuple[Number, Number, Number]
