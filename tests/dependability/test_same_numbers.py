@@ -1,5 +1,11 @@
 """Results do not depend on cores, on the size of jobs, or on what else runs."""
 
+import os
+import subprocess
+import sys
+
+import pytest
+
 from dependability.running import (
     grid_study,
     rows,
@@ -8,6 +14,7 @@ from dependability.running import (
     write_config,
     write_series,
 )
+from examples import survey_table
 
 SAMPLED = ["data=genes.csv", "methods=hbr,lasso,nhdbn", "sampler=mcmc", "max_iterations=100"]
 
@@ -47,3 +54,18 @@ def test_a_study_is_the_same_in_shards_and_in_parts(tmp_path):
     (part,) = whole.glob("subsets/*/scores.tsv")
     assert rows(part) == [scores[6]]
     assert rows(whole / "scores.tsv") == scores
+
+
+@pytest.mark.deployment
+def test_the_run_that_compiles_rounds_as_those_that_load_the_cache(tmp_path):
+    survey_table().to_csv(tmp_path / "plots.csv", index=False)
+    code = (
+        "import tanglebank as tb; "
+        "print(tb.infer(tb.read_survey('plots.csv'), max_iterations=200).edges.to_csv())"
+    )
+    environment = os.environ | {"TANGLEBANK_CACHE": str(tmp_path / "kernels")}
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
+        for _ in range(2)
+    )
+    assert first == second

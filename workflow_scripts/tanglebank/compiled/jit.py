@@ -17,6 +17,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
@@ -27,6 +29,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything in fastmath but the promise that no value is infinite or NaN: -inf is a log weight.
 _FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
+_OUR_SYMBOLS = "_ZN10tanglebank"
 
 
 @cache
@@ -38,6 +41,30 @@ def _cache_folder(subpackage: str) -> Path | None:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None
+
+
+class _SelfContainedLibrary(JITCodeLibrary):
+    """A kernel's machine code, which calls only its own copies of its callees.
+
+    numba links a weak copy of each callee into its caller, and optimises that copy again, which may
+    reorder its sums. Whichever copy a process met first would then serve all callers, so a run that
+    compiled would round differently from one that loaded the cache.
+    """
+
+    def _finalize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr" and function.name.startswith(_OUR_SYMBOLS):
+                function.linkage = "internal"
+        super()._finalize_final_module()
+
+
+class _EntryCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _SelfContainedLibrary(
+            self.state.targetctx.codegen(), function.__name__
+        )
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 def _compile(function: Function, **options: Any) -> Function:
@@ -74,7 +101,7 @@ def _compile_in_turn(dispatcher: Any, lock: Path, signature: Any) -> Any:
 
 def kernel(function: Function) -> Function:
     """Compile lazily. The function may allocate arrays."""
-    return _compile(function)
+    return _compile(function, pipeline_class=_EntryCompiler)
 
 
 def hot(function: Function) -> Function:
@@ -82,7 +109,7 @@ def hot(function: Function) -> Function:
 
     The function cannot allocate or return an array.
     """
-    return _compile(function, _nrt=False)
+    return _compile(function, _nrt=False, pipeline_class=_EntryCompiler)
 
 
 def inner(function: Function) -> Function:
