@@ -1,66 +1,153 @@
-"""CPU time, convergence and accuracy of `field` on published and on large surveys.
+"""Accuracy, false links, convergence and CPU time of `field`, at its defaults and on one core.
 
-    OMP_NUM_THREADS=1 TANGLEBANK_DATA=FOLDER python benchmarks/field.py [PART ...]
+    TANGLEBANK_DATA=FOLDER python benchmarks/field.py [PART ...]
 
-The parts are published and scaling; the default is both. Only `published` reads the published data.
+The parts are controls, families, real, regions, webs and scaling; the default is all. `families`,
+`real` and `regions` read the published data.
 """
 
 import sys
+from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 import tanglebank as tb
-from large_surveys import large_surveys
 from tanglebank.data import Survey
 from tanglebank.methods.field import Field
+from tanglebank.simulate.food_web.simulator import FoodWeb
+from tanglebank.simulate.piecewise import SynthBramp
+from tanglebank.simulate.simulator import Simulation, Simulator
+from tanglebank.simulate.survey_controls import Control, SurveyControl
 from tanglebank.workflow.warming import warm_up
 from timing import peak_mb, published_data, timed
 
-WRONG_SHARE = 0.02
+FAMILIES = ["glv", "glv_counts", "mcom", "mcom_hidden", "harris_no_env", "harris_env"]
+EXAMPLES = Path(__file__).parents[1] / "examples"
+# No default was chosen on the simulations that come of this.
+SEED = 2028
+
+Case = tuple[Survey, Path | pd.DataFrame | None]
 
 
-def published() -> None:
+def controls() -> None:
+    for control in get_args(Control):
+        for links, replicates in ((0, 4), (8, 2)):
+            simulator = SurveyControl(control=control, links=links)
+            report(f"{control}, {links} links", simulated(simulator, replicates))
+
+
+def families() -> None:
+    for family, replicate in product(FAMILIES, (1, 2)):
+        report(f"{family}_{replicate}", [published(f"surveys/{family}_{replicate}")])
+    report("food_web", [published("food_web")])
+
+
+def real() -> None:
     folder = published_data()
-    web, truth = tb.read_survey(folder / "food_web/survey.tsv"), folder / "food_web/truth.tsv"
-    report("food_web", web, truth)
-    wrong = np.random.default_rng(1).random(web.levels.shape) < WRONG_SHARE
-    for factor in (100, 0):
-        table = pd.concat([web.sites, web.levels.mask(wrong, factor * web.levels)], axis=1)
-        report(
-            f"food_web, {WRONG_SHARE:.0%} of values times {factor}", tb.read_survey(table), truth
-        )
-    grid = tb.read_survey(folder / "synthetic_grid/survey.tsv")
-    report("synthetic_grid", grid, folder / "synthetic_grid/truth.tsv", autocorrelation=False)
+    for name in ("france", "tatoosh"):
+        report(name, [published(f"surveys/{name}")])
+    for name in ("birds_null", "birds"):
+        birds = tb.read_survey(folder / f"controls/{name}.csv", environment=["elev", "forest"])
+        report(name, [(birds, None)])
+    parts = ("species", "coordinates", "environment")
+    table = pd.concat(
+        [pd.read_csv(folder / f"as_saved/mite/{part}.csv", index_col=0) for part in parts], axis=1
+    )
+    table = table.drop(columns=["Substrate", "Shrub", "Topo"])
+    report("mites", [(tb.read_survey(table, environment=["SubsDens", "WatrCont"]), None)])
     table = pd.read_csv(folder / "hebrides/cover.tsv", sep="\t")
-    report("hebrides", tb.read_survey(table, environment=list(table)[2:14]))
+    report("hebrides", [(tb.read_survey(table, environment=list(table)[2:14]), None)])
+
+
+def regions() -> None:
+    meadow = tb.read_survey(
+        EXAMPLES / "meadow_counts.csv",
+        sites=EXAMPLES / "meadow_quadrats.csv",
+        environment=["Moisture"],
+        transform="log1p",
+    )
+    sets: dict[str, list[Case]] = {
+        "meadow": [(meadow, EXAMPLES / "meadow_known.csv")],
+        "synthetic_grid": [published("synthetic_grid")],
+        "synth_bramp": simulated(SynthBramp(), 8),
+    }
+    for (label, cases), method in product(sets.items(), ("field", "bramp")):
+        report(f"{label}, {method}", cases, method)
+
+
+def webs() -> None:
+    for predation in ("strong", "weak"):
+        simulators = [FoodWeb(predation=predation, beta=beta) for beta in (-2, -4, -6, -8)]
+        report(predation, [case for each in simulators for case in simulated(each, 6)])
 
 
 def scaling() -> None:
-    tables, truth = large_surveys()
-    for label, table in tables.items():
-        report(label, tb.read_survey(table), truth)
+    for species, size in ((20, 25), (200, 71)):
+        simulator = SurveyControl(
+            control="rough_gradient", species=species, size=size, links=species // 2
+        )
+        report(f"{species} species at {size**2:,} sites", simulated(simulator, 1))
     print(f"peak memory: {peak_mb():.0f} MB")
 
 
-def report(
-    label: str, survey: Survey, truth: Path | pd.DataFrame | None = None, **options: object
-) -> None:
-    network, seconds = timed(lambda: tb.infer(survey, "field", **options))
-    checks = network.convergence
-    line = f"{label}: {seconds:.1f} s, {checks.converged.sum()} of {len(checks)} targets converged"
-    line += f", largest standard error {checks.error.max():.2f}"
-    if truth is not None:
-        line += f", undirected AUROC {tb.auc(network.edges, truth, directed=False).auroc:.3f}"
-    print(line, flush=True)
+def published(name: str) -> Case:
+    folder = published_data() / name
+    table = pd.read_csv(folder / "survey.tsv", sep="\t")
+    environment = [column for column in table if column.startswith("env")]
+    return tb.read_survey(table, environment=environment), folder / "truth.tsv"
 
 
-PARTS = {"published": published, "scaling": scaling}
+def simulated(simulator: Simulator, replicates: int) -> list[Case]:
+    def case(simulation: Simulation) -> Case:
+        assert isinstance(simulation.data, Survey)
+        return simulation.data, simulation.truth
+
+    seeds = np.random.SeedSequence([SEED, *simulator.model_dump_json().encode()])
+    return [case(simulator.simulate(seed)) for seed in seeds.spawn(replicates)]
+
+
+def report(label: str, cases: Iterable[Case], method: str = "field") -> None:
+    """The counts are sums over the cases, and the rest are means."""
+    results = pd.DataFrame([measure(*case, method) for case in cases])
+    counts, means = results.sum(), results.mean()
+    line = f"{label}: AUROC {means.auroc:.3f}"
+    for kind in ("true", "other"):
+        line += f"; {counts[kind, 0.5]:.0f} and {counts[kind, 0.9]:.0f}"
+        line += f" of {counts[kind, 0]:.0f} {kind} pairs reach 0.5 and 0.9"
+    line += f"; {means.converged:.0%} converged; largest error {means.error:.3f}"
+    print(f"{line}; {means.seconds:.1f} s", flush=True)
+
+
+def measure(survey: Survey, truth: Path | pd.DataFrame | None, method: str) -> dict[object, float]:
+    network, seconds = timed(lambda: tb.infer(survey, method, threads=1))
+    edges = network.edges
+    known = pd.read_csv(truth, sep=None, engine="python") if isinstance(truth, Path) else truth
+    links = set() if known is None else set(map(frozenset, known.to_numpy()[:, :2]))
+    pairs = edges.score.groupby(edges[["regulator", "target"]].apply(frozenset, axis=1), sort=False)
+    scores = pairs.max()
+    is_true = scores.index.isin(links)
+    counts: dict[object, float] = {
+        (kind, least): (scores[chosen] >= least).sum()
+        for kind, chosen in (("true", is_true), ("other", ~is_true))
+        for least in (0, 0.5, 0.9)
+    }
+    return counts | {
+        "auroc": tb.auc(edges, known, directed=False).auroc if links else np.nan,
+        "converged": network.convergence.converged.mean(),
+        "error": network.convergence.error.max(),
+        "seconds": seconds,
+    }
+
+
+PARTS = {part.__name__: part for part in (controls, families, real, regions, webs, scaling)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):
         sys.exit(__doc__)
     warm_up([Field()])
-    for part in sys.argv[1:] or PARTS:
-        PARTS[part]()
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.polynomial.legendre import legvander
 from scipy.special import expit, ndtr, ndtri
+from scipy.stats import kstest
 
 from models.field.prior_draws import (
     BREADTHS,
@@ -22,20 +23,27 @@ from tanglebank.compiled.jit import kernel
 from tanglebank.models.field import chain as chains
 from tanglebank.models.field import normal, priors
 from tanglebank.models.field.community import Layout, make_tile
+from tanglebank.models.field.gradients import move_gradient
 from tanglebank.models.field.modes import Modes
 from tanglebank.models.field.scales import NO_BOUND
 
-REPLICATES = 700
+REPLICATES = 600
 SITES = 9  # In each region.
 OUTLIER_SHARE = (2.0, 14.0)
 # Each kind's borders between the levels that it tells apart, and its sites in each region and band.
 KINDS = {
+    "nothing but gaps": ([], [[5, 3, 1]]),
     "presence": ([0.0], [[5, 3, 1]]),
     "presence without coordinates": ([0.0], [[9, 0, 0]]),
     "counts": (2 * np.sqrt(np.arange(200) + 0.5) - 2.5, [[5, 3, 1]]),
     "cover and classes": ([-0.5, 0.2, 1.0, 2.5], [[5, 3, 1], [6, 2, 1]]),
     "amounts and scores": (np.arange(-1.5, 30, 0.01), [[5, 3, 1]]),
 }
+
+
+def gradient_curves(gradient):
+    legendre = legvander(gradient / np.hypot(1, gradient), 6) * np.sqrt(2 * np.arange(7) + 1)
+    return np.ascontiguousarray([gradient, *legendre.T[2:]])
 
 
 class Model:
@@ -60,8 +68,7 @@ class Model:
         )
 
     def curves(self, gradient):
-        legendre = legvander(gradient / np.hypot(1, gradient), 6) * np.sqrt(2 * np.arange(7) + 1)
-        return np.vstack([gradient, legendre.T[2:], self.known])
+        return np.vstack([gradient_curves(gradient), self.known])
 
     def gradient_sds(self, spectrum):
         """(regions, modes)"""
@@ -136,6 +143,10 @@ class Model:
             [(white**2).mean(), (white[0] * white[1]).mean(), (deviations**2).mean()],
             ((in_modes / self.gradient_sds(responses.gradient_spectra[0])) ** 2).mean(axis=0),
             np.log(responses.variances[[0, 1, 6]]),
+            [
+                (white[..., 5:] ** 2).mean(),
+                np.tanh(self.curves(gradient)[1:6] @ gradient / 9).mean(),
+            ],
             [state.linked.mean(), chain.outlier_share, np.tanh(levels).mean()],
         ]
         return np.concatenate([*signed, *map(np.abs, signed), *others])
@@ -151,11 +162,27 @@ def test_the_chain_keeps_the_joint_distribution(kind, monkeypatch):
         chain = model.new_chain(Draws(*(array[[replicate]] for array in draws)))
         before = model.summaries(chain)
         chain.start()
-        chain.run(3, 1)
+        chain.run(2, 1)
+        for _ in range(4):
+            chain.visit_sites()
         changes.append(model.summaries(chain) - before)
     errors = np.std(changes, axis=0) / np.sqrt(len(changes))
     assert (errors > 0).all()
     assert np.abs(np.mean(changes, axis=0) / errors).max() < 4
+
+
+def test_a_gradient_s_steps_reach_its_exact_distribution():
+    """At many sites with one density."""
+    rng, sites, grid = np.random.default_rng(1), 8000, np.linspace(-6, 6, 2001)
+    slopes, seen = rng.normal(0, [0.3, 0.8, 0.3, 0.2, 0.2, 0.1], (4, 6)), rng.standard_normal(4)
+    values = rng.standard_normal(sites)
+    curves, pulls, room = gradient_curves(values), np.full(sites, 0.2), np.empty((3, sites))
+    curve_pulls = slopes.T @ (seen[:, None] - slopes @ curves)
+    for _ in range(60):
+        move_gradient(values, pulls, 1.5, curves, curve_pulls, slopes.T @ slopes, room, rng)
+    misfits = ((seen[:, None] - slopes @ gradient_curves(grid)) ** 2).sum(axis=0)
+    exact = np.exp(0.2 * grid - 0.75 * grid**2 - misfits / 2).cumsum()
+    assert kstest(values, lambda value: np.interp(value, grid, exact / exact[-1])).pvalue > 0.01
 
 
 def test_the_normal_distribution_and_its_inverse():

@@ -20,7 +20,7 @@ from tanglebank.problems import Question
 MAX_SPECIES = 200
 MAX_SITES = 100_000
 # Sites times the square of the species, which sets both the memory and the time of a sweep.
-MAX_SIZE = 200_000_000
+MAX_SIZE = 250_000_000
 # Of the environment columns and the groups together.
 MAX_KNOWN = 394
 # Beyond those and the mean.

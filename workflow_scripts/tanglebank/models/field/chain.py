@@ -66,7 +66,7 @@ class Chain:
         self.start()
         for step in range(2 * SETTLING_STEPS):
             if step >= SETTLING_STEPS:
-                self._visit_sites()
+                self.visit_sites()
             tune_steps(self.community, self.state)
             self._advance(tally, 0)
             self._advance(tally, 0)
@@ -84,7 +84,7 @@ class Chain:
         tally = make_tally(self.state)
         self._sweeps += -self._sweeps % SWEEPS_PER_THOROUGH
         for done in range(0, sweeps, stretch):
-            self._visit_sites()
+            self.visit_sites()
             self._advance(tally, min(stretch, sweeps - done))
         visits = (tally.visits + tally.visits.T).clip(min=1)
         return Averages(
@@ -113,7 +113,8 @@ class Chain:
         for sites in self.sites:
             sites.measure(self.responses)
 
-    def _visit_sites(self) -> None:
+    def visit_sites(self) -> None:
+        """Draw the gradients, the levels and the share of outliers."""
         regions = zip(self.responses.precisions, self.community.counts, strict=True)
         bounds = [bound_on(precisions, counts) for precisions, counts in regions]
         outliers = sum(

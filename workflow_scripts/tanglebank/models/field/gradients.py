@@ -46,7 +46,7 @@ def move_gradient(
     """A long and a short random step at each site, in `values` (N,) and their `curves` (CURVES, N).
 
     The log density is g · pulls - precision g² / 2, and a change d in the curves adds
-    d · curve_pulls - d' curvature d / 2 to it. `room` is (3, N or more).
+    d · curve_pulls - d' curvature d / 2 to it. `room` is (3, N or 2 CURVES LANES).
     """
     information = precision
     for k in range(CURVES):

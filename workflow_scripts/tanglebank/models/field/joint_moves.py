@@ -1,10 +1,11 @@
-"""The moves of shared parameters that change the likelihood, or carry every effect along.
+"""The moves of shared parameters that change the likelihood, or carry effects or spectra along.
 
 Alike effects hold their common mean in place, and it holds them. Here each keeps its standardised
 distance from the mean, so that its prior cancels with the move's Jacobian.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -30,18 +31,22 @@ from tanglebank.models.field.priors import (
     LOG_FIRST_SD,
     LOG_PAST_SD,
     LOG_SECOND_SD,
+    MEAN_SPECTRUM,
     SECOND_MEAN,
 )
 from tanglebank.models.field.spectra import own_variances
 from tanglebank.models.field.state import State, log_normal, step_size, tables_of
 
-# A move changes one parameter, or the fading with the effects at the broadest scales held.
-TRADE = -1
+# A move changes one parameter, or the fading with the effects at the broadest scales held, or the
+# slope of all spectra with their height at some breadth held.
+TRADE, TILT, HEIGHT = -1, -2, MEAN_SPECTRUM + 1
 MOVES = (
-    *(TRADE, FADING, FIRST_MEAN, LOG_PAST_SD, SECOND_MEAN, LOG_FIRST_SD),
-    *(TRADE, FADING, FADING_SLOPE, LOG_PAST_SD, LOG_SECOND_SD, ABUNDANCE_POWER),
+    *(TRADE, FADING, FIRST_MEAN, LOG_PAST_SD, SECOND_MEAN, LOG_FIRST_SD, HEIGHT, TILT),
+    *(TRADE, FADING, FADING_SLOPE, LOG_PAST_SD, LOG_SECOND_SD, ABUNDANCE_POWER, HEIGHT, TILT),
 )
-MOVES_AT_ONCE = 3
+MOVES_AT_ONCE = 4
+# Not a literal, for which `refresh` would be compiled once more.
+WHOLE: Any = np.True_
 
 
 @inner
@@ -83,12 +88,16 @@ def _total_excess(community: Community, state: State) -> float:
 
 @inner
 def _exchange(community: Community, state: State, other: Floats) -> None:
-    """Swap the shared parameters with `other`, and carry the effects.
+    """Swap the shared parameters with `other`, and carry the effects and the spectra.
 
     The common growth makes up for the change in the effects' sum.
     """
     regions, shared, excess = state.regions, state.shared, _total_excess(community, state)
     for i in range(len(state.roles)):
+        for region in range(len(regions.spectra)):
+            for part in range(1, 3):
+                at = MEAN_SPECTRUM + part
+                regions.spectra[region, i, part] += other[at] - shared[at]
         for j in regions.regulators[0, i, : regions.degrees[0, i]]:
             mean, sd = effect_prior(shared, state.roles[i, j], community.abundances[j])
             new_mean, new_sd = effect_prior(other, state.roles[i, j], community.abundances[j])
@@ -106,8 +115,11 @@ def _propose(
     """Fill `trial`, and return the log Jacobian."""
     for position in range(len(trial)):
         trial[position] = state.shared[position]
-    position = FADING if move == TRADE else move
+    position = FADING if move == TRADE else HEIGHT + 1 if move == TILT else move
     trial[position] += community.prior[1, position] * step_size(rng) * rng.standard_normal()
+    if move == TILT:
+        breadth = community.breadths[below(LANES, rng)]
+        trial[HEIGHT] -= breadth * (trial[position] - state.shared[position])
     if move != TRADE:
         return 0.0
     factor = lasting_gain(state.shared) / lasting_gain(trial)
@@ -120,15 +132,15 @@ def _propose(
 @inner
 def move_together(community: Community, state: State, rng: np.random.Generator) -> float:
     """Make some of the MOVES in turn, and return the log likelihood."""
-    fit, trial, accepted = refresh(community, state, True), state.spare, True
+    fit, trial, accepted = refresh(community, state, WHOLE), state.spare, True
     priors, first = _log_priors(community, state), below(len(MOVES), rng)
     for turn in range(first, first + MOVES_AT_ONCE):
         log_jacobian = _propose(community, state, MOVES[turn % len(MOVES)], trial, rng)
         _exchange(community, state, trial)
-        new_fit, new_priors = refresh(community, state, True), _log_priors(community, state)
+        new_fit, new_priors = refresh(community, state, WHOLE), _log_priors(community, state)
         accepted = accept(new_fit + new_priors + log_jacobian - fit - priors, rng)
         if accepted:
             fit, priors = new_fit, new_priors
         else:
             _exchange(community, state, trial)
-    return fit if accepted else refresh(community, state, True)
+    return fit if accepted else refresh(community, state, WHOLE)

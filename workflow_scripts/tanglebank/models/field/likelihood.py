@@ -1,10 +1,10 @@
 """The likelihood, with the species' unseen pasts integrated out.
 
-In a region, x is what the species' levels have left once their responses are taken off. In a mode
-of band g, it obeys x = B u + e, with e_i ~ N(0, 1 / p_ig). Species act
-through u = c_g (x + h z), where c_g is the share of an effect that shows at that scale and
-z ~ N(0, I) is their unseen past. A population answers to its regulators' recent history, so two
-prey of one predator share its z, and without it they would seem to be linked.
+Let x be the species' levels in a region, less their responses (responses.py). In a mode of band g,
+x = B u + e, with e_i ~ N(0, 1 / p_ig). Species act through u = c_g (x + h z), where c_g is the gain
+of an effect at that scale and z ~ N(0, I) is their unseen past. A population answers to its
+regulators' recent history, so two prey of one predator share its z, and without it they would seem
+to be linked.
 
 Start from u ~ N(c x, c² h² I), and take each species' equation as a measurement of u, as a Kalman
 filter does. If its residual x_i - B_i u then has mean ê_i and variance v_i, over n modes

@@ -22,8 +22,10 @@ from tanglebank.problems import Question
 ACCOUNTS: tuple[list[int], ...] = ([], [0], [1], [0, 1], [0, 1, 2])
 # Among fewer species, a gradient cannot be told from links.
 SPECIES_PER_GRADIENT = 5
-# A gradient counts as one link for each species. The first is likelier, and counts this much less.
-FIRST_DISCOUNT = 0.3
+# A gradient has slopes for every species, and counts as this many links for each.
+GRADIENT_COST = 0.7
+# Counts of links are rough. Among as many gradients, a later account's is raised by this share.
+LATER_COST = 0.3
 
 
 class Pace(NamedTuple):
@@ -62,8 +64,8 @@ def first_guesses(records: Records) -> Floats:
     """(3, n): normal scores of the first axis of correspondence analysis, of the sites' richness,
     and of the second axis, all free of the known curves.
 
-    Correspondence analysis orders sites along a gradient with hump-shaped responses (ter Braak
-    1985), which a principal component would fold.
+    Correspondence analysis orders sites along a gradient with hump-shaped responses, which a
+    principal component would fold.
     """
     amounts = records.scales.guesses.T - records.scales.guesses.min(axis=1)
     amounts = amounts / amounts.mean(axis=0).clip(min=1e-9) + 0.01
@@ -80,19 +82,15 @@ def first_guesses(records: Records) -> Floats:
 
 
 def _best_pilot(layout: Layout, guesses: Floats, pace: Pace, rng: np.random.Generator) -> Chain:
-    species = len(layout.community.rules)
-
-    def cost(gradients: int) -> float:
-        return species * max(gradients - FIRST_DISCOUNT, 0)
-
-    best, fewest = None, np.inf
+    species, best, fewest = len(layout.community.rules), None, np.inf
     for gradients in range(min(species // SPECIES_PER_GRADIENT, len(guesses)) + 1):
-        if cost(gradients) >= fewest:
+        cost = GRADIENT_COST * species * gradients
+        if cost >= fewest:
             break
         starts = [guesses[rows] for rows in ACCOUNTS if len(rows) == gradients]
-        for chain, links in _run_pilots(layout, starts, pace, rng):
-            if links + cost(gradients) < fewest:
-                best, fewest = chain, links + cost(gradients)
+        for order, (chain, links) in enumerate(_run_pilots(layout, starts, pace, rng)):
+            if (parts := links * (1 + LATER_COST * order) + cost) < fewest:
+                best, fewest = chain, parts
     assert best is not None
     return best
 

@@ -70,7 +70,8 @@ OUTLIER_SCALE = 5.0
 def shared_prior(
     candidates: float, observation: str = "amounts", *, regional: bool = False
 ) -> Floats:
-    """(2, parameters): means and s.d.s, for species with this many candidate regulators."""
+    """(2, parameters): means and s.d.s, for species with this many candidate regulators, this kind
+    of observation, and effects that are `regional` or the same everywhere."""
     normals = {
         FIRST_MEAN: (0.0, 0.12),
         SECOND_MEAN: (0.0, 0.12),

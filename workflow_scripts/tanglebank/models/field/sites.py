@@ -21,6 +21,7 @@ from tanglebank.models.field.gradients import CURVES, fill_curves, move_gradient
 from tanglebank.models.field.levels import draw_levels
 from tanglebank.models.field.responses import Responses
 
+# Keeps each difference positive definite.
 MARGIN = 1e-6
 
 
@@ -93,7 +94,8 @@ class Sites:
         """Draw the gradients and then the levels. Return the number of outliers."""
         species, pulls = len(self.levels), self._pulls(responses, bound, rng)
         precision = bound.precision[:species, :species].copy()
-        residuals, room = self.residuals(responses), np.empty((3, max(pulls.shape[1], 96)))
+        residuals = self.residuals(responses)
+        room = np.empty((3, max(pulls.shape[1], 2 * CURVES * LANES)))
         for h, gradient in enumerate(self.gradients):
             own = slice(h * CURVES, (h + 1) * CURVES)
             slopes, curves = responses.slopes[:, own].T, self.curves[own]
