@@ -91,6 +91,13 @@ def test_a_batch_that_moves_each_gene_its_own_way_makes_no_edges():
     assert (edges(replace(series, levels=series.levels * batches)).score >= 0.5).sum() <= 1
 
 
+def test_factors_that_steady_states_share_make_no_edges():
+    rng = np.random.default_rng(0)
+    logs = rng.standard_normal((80, 30)) + rng.standard_normal((80, 2)) @ rng.normal(size=(2, 30))
+    table = pd.DataFrame(np.exp(logs / 5)).add_prefix("gene").assign(time="steady")
+    assert (edges(tb.read_series(table), chains=2).score >= 0.5).mean() < 0.01
+
+
 def test_a_loading_factor_is_found_divided_out_and_reported():
     clean = control("walks", edges=0).data
     logs = np.random.default_rng(0).normal(0, 0.4, len(clean.levels))
