@@ -6,12 +6,9 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, float]:
     """The result and its CPU seconds, with those of child processes."""
     started = _cpu_seconds()
     return work(), _cpu_seconds() - started

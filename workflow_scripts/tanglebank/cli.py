@@ -12,6 +12,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 import yaml
+lazy from snakemake.cli import main as snakemake
 
 from tanglebank import __version__
 from tanglebank.errors import InputError
@@ -77,8 +78,6 @@ def _found(argument: str, root: Path) -> str:
 
 
 def _run(arguments: list[str], root: Path) -> None:
-    from snakemake.cli import main as snakemake
-
     start = ["--snakefile", str(root / "Snakefile")]
     given = parse(arguments)
     if given is None:

@@ -1,7 +1,7 @@
 """Which method runs when the user names none, and why."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from tanglebank.data import Data, Series
 from tanglebank.errors import listed
@@ -9,13 +9,11 @@ from tanglebank.fitting import BeyondMethod
 from tanglebank.methods import Method, method_class
 from tanglebank.methods.regulon import has_enough_data
 
-Result = TypeVar("Result")
-
 # Past this many genes in question, what they share says more than their courses in time do.
 MOST_KINETIC_GENES = 500
 
 
-def with_default_method(
+def with_default_method[Result](
     check: Callable[[str], Result], data: Data, options: Mapping[str, Any]
 ) -> tuple[Result, str | None]:
     """`check(name)` for the first default that has these options and takes these data.

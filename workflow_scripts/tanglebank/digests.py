@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 
 PACKAGE = Path(__file__).parent
-_IMPORT = re.compile(r"^ *(?:from (tanglebank[\w.]*) )?import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(
+    r"^ *(?:lazy )?(?:from (tanglebank[\w.]*) )?import (\([^)]*\)|.*)", re.MULTILINE
+)
 # A new method or simulator outdates no other's results, and none depends on how it can be drawn.
 _NO_EFFECT = re.compile(r"tanglebank\.(drawing|report|studies|\w+\.registry$)")
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -30,9 +30,6 @@ from tanglebank.methods import (
 from tanglebank.network import TargetResult
 from tanglebank.problems import Problem, Question, SeriesProblems, SurveyProblems, UnusableTarget
 
-Fitted = TypeVar("Fitted", bound=Method, covariant=True)
-Whole = TypeVar("Whole", bound=WholeDataMethod[Any])
-
 # Checked problems wait for their fit up to this size in all. The rest are posed again.
 MAX_KEPT_BYTES = 50_000_000
 TARGETS_AT_A_TIME = 200
@@ -44,7 +41,7 @@ class BeyondMethod(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Fitting(ABC, Generic[Fitted]):
+class Fitting[Fitted: Method](ABC):
     data: Data
     method: Fitted
     candidates: Candidates
@@ -75,7 +72,7 @@ class Fitting(ABC, Generic[Fitted]):
         return np.random.default_rng(named_seed(self.method.seed, *self.stream, *names))
 
 
-class WholeDataFitting(Fitting[Whole]):
+class WholeDataFitting[Whole: WholeDataMethod[Any]](Fitting[Whole]):
     def checked(self, targets: Sequence[str]) -> list[str]:
         if usable := self._usable(targets):
             _require_within(self.method.check, self.data, self._question(targets))

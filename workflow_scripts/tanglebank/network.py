@@ -3,20 +3,19 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.figure import Figure
+lazy from networkx import DiGraph
 
 from tanglebank.arrays import Integers
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Diagnostics, Fit, Maps, Regulons
 from tanglebank.ranking import CONCEIVABLE, Ranking
 from tanglebank.regulons import activity_table, known_table, regulator_table, statuses
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from networkx import DiGraph
+lazy from tanglebank.drawing.graph import network_figure
 
 DIAGNOSTICS = [each.name for each in fields(Diagnostics)]
 MOST_EDGES, FEWEST_PER_TARGET = 1_000_000, 10
@@ -223,16 +222,12 @@ class Network:
                 tables.append(pd.DataFrame(dict(zip(BOUNDARY_COLUMNS, columns, strict=True))))
         return pd.concat(tables, ignore_index=True)
 
-    def plot(self, threshold: float | None = None) -> "Figure":
+    def plot(self, threshold: float | None = None) -> Figure:
         """Draw the edges that score at least `threshold`; by default, the likely or best ones."""
-        from tanglebank.drawing.graph import network_figure
-
         return network_figure(self.ranking, threshold)
 
-    def to_networkx(self, threshold: float | None = None) -> "DiGraph":
+    def to_networkx(self, threshold: float | None = None) -> DiGraph:
         """A directed graph of the edges that score at least `threshold`; by default, of all."""
-        from networkx import DiGraph
-
         graph = DiGraph(method=self.method)
         names = set(self.results).union(*(result.regulators for result in self.results.values()))
         graph.add_nodes_from(sorted(names))

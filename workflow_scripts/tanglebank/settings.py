@@ -4,14 +4,12 @@ import inspect
 import json
 import textwrap
 from collections.abc import Callable, Collection, Mapping
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 from unicodedata import normalize
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from tanglebank.errors import InputError, require_known
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def split_names(value: Any) -> Any:
@@ -64,7 +62,9 @@ class Settings(BaseModel):
             raise InputError(f"{owner}: {reason}") from None
 
 
-def takes_settings(model: type[Settings]) -> Callable[[Function], Function]:
+def takes_settings[Function: Callable[..., Any]](
+    model: type[Settings],
+) -> Callable[[Function], Function]:
     """Shows the model's fields to `help` and `inspect.signature`, in place of `**settings`.
 
     Each field's meaning is the docstring under it.

@@ -76,7 +76,7 @@ def test_the_search_finds_the_best_hundred_of_all_networks(r_input, kind, count)
         for target in range(4)
     ]
     every = {
-        adjacency(network).tobytes(): sum(map(dict.get, families, network))
+        adjacency(network).tobytes(): sum(map(dict.get, families, network, strict=True))
         for network in product(*families)
         if kind == "series" or not np.linalg.matrix_power(adjacency(network), 4).any()
     }

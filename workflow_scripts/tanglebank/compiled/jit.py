@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.codegen import JITCodeLibrary
@@ -24,8 +24,6 @@ from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
 from tanglebank.digests import source_digest, value_digest
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything in fastmath but the promise that no value is infinite or NaN: -inf is a log weight.
 _FAST_MATH = {"arcp", "contract", "nsz", "reassoc"}
@@ -67,7 +65,7 @@ class _EntryCompiler(Compiler):
         return super().compile_extra(function)
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     folder = _cache_folder(function.__module__.removeprefix("tanglebank.").rpartition(".")[0])
     # numba reads this setting while it decorates; the caller's own kernels keep theirs.
     callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -99,12 +97,12 @@ def _compile_in_turn(dispatcher: Any, lock: Path, signature: Any) -> Any:
         return type(dispatcher).compile(dispatcher, signature)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile lazily. The function may allocate arrays."""
     return _compile(function, pipeline_class=_EntryCompiler)
 
 
-def hot(function: Function) -> Function:
+def hot[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile without reference counting, which costs more than the arithmetic of a move.
 
     The function cannot allocate or return an array.
@@ -112,12 +110,12 @@ def hot(function: Function) -> Function:
     return _compile(function, _nrt=False, pipeline_class=_EntryCompiler)
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `hot`, for kernels to call and never Python, which spares compiling its wrapper."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `inner`, and always inlined, so that loops around it vectorise.
 
     A callee inherits this if it is first compiled from here, so one that two entry points share

@@ -13,7 +13,7 @@ import math
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -37,8 +37,8 @@ LANES = 8
 ONLY = np.eye(LANES).ravel()
 
 # For annotations: a float or Lanes, and an array of either.
-Number: TypeAlias = Any
-Numbers: TypeAlias = Any
+type Number = Any
+type Numbers = Any
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _NUMBER = types.Float | types.Integer

@@ -15,7 +15,7 @@ class Account:
     """The last word on a column stands."""
 
     title: str = ""
-    turned_from: "Account | None" = None
+    turned_from: Account | None = None
     """That of the file's columns, if this is one of its rows."""
     fates: dict[str, tuple[bool, str]] = field(default_factory=dict)
     """By heading: whether it is used, and as what or why not."""

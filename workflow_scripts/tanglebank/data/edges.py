@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,8 @@ PAIR = ["regulator", "target"]
 FORMULA = r"'*[-=+@]"
 _ESCAPE = re.compile(f"^'(?={FORMULA})")
 
-Edges: TypeAlias = Source | Iterable[tuple[str, str]]
-EdgePriors: TypeAlias = Source | Iterable[tuple[str, str, float]]
+type Edges = Source | Iterable[tuple[str, str]]
+type EdgePriors = Source | Iterable[tuple[str, str, float]]
 
 _PRESENCE = role(
     "edge",

@@ -179,7 +179,7 @@ def _plain_numbers(table: Table, cells: NDArray[Any]) -> Floats | None:
         return None
     try:
         values = np.where(cells == "", np.nan, cells).astype(float)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
     # Python reads '1_2' as 12.
     texts = ("".join(filter(str.__instancecheck__, column.tolist())) for column in cells.T)

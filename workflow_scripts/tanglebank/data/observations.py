@@ -125,9 +125,9 @@ def _told(values: Floats, community: Community) -> tuple[Observation, Mask]:
 def _refined(kind: Observation, values: Floats, community: Community) -> Observation:
     """Counts and amounts may be cover."""
     found = values[values > 0]
-    if kind not in ("counts", "amounts") or not _few((found > 100).sum(), len(found)):
+    if kind not in ("counts", "amounts") or not _few(int((found > 100).sum()), len(found)):
         return kind
-    if community.marked and _few((found > HIGHEST_CLASS).sum(), len(found)):
+    if community.marked and _few(int((found > HIGHEST_CLASS).sum()), len(found)):
         return "classes"
     if kind == "amounts":
         if community.marked:

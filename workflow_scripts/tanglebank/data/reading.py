@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import pandas as pd
 from pydantic import ConfigDict, PositiveInt
@@ -11,11 +11,11 @@ from pydantic import ConfigDict, PositiveInt
 from tanglebank.data.accounts import Account
 from tanglebank.settings import Names, Settings
 
-Source: TypeAlias = str | PathLike[str] | pd.DataFrame
+type Source = str | PathLike[str] | pd.DataFrame
 # The same, as pydantic can check it.
-SourceSetting: TypeAlias = str | Path | pd.DataFrame
-Decimal: TypeAlias = Literal[".", ","]
-Layout: TypeAlias = Literal["wide", "long", "matrix"]
+type SourceSetting = str | Path | pd.DataFrame
+type Decimal = Literal[".", ","]
+type Layout = Literal["wide", "long", "matrix"]
 
 
 class FileSettings(Settings):

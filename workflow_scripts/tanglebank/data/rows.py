@@ -12,7 +12,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TypeAlias
 from unicodedata import normalize
 
 from tanglebank.data.limits import require_memory
@@ -21,7 +20,7 @@ from tanglebank.data.workbooks import sheet_rows
 from tanglebank.errors import InputError
 
 # Tuples of text, unlike lists, cost the garbage collector nothing, however many rows there are.
-Row: TypeAlias = tuple[int, tuple[str, ...]]
+type Row = tuple[int, tuple[str, ...]]
 
 # Of two that fit equally well, the earlier is less likely to be part of a cell.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}

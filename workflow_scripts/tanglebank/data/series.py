@@ -1,7 +1,7 @@
 """Time series: the levels of each sample, and the steady states and rates that may go with them."""
 
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal, Self, TypeVar, get_args
+from typing import ClassVar, Literal, Self, get_args
 
 import pandas as pd
 
@@ -35,9 +35,6 @@ class SteadyStates:
     """With the columns of the Series' own."""
     depth: Floats | None = None
     """(rows,): with `scale=counts`, a level times this is the number of reads."""
-
-
-Part = TypeVar("Part", Replicates | None, SteadyStates | None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +113,7 @@ class Series:
         )
 
     def _with_variables(self, names: list[str]) -> Self:
-        def fitted(part: Part) -> Part:
+        def fitted[Part: (Replicates | None, SteadyStates | None)](part: Part) -> Part:
             return part and replace(part, levels=part.levels.reindex(columns=names))
 
         return replace(

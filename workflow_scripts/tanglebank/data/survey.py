@@ -1,13 +1,13 @@
 """Surveys: the species at each site, how they were observed, and what is known of the sites."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeAlias
+from typing import ClassVar, Literal
 
 import pandas as pd
 
 from tanglebank.arrays import Floats
 
-Observation: TypeAlias = Literal["presence", "counts", "cover", "classes", "amounts", "scores"]
+type Observation = Literal["presence", "counts", "cover", "classes", "amounts", "scores"]
 
 
 @dataclass(frozen=True, eq=False)

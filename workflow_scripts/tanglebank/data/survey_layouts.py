@@ -114,7 +114,7 @@ def _turned(table: Table, settings: SurveySettings) -> tuple[Table, bool]:
     sites = [heading for heading in table.headings if heading != names]
     values, marked = read_abundances(table, sites)
     rows, columns = np.nonzero(~np.isnan(values))
-    cells, shape = (species[rows], columns), (species.max() + 1, len(sites))
+    cells, shape = (species[rows], columns), (int(species.max()) + 1, len(sites))
     whole = joined(table, values[rows, columns], cells, shape, marked, settings)
     # An empty cell in one layer leaves the others to speak for the species.
     whole[pd.DataFrame(values).groupby(species).count().to_numpy() == 0] = np.nan

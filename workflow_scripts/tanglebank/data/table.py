@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 from unicodedata import normalize
 
 import numpy as np
@@ -22,7 +22,7 @@ from tanglebank.errors import InputError, counted, listed, setting, suggestion
 # How many rows decide the separator, the header and the roles. Instruments write long preambles.
 HEAD_ROWS = 200
 
-Labels: TypeAlias = NDArray[np.object_]
+type Labels = NDArray[np.object_]
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,8 @@ from tanglebank.errors import listed
 def in_order(times: Floats) -> bool:
     """Whether they run one way, though they may start over a few times."""
     steps = np.diff(times)
-    return 3 * min((steps > 0).sum(), (steps < 0).sum()) < max(np.count_nonzero(steps), 1)
+    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
+    return 3 * min(rises, falls) < max(rises + falls, 1)
 
 
 def seem_planned(numbers: Floats) -> bool:

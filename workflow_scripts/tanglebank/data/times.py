@@ -1,7 +1,7 @@
 """The samples' times, and the replicates and series that their labels give."""
 
 from collections import defaultdict
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from tanglebank.data.time_labels import (
     parse_label,
 )
 
-AfterDot: TypeAlias = Literal["decimals", "replicate"]
+type AfterDot = Literal["decimals", "replicate"]
 
 # The time of a sample at equilibrium.
 STEADY = np.inf

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+lazy from openpyxl import load_workbook
+lazy from openpyxl.utils.datetime import to_excel
+
 from tanglebank.data.table import as_text
 from tanglebank.errors import InputError, listed, require_known
 
 
 def sheet_rows(path: Path, sheet: str | None, least: int) -> tuple[str, list[list[str]]]:
     """The sheet's name and its rows. Unnamed, it is the only one with `least` cells in a row."""
-    from openpyxl import load_workbook
-
     with path.open("rb") as file, warnings.catch_warnings(action="ignore", category=UserWarning):
         try:
             with ZipFile(file) as parts:
@@ -21,7 +22,7 @@ def sheet_rows(path: Path, sheet: str | None, least: int) -> tuple[str, list[lis
                 merged = any(b"mergeCell " in parts.read(name) for name in pages)
             # The quick way of reading knows nothing of merged cells.
             book = load_workbook(file, read_only=not merged, data_only=True)
-        except (BadZipFile, KeyError):
+        except BadZipFile, KeyError:
             raise InputError(f"{path}: not an Excel workbook, whatever its name says.") from None
         for page in () if merged else book.worksheets:
             # Some programs record a wrong size, which would cut the table short.
@@ -56,7 +57,5 @@ def _only_sheet(path: Path, book: Any, least: int) -> str:
 def _text(cell: object, epoch: datetime) -> str:
     # Under the format h:mm, a time past 24 hours is a date in the calendar's first weeks.
     if isinstance(cell, datetime) and cell - epoch < timedelta(days=60):
-        from openpyxl.utils.datetime import to_excel
-
         cell = timedelta(seconds=round(to_excel(cell, epoch) * 86400, 3))
     return "" if cell is None else as_text(cell)

@@ -4,6 +4,7 @@ import math
 
 import networkx as nx
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
 
 from tanglebank.arrays import Floats, Integers
 
@@ -44,8 +45,6 @@ def _spread(count: int, edges: Integers) -> Floats:
 
 def _snapped(places: Floats, column_width: float) -> Floats:
     """Give each node its own slot in a brick pattern, moving the nodes as little as possible."""
-    from scipy.optimize import linear_sum_assignment
-
     slot_count = SLOTS_PER_NODE * len(places)
     columns = math.ceil(math.sqrt(slot_count * ROW_HEIGHT / column_width))
     columns = min(columns, max(3, int(WIDEST / column_width)))

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import stats
+lazy from statsmodels.stats.multitest import multipletests
 
 from tanglebank.arrays import Floats
 
@@ -68,8 +69,6 @@ def paired_test(differences: Floats) -> PairedTest:
 
 def holm(p_values: Floats) -> Floats:
     """Holm's adjustment for the tests that could be made; the others stay NaN."""
-    from statsmodels.stats.multitest import multipletests
-
     adjusted, made = p_values.copy(), ~np.isnan(p_values)
     if made.any():
         adjusted[made] = multipletests(p_values[made], method="holm")[1]

@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 _POOL: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 
@@ -22,6 +19,6 @@ def using_threads(count: int) -> Iterator[None]:
             _POOL.reset(token)
 
 
-def for_each_chain(work: Callable[[int], Result], chains: int) -> list[Result]:
+def for_each_chain[Result](work: Callable[[int], Result], chains: int) -> list[Result]:
     pool = _POOL.get()
     return list((pool.map if pool else map)(work, range(chains)))

@@ -6,6 +6,7 @@ from pydantic import NonNegativeFloat
 from tanglebank.fit import Fit
 from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.association import direct_information
 
 
 class Aracne(TargetMethod):
@@ -14,8 +15,6 @@ class Aracne(TargetMethod):
     tolerance: NonNegativeFloat = 0
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.comparison.association import direct_information
-
         table = np.column_stack([problem.response, problem.candidates, problem.forced])
         information, correlations = direct_information(table, self.tolerance)
         scored = slice(len(problem.regulators))

@@ -15,6 +15,8 @@ from tanglebank.methods import timings
 from tanglebank.methods.method import JointRegression
 from tanglebank.models.comparison.discretise import sharing_rows
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.annealing import best_networks
+lazy from tanglebank.models.comparison.dirichlet import discrete_data
 
 
 class Banjo(JointRegression):
@@ -52,9 +54,6 @@ class Banjo(JointRegression):
             )
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.models.comparison.annealing import best_networks
-        from tanglebank.models.comparison.dirichlet import discrete_data
-
         targets = [problem.target for problem in problems]
         others = {name for problem in problems for name in problem.regulators}.difference(targets)
         number = {name: index for index, name in enumerate([*targets, *sorted(others)])}

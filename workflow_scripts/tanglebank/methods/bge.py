@@ -8,6 +8,7 @@ from tanglebank.methods.method import TargetMethod
 from tanglebank.methods.parent_sets import ParentSetMethod
 from tanglebank.models.comparison.limits import FanIn, count_parent_sets
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.wishart import BgeScore, NormalWishart
 
 
 class Bge(ParentSetMethod, TargetMethod):
@@ -23,8 +24,6 @@ class Bge(ParentSetMethod, TargetMethod):
         timings.require_affordable(self.name, problem, seconds, "fan_in")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.comparison.wishart import BgeScore, NormalWishart
-
         # Thesis 4.5.6.10: α is the number of regulators plus 4, and the response is one more.
         prior = NormalWishart(scale=1, extra_freedom=3, mean_weight=1)
         table = np.column_stack([problem.response, problem.candidates, problem.forced])

@@ -11,6 +11,7 @@ from tanglebank.mcmc.sampler import Budget
 from tanglebank.methods import timings
 from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.splines import SplineSampler, spline_model
 
 COLUMNS_PER_SPLINE = 12
 
@@ -34,7 +35,5 @@ class Bsa(TargetMethod):
         timings.require_affordable(self.name, problem, seconds, "max_iterations")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.comparison.splines import SplineSampler, spline_model
-
         sampler = SplineSampler(spline_model(problem), self.chains, rng)
         return sample(sampler, Budget(warm_up=30, least=150, most=self.max_iterations)).fits()[0]

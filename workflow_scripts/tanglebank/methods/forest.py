@@ -6,6 +6,8 @@ from pydantic import PositiveInt
 from tanglebank.fit import Fit
 from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.linear import partial_out
+lazy from tanglebank.models.comparison.trees import forest_importances
 
 
 class Forest(TargetMethod):
@@ -15,9 +17,6 @@ class Forest(TargetMethod):
     trees: PositiveInt = 1000
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.comparison.linear import partial_out
-        from tanglebank.models.comparison.trees import forest_importances
-
         # As in dynGENIE3, the trees explain what linear decay leaves, and see the own level too.
         production, _ = partial_out(problem.forced, problem.response)
         features = np.column_stack([problem.candidates, problem.forced])

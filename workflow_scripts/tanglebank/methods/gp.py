@@ -1,6 +1,7 @@
 """Gaussian processes (thesis 2.10): a smooth function of each parent set, and linear decay."""
 
 import numpy as np
+lazy from threadpoolctl import threadpool_limits
 
 from tanglebank.fit import Fit
 from tanglebank.methods import timings
@@ -11,6 +12,9 @@ from tanglebank.models.comparison.limits import (
     share_of_sets,
 )
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.linear import with_intercept
+lazy from tanglebank.models.comparison.matern import MaternProcess
+lazy from tanglebank.models.comparison.parent_sets import edge_shares, parent_sets
 
 
 class Gp(TargetMethod):
@@ -30,12 +34,6 @@ class Gp(TargetMethod):
         timings.require_affordable(self.name, problem, seconds, "fan_in")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from threadpoolctl import threadpool_limits
-
-        from tanglebank.models.comparison.linear import with_intercept
-        from tanglebank.models.comparison.matern import MaternProcess
-        from tanglebank.models.comparison.parent_sets import edge_shares, parent_sets
-
         count = len(problem.regulators)
         process = MaternProcess(problem.response, with_intercept(problem.forced))
         sets = parent_sets(count, self.fan_in)

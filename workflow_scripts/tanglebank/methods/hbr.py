@@ -13,6 +13,8 @@ from tanglebank.models.regression.partitions import Partition, given_segments
 from tanglebank.models.regression.posterior import Posterior, plain_fit
 from tanglebank.models.regression.specification import PLAIN, Family, Schedule, Target
 from tanglebank.problems import Problem
+lazy from tanglebank.models.regression.exact import enumerate_parents
+lazy from tanglebank.models.regression.sampler import sample_posteriors
 
 NOISE_PRIOR = (0.005, 0.005)
 # In units of `_enumeration_cost`: where sampling gets quicker, and about two minutes for a target.
@@ -52,13 +54,9 @@ class HierarchicalRegression(BayesianMethod, TargetMethod):
         target = self.target(problem, self.partition(problem))
         quick = self.can_enumerate() and self._enumeration_cost(problem) <= AUTO_EXACT_COST
         if self.sampler == "exact" or (self.sampler == "auto" and quick):
-            from tanglebank.models.regression.exact import enumerate_parents
-
             return self.report(
                 enumerate_parents(target, self.family(), float(not self.prior_only)), target
             )
-
-        from tanglebank.models.regression.sampler import sample_posteriors
 
         return self.report(
             sample_posteriors([target], self.family(), self.default_schedule(), rng)[0], target

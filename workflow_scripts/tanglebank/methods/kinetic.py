@@ -21,6 +21,9 @@ from tanglebank.models.kinetic.priors import edge_probability, occupancies
 from tanglebank.models.kinetic.steps import lay_out
 from tanglebank.problems import Question
 from tanglebank.problems.problem import standardised
+lazy from tanglebank.models.kinetic.model import ModelMaker
+lazy from tanglebank.models.kinetic.sampler import KineticSampler
+lazy from tanglebank.models.kinetic.tallies import fits_of
 
 # The default cap on iterations grows with the regulators, among which the chains must move. It is
 # cut to what fits into about USUAL_SECONDS, but not below the fewest.
@@ -106,10 +109,6 @@ class Kinetic(DataSetMethod[Series]):
         )
 
     def fit(self, data: Series, question: Question, rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.models.kinetic.model import ModelMaker
-        from tanglebank.models.kinetic.sampler import KineticSampler
-        from tanglebank.models.kinetic.tallies import fits_of
-
         bridged = ModelMaker(data, question, fan_in=self.fan_in, light=self.light)
         sampler = KineticSampler(bridged, self.power, self.chains, rng)
         most = self._iterations(data, question)

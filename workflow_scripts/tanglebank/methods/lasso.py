@@ -8,6 +8,11 @@ from pydantic import Field
 from tanglebank.fit import Fit
 from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.penalised import (
+    PenalisedRegression,
+    draw_folds,
+    within_one_error,
+)
 
 PATH_STEPS = 100
 
@@ -24,12 +29,6 @@ class Lasso(TargetMethod):
         return self._fit(problem, rng, l1_ratio=1)
 
     def _fit(self, problem: Problem, rng: np.random.Generator, l1_ratio: float) -> Fit:
-        from tanglebank.models.comparison.penalised import (
-            PenalisedRegression,
-            draw_folds,
-            within_one_error,
-        )
-
         rows = len(problem.response)
         regression = PenalisedRegression(problem, (np.ones(rows, bool),))
         path = regression.penalties(PATH_STEPS, l1_ratio)

@@ -8,6 +8,8 @@ from tanglebank.methods import timings
 from tanglebank.methods.method import TargetMethod
 from tanglebank.models.comparison.limits import FanIn, count_parent_sets
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.mixtures import least_bic
+lazy from tanglebank.models.comparison.parent_sets import edge_shares, parent_sets
 
 
 class Mbn(TargetMethod):
@@ -27,9 +29,6 @@ class Mbn(TargetMethod):
         timings.require_affordable(self.name, problem, seconds, "fan_in", "components", "restarts")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.comparison.mixtures import least_bic
-        from tanglebank.models.comparison.parent_sets import edge_shares, parent_sets
-
         count = len(problem.regulators)
         sets = parent_sets(count, self.fan_in)
         tables = (

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import NonNegativeInt
@@ -16,7 +16,6 @@ from tanglebank.problems import Problem, Question
 from tanglebank.settings import Settings
 
 Kind = Literal["series", "survey"]
-Taken = TypeVar("Taken", bound=Data)
 
 
 class Method(Settings):
@@ -110,7 +109,7 @@ class JointRegression(RegressionMethod, NetworkMethod):
         """A Fit for each problem. Each has at least one candidate."""
 
 
-class WholeDataMethod(Method, Generic[Taken]):
+class WholeDataMethod[Taken: Data](Method):
     """Models the whole Series or Survey, and is handed it with the edges in question."""
 
     uses_rates = False
@@ -128,7 +127,7 @@ class WholeDataMethod(Method, Generic[Taken]):
         return None
 
 
-class DataSetMethod(WholeDataMethod[Taken], NetworkMethod, Generic[Taken]):
+class DataSetMethod[Taken: Data](WholeDataMethod[Taken], NetworkMethod):
     """Fits all targets together, in one model of the data set."""
 
     @abstractmethod
@@ -136,7 +135,7 @@ class DataSetMethod(WholeDataMethod[Taken], NetworkMethod, Generic[Taken]):
         """A Fit for each target, over its `question.candidates`, of which it has at least one."""
 
 
-class StagedMethod(WholeDataMethod[Taken], Generic[Taken]):
+class StagedMethod[Taken: Data](WholeDataMethod[Taken]):
     """Works out what all targets share. Given that, any block of them can be fitted on its own."""
 
     @abstractmethod

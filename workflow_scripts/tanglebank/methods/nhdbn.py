@@ -27,6 +27,7 @@ from tanglebank.models.regression.specification import (
 from tanglebank.problems import Problem
 from tanglebank.problems.timeline import joined_order, locate, segment_labels, timing_of
 from tanglebank.settings import Names, split_names
+lazy from tanglebank.models.regression.sampler import sample_posteriors
 
 Scheme = Literal["S1", "S2", "S3", "S4", "S5", "S6", "S7", "S8", "S9"]
 # The coupling of the noise variances across (segments, targets).
@@ -59,8 +60,6 @@ class Nhdbn(BayesianMethod, JointRegression):
         self._partitions(problems)
 
     def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
-        from tanglebank.models.regression.sampler import sample_posteriors
-
         pairs = zip(map(_without_own_past, problems), self._partitions(problems), strict=True)
         targets = [self.target(problem, partition) for problem, partition in pairs]
         cells = max(target.partition.cells[0] for target in targets)

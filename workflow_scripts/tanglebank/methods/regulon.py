@@ -8,6 +8,7 @@ from tanglebank.fit import Fit, Regulons
 from tanglebank.methods.knowledge import EdgeBeliefs
 from tanglebank.methods.method import StagedMethod
 from tanglebank.problems import Question
+lazy from tanglebank.models.regulon.stages import fit_targets, shared_stage
 
 # With fewer genes, what they all share cannot be told from regulation.
 MIN_GENES = 100
@@ -55,13 +56,9 @@ class Regulon(StagedMethod[Series]):
             )
 
     def shared_stage(self, data: Series, question: Question) -> Any:
-        from tanglebank.models.regulon.stages import shared_stage
-
         return shared_stage(data, question)
 
     def fit_targets(self, shared: Any, question: Question) -> list[Fit]:
-        from tanglebank.models.regulon.stages import fit_targets
-
         return fit_targets(shared, question)
 
     def regulons(self, shared: Any) -> Regulons:

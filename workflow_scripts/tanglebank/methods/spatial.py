@@ -16,6 +16,7 @@ from tanglebank.models.regression.partitions import Partition, global_cuts, mond
 from tanglebank.models.regression.posterior import mapped_fit
 from tanglebank.models.regression.specification import Family
 from tanglebank.problems import Problem
+lazy from tanglebank.models.regression.sampler import sample_posteriors
 
 FAMILY = Family(noise_prior=(0.5, 0.05), shared_noise=False, g_prior=True)
 
@@ -43,8 +44,6 @@ class SpatialRegression(BayesianMethod, TargetMethod):
         return 16
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.regression.sampler import sample_posteriors
-
         target = self.target(problem, self.partition(self._axes(problem)))
         depth = 1 + problem.forced.shape[1] + self.most_parents(problem)
         # An iteration costs about as much as the design is large, and the cap bounds the cost.

@@ -9,6 +9,8 @@ from tanglebank.fit import Fit
 from tanglebank.methods import timings
 from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
+lazy from tanglebank.models.comparison.linear import with_intercept
+lazy from tanglebank.models.comparison.state_space import StateSpaceModel
 
 
 class Ssm(TargetMethod):
@@ -27,9 +29,6 @@ class Ssm(TargetMethod):
         timings.require_affordable(self.name, problem, seconds, "restarts", "max_iterations")
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.comparison.linear import with_intercept
-        from tanglebank.models.comparison.state_space import StateSpaceModel
-
         assert problem.timing is not None
         forced = with_intercept(problem.forced)
         inputs = np.column_stack([forced, problem.candidates])

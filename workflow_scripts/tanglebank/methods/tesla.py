@@ -7,6 +7,7 @@ from tanglebank.methods.lasso import Folds
 from tanglebank.methods.method import TargetMethod
 from tanglebank.problems import Problem
 from tanglebank.problems.timeline import in_light
+lazy from tanglebank.models.comparison.penalised import PenalisedRegression, draw_folds
 
 PATH_STEPS = 30
 # λ2 / λ1, from phases that are all but tied to phases that are free. A tie goes to the first.
@@ -23,8 +24,6 @@ class Tesla(TargetMethod):
         in_light(problem, self.name)
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        from tanglebank.models.comparison.penalised import PenalisedRegression, draw_folds
-
         light = in_light(problem, self.name)
         phases = tuple(rows for rows in (light, ~light) if rows.any())
         regression = PenalisedRegression(problem, phases)

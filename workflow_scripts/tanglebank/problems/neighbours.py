@@ -1,6 +1,7 @@
 """The inverse-distance mean over a site's surveyed neighbours (thesis 5.2.3)."""
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.errors import InputError
@@ -49,7 +50,6 @@ class Neighbourhood:
 
 def _neighbour_pairs(places: Floats, radius: float | None) -> Integers:
     """(2, pairs): each place, and a neighbour of it."""
-    from scipy.spatial import KDTree
 
     def pairs_within(tree: KDTree, reach: float | Floats) -> Integers:
         found = tree.query_ball_point(tree.data, reach, return_sorted=True)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+lazy from scipy.interpolate import CubicSpline
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data import Series
@@ -117,8 +118,6 @@ def fitted_response(problem: Problem, response: Floats, series: Integers, times:
 
 def integrated(series: Integers, times: Floats, levels: Floats, slopes: Floats) -> Floats:
     """The smooth curve that has these slopes and, within each series, the levels' mean."""
-    from scipy.interpolate import CubicSpline
-
     curve = np.full(len(levels), np.nan)
     for number in np.unique(series):
         rows = (series == number) & ~np.isnan(slopes)

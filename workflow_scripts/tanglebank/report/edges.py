@@ -52,7 +52,7 @@ def network_section(result: Result) -> Section:
 def finding(result: Result) -> str:
     text = _tally(result)
     if required := result.required(result.found).sum():
-        text += f" The count includes {counted(required, 'edge')} that you required."
+        text += f" The count includes {counted(int(required), 'edge')} that you required."
     return text
 
 

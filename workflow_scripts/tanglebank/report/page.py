@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -51,12 +51,12 @@ class Table:
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
     folded: bool = False
     """Whether it stays closed until its title is clicked."""
 
 
-Block: TypeAlias = str | list[str] | Notice | Table | Picture | Section
+type Block = str | list[str] | Notice | Table | Picture | Section
 """A string is a paragraph, and a list of them has bullets."""
 
 

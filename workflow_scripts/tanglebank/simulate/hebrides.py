@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 from pydantic import Field
+lazy import rdata
 
 from tanglebank.data import read_survey
 from tanglebank.simulate.simulator import PublishedData, Simulation
@@ -22,8 +23,6 @@ class Hebrides(PublishedData):
 
     def table(self) -> pd.DataFrame:
         """The surveyed cells' `x` and `y`, counted from 1, then the environment and the plants."""
-        import rdata
-
         stored = rdata.read_rda(Path(self.folder, *self.files))["hebrides_plants"]
         levels = pd.DataFrame(stored["Ymatrix"].T, columns=stored["node.names"].tolist())
         y, x = np.divmod(np.arange(len(levels)), stored["xlocs"].item())

@@ -38,7 +38,7 @@ class _Piecewise(Simulator):
             if count:
                 parents = rng.choice(order[:rank], count, replace=False)
                 adjacency[parents, child] = True
-                weights = _weights(rng, (1 + count, segments.max() + 1))[:, segments]
+                weights = _weights(rng, (1 + count, int(segments.max()) + 1))[:, segments]
                 signal = weights[0] + (weights[1:] * levels[parents]).sum(axis=0)
                 levels[child] = signal + self.noise_sd * levels[child]
 

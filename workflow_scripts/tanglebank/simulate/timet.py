@@ -36,7 +36,9 @@ class Timet(PublishedData):
         # openpyxl warns of the workbook's formatting, which it drops.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             sheets = pd.read_excel(Path(self.folder, *self.files), sheet_name=None)
-        return pd.concat(map(_series_table, sheets, sheets.values()), ignore_index=True)
+        return pd.concat(
+            map(_series_table, sheets, sheets.values(), strict=True), ignore_index=True
+        )
 
     def run(self, seed: np.random.SeedSequence) -> Simulation:
         levels = Clock(rates="forward").simulate(seed).data.levels

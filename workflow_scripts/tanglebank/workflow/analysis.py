@@ -77,7 +77,7 @@ class AnalysisRequest:
         paths += _table_files(others)
         return [os.path.normpath(p) for p in dict.fromkeys(paths) if not NOT_A_PATH.search(p)]
 
-    def checked(self) -> "Analysis":
+    def checked(self) -> Analysis:
         """Read the file and pose every problem, so that any fault shows before a job starts."""
         settings = self._settings()
         reading = {key: value for key, value in self.entry.items() if key in READER_SETTINGS}

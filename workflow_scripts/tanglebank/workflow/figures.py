@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import pandas as pd
 
@@ -26,10 +26,8 @@ from tanglebank.workflow.selection import level_spelling
 from tanglebank.workflow.stamps import remove_if_ours
 from tanglebank.workflow.study import Case, Study
 from tanglebank.workflow.variants import require_folder_names
-
-if TYPE_CHECKING:
-    from tanglebank.studies.figures.chapter import Chapter
-    from tanglebank.studies.results import Results
+lazy from tanglebank.studies.figures.chapter import Chapter, study_chapter
+lazy from tanglebank.studies.results import Results
 
 
 def check_figures(study: Study) -> None:
@@ -37,9 +35,7 @@ def check_figures(study: Study) -> None:
         figure.check(_design(study), _owner(study, name))
 
 
-def draw_study(study: Study, report_folder: str) -> "Chapter":
-    from tanglebank.studies.figures.chapter import study_chapter
-
+def draw_study(study: Study, report_folder: str) -> Chapter:
     chapter = study_chapter(
         study.name,
         study.settings.description,
@@ -53,9 +49,7 @@ def draw_study(study: Study, report_folder: str) -> "Chapter":
     return chapter
 
 
-def study_results(study: Study) -> "Results":
-    from tanglebank.studies.results import Results
-
+def study_results(study: Study) -> Results:
     files, design = StudyFiles(study), _design(study)
     some_targets = any(method.targets is not None for method in study.variants.values())
     return Results(files.scores(), tuple(design.levels), design, files, some_targets)

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+lazy from threadpoolctl import threadpool_limits
+
 from tanglebank.errors import InputError
 from tanglebank.workflow.stamps import read_stamp, write_stamp
 from tanglebank.workflow.storage import write_text
@@ -43,8 +45,6 @@ def running(snakemake: Any) -> Iterator[None]:
 
 def _keep_blas_serial() -> None:
     """Snakemake gives BLAS the job's threads, but its sums then depend on how many there are."""
-    from threadpoolctl import threadpool_limits
-
     # The first is for the libraries that are loaded already, and the second for the rest.
     threadpool_limits(1)
     os.environ.update({name: "1" for name in os.environ if name.endswith("_THREADS")})

@@ -20,7 +20,7 @@ def stamp_file(path: str | Path) -> Path:
 def read_stamp(path: str | Path) -> dict[str, str]:
     try:
         return json.loads(stamp_file(path).read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return {}
 
 

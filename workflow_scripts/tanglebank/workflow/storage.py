@@ -3,16 +3,13 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from tanglebank.archive import write_archive
 from tanglebank.data.edges import FORMULA
 from tanglebank.workflow.stamps import stamped
-
-if TYPE_CHECKING:
-    from tanglebank.report.pictures import Picture
+lazy from tanglebank.report.pictures import Picture, save_pictures
 
 FIGURE_INDEX = "figures/index.tsv"
 
@@ -42,11 +39,9 @@ def write_value(path: str | Path, value: object) -> None:
         write_archive(draft, value)
 
 
-def write_figures(index: str, pictures: Sequence["Picture"]) -> None:
+def write_figures(index: str, pictures: Sequence[Picture]) -> None:
     """Which figures there are depends on the results, so a rule declares their index. It cannot
     declare their folder, which Snakemake would delete with any files of the user's own."""
-    from tanglebank.report.pictures import save_pictures
-
     save_pictures(Path(index).parent, pictures)
     rows = [(f"{picture.name}.svg", picture.caption) for picture in pictures]
     write_table(index, pd.DataFrame(rows, columns=["file", "caption"]))

@@ -37,8 +37,8 @@ def hartemink(table: Floats, levels: int, initial_levels: int = 20) -> Integers:
         for column in np.flatnonzero(codes.max(axis=0) == size - 1):
             own = codes[:, column]
             cells = (own[:, None] * columns + np.arange(columns)) * size + codes
-            joint = np.bincount(cells.ravel(), minlength=size * columns * size)
-            joint = joint.reshape(size, columns, size)
+            counts = np.bincount(cells.ravel(), minlength=size * columns * size)
+            joint = counts.reshape(size, columns, size)
             joint[:, column] = 0
             kept = _merging_gains(joint.reshape(size, -1), entropy_terms)
             kept -= (columns - 1) * _merging_gains(np.bincount(own)[:, None], entropy_terms)

@@ -26,7 +26,7 @@ class PenalisedRegression:
         table = np.column_stack([forced, problem.response, problem.candidates])
         self._forced, self._rows = forced.shape[1], len(table)
         # (phases, rows, columns), with zeros in the rows of another phase.
-        self._tables = np.array(phases)[:, :, None] * table
+        self._tables: Floats = np.array(phases, float)[:, :, None] * table
         self._cross = self._tables.mT @ self._tables if len(table) > table.shape[1] else None
         self._whole = self._without(np.zeros(len(table), bool))
 
@@ -63,7 +63,7 @@ class PenalisedRegression:
         misfit = np.maximum(self._whole.errors(self._tables, path), np.finfo(float).eps)
         return np.where(2 * sizes <= rows, rows * np.log(misfit) + sizes * np.log(rows), np.inf)
 
-    def _without(self, held: Mask) -> "_Training":
+    def _without(self, held: Mask) -> _Training:
         if self._cross is None:
             tables = self._tables.compress(~held, axis=1)
         else:

@@ -119,7 +119,7 @@ def read_records(survey: Survey, species: list[str], *, spatial: bool) -> Record
 def make_layout(records: Records, question: Question, regions: Integers) -> Layout:
     """Species are in the order of `question.variables`, and `regions` (n,) count from 0."""
     modes, breadths = spatial_modes(records.places, regions)
-    scales, region_count = records.scales, regions.max() + 1
+    scales, region_count = records.scales, int(regions.max()) + 1
     counts = np.zeros((region_count, len(breadths)))
     for tile in modes:
         counts[tile.region] += np.diff(tile.band_starts)

@@ -131,7 +131,7 @@ def _switches(times: Floats, conditions: Integers, centred: Floats) -> Floats:
     for inside in conditions == np.unique(conditions)[:, None]:
         # Time counts in samples, since these are taken most often where things change fastest.
         places = np.unique(times[inside], return_inverse=True)[1]
-        shapes = np.vstack(list(np.tanh((places / max(places.max(), 1) - middles) / widths)))
+        shapes = np.vstack(list(np.tanh((places / places.max(initial=1) - middles) / widths)))
         shapes -= shapes.mean(axis=1, keepdims=True)
         shapes /= shapes.std(axis=1, keepdims=True).clip(1e-9)
         switch = np.zeros_like(centred)

@@ -8,6 +8,7 @@ Rounds of least squares fit the regressions and the factors in turn.
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.linalg import solveh_banded
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.models.kinetic.steps import FOLLOWING, Layout
@@ -109,8 +110,6 @@ def _regress(
 def _newton_step(
     logs: Floats, variance: float, residuals: Floats, gradients: Floats, weights: Floats
 ) -> Floats:
-    from scipy.linalg import solveh_banded
-
     bands, pull = np.zeros((1 + ORDER, len(logs))), -logs / variance
     bands[0] = 1 / variance
     for lag, weighted in enumerate(weights * gradients):

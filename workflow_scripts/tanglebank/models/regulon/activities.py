@@ -37,10 +37,10 @@ class Edges(NamedTuple):
     weights: Floats
     """Probabilities, or NaN where one is to be learnt."""
 
-    def joined(self, other: "Edges") -> "Edges":
+    def joined(self, other: Edges) -> Edges:
         return Edges(*(np.r_[own, more] for own, more in zip(self, other, strict=True)))
 
-    def where(self, kept: Mask) -> "Edges":
+    def where(self, kept: Mask) -> Edges:
         return Edges(self.regulators[kept], self.genes[kept], self.weights[kept])
 
 

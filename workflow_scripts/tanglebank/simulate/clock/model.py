@@ -20,7 +20,7 @@ def clock_model(omega: int = 100) -> gillespy2.Model:
                 name=name,
                 reactants=dict.fromkeys(reaction.consumed, 1),
                 products=dict.fromkeys(reaction.made, 1),
-                # From Python 3.14 on, GillesPy2 drops every number that a propensity spells out.
+                # GillesPy2 drops every number that a propensity spells out.
                 propensity_function=re.sub(r"\b1\b", "one", reaction.propensity),
             )
         )

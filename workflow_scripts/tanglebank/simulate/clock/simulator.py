@@ -33,6 +33,7 @@ from tanglebank.simulate.clock.reactions import (
     regulations,
 )
 from tanglebank.simulate.simulator import Simulation, Simulator, WholeNumbers, sign_table
+lazy from tanglebank.simulate.clock.light import light_curve
 
 ENGINE_MODULES = {"numba": "ssa", "gillespy2": "stepwise"}
 # |N(0, 1)| has this standard deviation.
@@ -100,8 +101,6 @@ class Clock(Simulator):
         return list(dict.fromkeys(mutants + [Experiment((), hours) for hours in self.day_lengths]))
 
     def run(self, seed: np.random.SeedSequence) -> ClockRun:
-        from tanglebank.simulate.clock.light import light_curve
-
         engine = import_module(f"{__package__}.{ENGINE_MODULES[self.engine]}")
         rng = np.random.default_rng(seed)
         counts, light = [], []

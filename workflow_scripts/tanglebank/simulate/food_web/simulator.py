@@ -13,6 +13,7 @@ from tanglebank.simulate.food_web.fields import power_law_fields
 from tanglebank.simulate.food_web.niche import niche_web
 from tanglebank.simulate.grid import edge_table, site_table, species_names
 from tanglebank.simulate.simulator import Simulation, Simulator, sign_table
+lazy from tanglebank.simulate.food_web.lattice import Dynamics, evolve
 
 MAX_WEB_DRAWS = 10_000
 # Moves of populations in one attempt: some minutes, and 1,000 times those of the defaults.
@@ -113,8 +114,6 @@ class FoodWeb(Simulator):
         self, growth: Floats, effects: Floats, rng: np.random.Generator
     ) -> Floats | None:
         """One attempt: the populations (species, x, y) after the last step, unless they diverge."""
-        from tanglebank.simulate.food_web.lattice import Dynamics, evolve
-
         abundance = np.full(growth.shape, self.initial_abundance)
         dispersal = dispersal_on(self.size, self.dispersal_decay)
         dynamics = Dynamics(*(getattr(self, name) for name in Dynamics._fields))

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+lazy import seaborn
 
 from tanglebank.arrays import Floats
 from tanglebank.drawing.style import BLUE, INK, PALETTE, WIDTH, label_width
@@ -91,8 +92,6 @@ class Boxes:
         return figure, panels
 
     def draw(self, axes: Axes, table: pd.DataFrame, column: str) -> None:
-        import seaborn
-
         look: dict[str, Any] = {"color": BLUE}
         if self._colour:
             palette = [line_style(index)["color"] for index in range(len(self._hues))]

@@ -138,7 +138,7 @@ def _clusters_figure(clusters: Clusters, table: pd.DataFrame, shares: Floats) ->
     figure, (left, right) = grid(2, height=3.8)
     gaps = clusters.gaps
     left.errorbar(gaps.index, gaps["gap"], gaps["error"], marker="o", markersize=3, capsize=2)
-    left.axvline(clusters.labels.max(), color=GREY, linewidth=0.7)
+    left.axvline(int(clusters.labels.max()), color=GREY, linewidth=0.7)
     left.set(xlabel="Clusters, k", ylabel="Gap, with its standard error", xticks=gaps.index)
     for cluster, members in table.groupby("cluster"):
         colour, places = line_style(cluster - 1)["color"], members[["pc1", "pc2"]]
