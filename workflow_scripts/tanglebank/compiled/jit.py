@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import numba
+from numba.core.caching import UserProvidedCacheLocator
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
@@ -39,6 +40,14 @@ def _cache_folder(subpackage: str) -> Path | None:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None
+
+
+class _Locator(UserProvidedCacheLocator):
+    """Without numba's subfolder for the source's path, so copies of one version share kernels."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return ""
 
 
 class _SelfContainedLibrary(JITCodeLibrary):
@@ -67,8 +76,10 @@ class _EntryCompiler(Compiler):
 
 def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     folder = _cache_folder(function.__module__.removeprefix("tanglebank.").rpartition(".")[0])
-    # numba reads this setting while it decorates; the caller's own kernels keep theirs.
-    callers_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    # numba reads these settings while it decorates; the caller's own kernels keep theirs.
+    config = numba.config
+    callers = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}._Locator"
     try:
         decorate = numba.njit(
             cache=folder is not None,
@@ -80,7 +91,7 @@ def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -
         )
         dispatcher = decorate(function)
     finally:
-        numba.config.CACHE_DIR = callers_folder
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = callers
     if folder:
         lock = folder / f"{function.__module__}.{function.__name__}.lock"
         dispatcher.compile = partial(_compile_in_turn, dispatcher, lock)
