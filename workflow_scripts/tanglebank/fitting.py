@@ -5,9 +5,9 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from tanglebank.data import Data, Series
 from tanglebank.digests import named_seed
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
+from tanglebank.generative import FittedModel
 from tanglebank.mcmc.progress import Progress
 from tanglebank.methods import (
     DataSetMethod,
+    GenerativeMethod,
     JointRegression,
     Method,
     NetworkMethod,
@@ -40,6 +42,11 @@ class BeyondMethod(InputError):
     """The data and options are sound, but more than this method takes."""
 
 
+class Results(NamedTuple):
+    targets: dict[str, TargetResult]
+    model: FittedModel[Any] | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Fitting[Fitted: Method](ABC):
     data: Data
@@ -54,7 +61,7 @@ class Fitting[Fitted: Method](ABC):
         """The usable targets. Raises whatever InputError fitting them would, but quickly."""
 
     @abstractmethod
-    def results(self, targets: Sequence[str], shared: Any) -> dict[str, TargetResult]:
+    def results(self, targets: Sequence[str], shared: Any) -> Results:
         """Of the usable targets, and of any others that are fitted along with them."""
 
     @abstractmethod
@@ -68,20 +75,20 @@ class Fitting[Fitted: Method](ABC):
         whole = isinstance(self.method, NetworkMethod) and self.method.whole_network
         return self.data.targets if whole else targets
 
-    def _rng(self, *names: str) -> np.random.Generator:
+    def rng(self, *names: str) -> np.random.Generator:
         return np.random.default_rng(named_seed(self.method.seed, *self.stream, *names))
 
 
 class WholeDataFitting[Whole: WholeDataMethod[Any]](Fitting[Whole]):
     def checked(self, targets: Sequence[str]) -> list[str]:
         if usable := self._usable(targets):
-            _require_within(self.method.check, self.data, self._question(targets))
+            _require_within(self.method.check, self.data, self.question(targets))
         return usable
 
     def prior_probability(self, targets: Sequence[str]) -> float | None:
         return self.method.prior_probability(self.candidates.question(targets))
 
-    def _question(self, targets: Sequence[str]) -> Question:
+    def question(self, targets: Sequence[str]) -> Question:
         return self.candidates.question(self._usable(self._together(targets)))
 
     def _usable(self, targets: Sequence[str]) -> list[str]:
@@ -93,29 +100,41 @@ class WholeDataFitting[Whole: WholeDataMethod[Any]](Fitting[Whole]):
 
 
 class DataSetFitting(WholeDataFitting[DataSetMethod[Any]]):
-    def results(self, targets: Sequence[str], shared: Any) -> dict[str, TargetResult]:
-        fit = partial(self.method.fit, self.data, rng=self._rng())
-        return _answers(self._question(targets), fit)
+    def results(self, targets: Sequence[str], shared: Any) -> Results:
+        question, started = self.question(targets), _cpu_seconds()
+        return Results(
+            _answers(question, self.method.fit(self.data, question, self.rng()), started)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class GenerativeFitting(WholeDataFitting[GenerativeMethod[Any]]):
+    effort: float = 1.0
+
+    def results(self, targets: Sequence[str], shared: Any) -> Results:
+        question, started = self.question(targets), _cpu_seconds()
+        fits, model = self.method.fit_model(self.data, question, self.rng(), self.effort)
+        return Results(_answers(question, fits, started), model)
 
 
 class StagedFitting(WholeDataFitting[StagedMethod[Any]]):
     def shared_stage(self) -> Any:
-        return self.method.shared_stage(self.data, self._question(self.data.targets))
+        return self.method.shared_stage(self.data, self.question(self.data.targets))
 
-    def results(self, targets: Sequence[str], shared: Any) -> dict[str, TargetResult]:
+    def results(self, targets: Sequence[str], shared: Any) -> Results:
         usable = self._usable(targets)
         results: dict[str, TargetResult] = {}
         progress = Progress(f"{self.method.name} targets", len(usable))
         for start in range(0, len(usable), TARGETS_AT_A_TIME):
             question = self.candidates.question(usable[start : start + TARGETS_AT_A_TIME])
-            results |= _answers(question, partial(self.method.fit_targets, shared))
+            started = _cpu_seconds()
+            results |= _answers(question, self.method.fit_targets(shared, question), started)
             progress.step(len(question.targets))
-        return results
+        return Results(results)
 
 
-def _answers(question: Question, fit: Callable[[Question], list[Fit]]) -> dict[str, TargetResult]:
+def _answers(question: Question, fits: list[Fit], started: float) -> dict[str, TargetResult]:
     """Targets that have every regulator as a candidate share one tuple of their names."""
-    started, fits = _cpu_seconds(), fit(question)
     seconds, every = (_cpu_seconds() - started) / len(fits), question.regulators
     return {
         target: TargetResult(every if own.all() else tuple(compress(every, own)), each, seconds)
@@ -141,11 +160,11 @@ class RegressionFitting(Fitting[RegressionMethod]):
             _require_within(method.check_together, problems)
         return usable
 
-    def results(self, targets: Sequence[str], shared: Any) -> dict[str, TargetResult]:
+    def results(self, targets: Sequence[str], shared: Any) -> Results:
         method, results = self.method, {}
         if isinstance(method, JointRegression):
             problems, started = list(self._problems(self._together(targets))), _cpu_seconds()
-            fits = method.fit(problems, self._rng())
+            fits = method.fit(problems, self.rng())
             seconds = (_cpu_seconds() - started) / len(problems)
             for problem, fit in zip(problems, fits, strict=True):
                 results[problem.target] = self._result(problem, fit, seconds)
@@ -153,10 +172,10 @@ class RegressionFitting(Fitting[RegressionMethod]):
             progress = Progress(f"{method.name} targets", len(targets))
             for problem in self._problems(targets):
                 started = _cpu_seconds()
-                fit = method.fit(problem, self._rng(problem.target))
+                fit = method.fit(problem, self.rng(problem.target))
                 results[problem.target] = self._result(problem, fit, _cpu_seconds() - started)
                 progress.step()
-        return results
+        return Results(results)
 
     def prior_probability(self, targets: Sequence[str]) -> float | None:
         priors = [
@@ -218,6 +237,8 @@ class RegressionFitting(Fitting[RegressionMethod]):
 def fitting_class(method: Method) -> type[Fitting[Any]]:
     if isinstance(method, StagedMethod):
         return StagedFitting
+    if isinstance(method, GenerativeMethod):
+        return GenerativeFitting
     return DataSetFitting if isinstance(method, DataSetMethod) else RegressionFitting
 
 

@@ -9,24 +9,34 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.candidates import Candidates
-from tanglebank.data import Data, Series, Survey, identifiers, spellings
+from tanglebank.checks.running import checks_for, chosen_checks, run_check
+from tanglebank.checks.verdicts import with_checks
+from tanglebank.data import Data, Series, Source, Survey, identifiers, spellings
+from tanglebank.data.scenarios import read_scenario
 from tanglebank.defaults import with_default_method
 from tanglebank.errors import InputError, counted
-from tanglebank.fitting import Fitting, fitting_class
+from tanglebank.fitting import Fitting, GenerativeFitting, fitting_class
 from tanglebank.mcmc.threads import using_threads
 from tanglebank.methods import Method, StagedMethod, method_class
 from tanglebank.network import Network
+from tanglebank.predicting import Predictor
 
 
 def infer(
-    data: Data, method: str | None = None, *, threads: int | None = None, **options: Any
+    data: Data,
+    method: str | None = None,
+    *,
+    threads: int | None = None,
+    checks: bool | str | Sequence[str] = False,
+    **options: Any,
 ) -> Network:
     """Score every candidate edge of a Series or a Survey.
 
     `method` is a name such as "hbr" or "lasso". By default it is "kinetic" for a series, "regulon"
     for a whole transcriptome and "field" for a survey.
     A sampler's chains run on up to `threads` threads, by default one for each core,
-    and give the same numbers for any count. Every method has these options:
+    and give the same numbers for any count. `checks=True` adds the report's checks of whether to
+    believe the network, as its `checks`. Every method has these options:
 
     seed: fixes the random numbers.
     targets, regulators: the names to consider in each role, or a file of them.
@@ -40,6 +50,8 @@ def infer(
     if threads is not None and not (isinstance(threads, int) and threads > 0):
         raise InputError(f"infer: threads={threads!r} is not a whole number above 0.")
 
+    wanted = chosen_checks(checks)
+
     def checked(name: str) -> tuple[Inference, list[str]]:
         chosen = method_class(name).parse(options, name, spellings(data))
         common = {key: value for key, value in options.items() if key in Method.model_fields}
@@ -50,7 +62,16 @@ def infer(
     (inference, targets), reason = (
         (checked(method), None) if method else with_default_method(checked, data, options)
     )
-    network = inference.run(targets, threads or len(os.sched_getaffinity(0)))
+    if wanted and not checks_for(inference.method, wanted):
+        raise InputError(
+            f"{inference.method.name} has none of these checks. `kinetic` and `field` have "
+            "fitted, held_out and surrogate. `regulon` has surrogate, and with priors hidden_edges."
+        )
+    threads = threads or len(os.sched_getaffinity(0))
+    names, network = checks_for(inference.method, wanted), inference.run(targets, threads)
+    if names:
+        parts = {name: inference.check(name, targets, threads, network) for name in names}
+        network = with_checks(network, parts)
     return replace(network, notes=(reason, *network.notes)) if reason else network
 
 
@@ -84,11 +105,11 @@ class Inference:
         if data.kind not in method.kinds:
             raise InputError(f"{method.name} is for a {method.kinds[0]}, not for a {data.kind}.")
         data, self._left_out = _usable_part(data, method)
-        self._data, self._method = data, method.prepared(data, finished)
+        self._data, self.method = data, method.prepared(data, finished)
         self._candidates = Candidates(data, method)
         self.targets = self._candidates.targets
         self._fitting: Fitting[Method] = fitting_class(method)(
-            data, self._method, self._candidates, (*stream, method.name)
+            data, self.method, self._candidates, (*stream, method.name)
         )
 
     def usable_targets(self) -> list[str]:
@@ -118,28 +139,47 @@ class Inference:
         """What all blocks of a StagedMethod's targets start from. Other methods have None."""
         return self._fitting.shared_stage()
 
-    def run(self, targets: Sequence[str], threads: int = 1, shared: Any = None) -> Network:
-        """The numbers are the same for any count of `threads`. `shared` spares that stage."""
-        method, shared = self._method, shared or self.shared_stage()
+    def check(
+        self, name: str, targets: list[str], threads: int = 1, network: Network | None = None
+    ) -> Any:
+        """The field of `Checks` with this name. Only `fitted` needs the `network`."""
         with using_threads(threads):
-            fitted = self._fitting.results(targets, shared)
+            return run_check(name, self._fitting, targets, network)
+
+    def require_predictable(self, table: Source, targets: Sequence[str]) -> None:
+        """Raise, before the fit, what `predict` would for a fault in the table."""
+        assert isinstance(self._fitting, GenerativeFitting)
+        question = self._fitting.question(targets)
+        needs = self._fitting.method.drivers(self._data, question)
+        read_scenario(table, self._data, needs).wanted(question.targets)
+
+    def run(
+        self, targets: Sequence[str], threads: int = 1, shared: Any = None, predicts: bool = True
+    ) -> Network:
+        """The numbers are the same for any count of `threads`. `shared` spares that stage."""
+        method, shared = self.method, shared or self.shared_stage()
+        with using_threads(threads):
+            fitted, model = self._fitting.results(targets, shared)
+            predictor = Predictor.of(model, self._data, method.seed) if model and predicts else None
         results = {target: fitted[target] for target in targets if target in fitted}
         for target, result in results.items():
             if np.isnan(result.fit.scores).any() or np.isnan(result.fit.effects).any():
                 raise InputError(
-                    f"{self._method.name} broke down on the target {target!r}, and gave a score or "
+                    f"{self.method.name} broke down on the target {target!r}, and gave a score or "
                     "an effect that is not a number. Use another method, or leave that target out."
                 )
         return Network(
-            self._method.name,
+            self.method.name,
             self._candidates.variables,
             results,
             self._set_aside(),
-            self._method.gives_probabilities,
+            self.method.gives_probabilities,
             (*self._left_out, *self._candidates.notes(), *method.notes(self._data)),
             method.regulons(shared) if isinstance(method, StagedMethod) else None,
             identifiers=identifiers(self._data),
             priors=self._candidates.favoured,
+            paired=isinstance(self._data, Survey),
+            predictor=predictor,
         )
 
     def _set_aside(self) -> dict[str, str]:

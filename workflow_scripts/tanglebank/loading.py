@@ -86,5 +86,6 @@ def _from_tables(folder: Path, variant: str, record: Mapping[str, Any]) -> Netwo
         results,
         set_aside={},
         probabilities=method_class(method).gives_probabilities,
+        paired=bool(maps),
         map_tables={name: table(name) for name in maps if (folder / f"{name}.tsv").exists()},
     )

@@ -11,8 +11,11 @@ lazy from matplotlib.figure import Figure
 lazy from networkx import DiGraph
 
 from tanglebank.arrays import Integers
+from tanglebank.data import Source
 from tanglebank.errors import InputError, require_known
+from tanglebank.evidence import Checks
 from tanglebank.fit import Diagnostics, Fit, Maps, Regulons
+from tanglebank.predicting import Predictor, cannot_predict
 from tanglebank.ranking import CONCEIVABLE, Ranking
 from tanglebank.regulons import activity_table, known_table, regulator_table, statuses
 lazy from tanglebank.drawing.graph import network_figure
@@ -62,6 +65,9 @@ class Network:
     `identifiers` has the name that `labels` gave to each of the file's identifiers.
     `priors` are the (regulator, target) pairs that the method was told are likely edges.
     `regulons` holds what `regulon` finds out about the regulators, such as their activities.
+    `paired` says whether the two edges of a pair count as one link, as in a survey.
+    `predictor` is the fitted model behind `predict`, from `kinetic` and `field`.
+    `checks` say whether to believe the network, if they were asked for.
     """
 
     method: str
@@ -73,6 +79,9 @@ class Network:
     regulons: Regulons | None = field(default=None, repr=False)
     identifiers: dict[str, str] = field(default_factory=dict, repr=False)
     priors: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    paired: bool = False
+    predictor: Predictor | None = field(default=None, repr=False)
+    checks: Checks | None = field(default=None, repr=False)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -156,7 +165,41 @@ class Network:
     @cached_property
     def ranking(self) -> Ranking:
         """The `best_edges` in order, and those that count as found."""
-        return Ranking(self.best_edges(), self.probabilities)
+        return Ranking(self.best_edges(), self.probabilities, paired=self.paired)
+
+    def predict(self, table: Source) -> pd.DataFrame:
+        """Fill in what is missing from a table with the data's own headings, or from its file.
+
+        For a series it has `time`, any `series`, inputs, `light` and perturbations, and optionally
+        the levels in each series' first row. A time of "steady" asks for the equilibrium. For a
+        survey it has a row per site, with its coordinates, its environment and any known species.
+
+        The result has a `row` (from 0), `variable` and `mean` for each missing value, in the
+        file's units. `low` and `high` bound a new measurement with probability 0.9.
+        """
+        if self.predictor is None:
+            raise cannot_predict(self.method)
+        return self.predictor.predict(table)
+
+    @property
+    def knockouts(self) -> pd.DataFrame:
+        """From `kinetic`: the knock-outs that would tell most about the uncertain edges."""
+        return self._model_table("knockouts", "kinetic")
+
+    @property
+    def responses(self) -> pd.DataFrame:
+        """From `field`: each species' response to each environment column, with its interval."""
+        return self._model_table("responses", "field")
+
+    @property
+    def variation(self) -> pd.DataFrame:
+        """From `field`: the shares of each species' variation that each cause accounts for."""
+        return self._model_table("variation", "field")
+
+    def _model_table(self, name: str, method: str) -> pd.DataFrame:
+        if self.predictor is None or name not in self.predictor.tables:
+            raise InputError(f"{self.method} gives no {name}; {method} does.")
+        return self.predictor.tables[name]
 
     @property
     def regulators(self) -> pd.DataFrame:

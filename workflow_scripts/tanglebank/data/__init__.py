@@ -3,6 +3,7 @@
 from tanglebank.data.edges import read_edge_priors, read_edges, read_scored_edges
 from tanglebank.data.either_reader import READER_SETTINGS, files_named, read_data
 from tanglebank.data.names import read_names
+from tanglebank.data.reading import Source
 from tanglebank.data.series import Series
 from tanglebank.data.series_reader import read_series
 from tanglebank.data.series_settings import SeriesSettings
@@ -28,6 +29,7 @@ __all__ = [
     "Data",
     "Series",
     "SeriesSettings",
+    "Source",
     "Survey",
     "SurveySettings",
     "files_named",

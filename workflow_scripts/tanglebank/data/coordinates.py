@@ -5,15 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from tanglebank.arrays import Floats
+from tanglebank.data.forms import Projection
 from tanglebank.data.headings import AXES, LATITUDE, LONGITUDE
 from tanglebank.data.numbers import complete_numbers
 from tanglebank.data.survey_settings import SurveySettings
 from tanglebank.data.table import Table
 from tanglebank.errors import listed
 
-EARTH_RADIUS = 6_371_008.8
-# Up to this error in distances, meridians are drawn parallel, which keeps a grid a grid.
-MAX_STRETCH = 0.002
 # In metres from a survey's middle. Within it, the projection stretches no distance by 4% or more.
 MAX_REACH = 3_000_000
 
@@ -43,6 +41,7 @@ def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floa
     for axis, heading in enumerate(axes):
         places[:, axis] = complete_numbers(table, heading)
     table.use(axes, "coordinates")
+    table.reading.form.axes = tuple(axes)
 
     degrees = settings.degrees
     if degrees is None:
@@ -58,7 +57,8 @@ def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floa
     for row, axis in np.argwhere(np.abs(places) > [360, 90])[:1]:
         message = f"{places[row, axis]:g} is no angle on the globe. For a plane, set degrees=false."
         raise table.fault(message, row, axes[axis])
-    places = _projected(*np.radians(places).T)
+    projection = table.reading.form.projection = Projection.around(*np.radians(places).T)
+    places = projection.places(*np.radians(places).T)
     reach = np.hypot(*places.T)
     if reach.max() > MAX_REACH:
         raise table.fault(
@@ -75,18 +75,3 @@ def _look_like_degrees(places: Floats) -> bool:
     """A patch much smaller than its distance from the origin, within the range of angles."""
     spans, nearest = np.ptp(places, axis=0), np.abs(places).min(axis=0)
     return bool((spans > 0).all() and (spans < 1).all() and 5 < nearest.max() <= 180)
-
-
-def _projected(longitude: Floats, latitude: Floats) -> Floats:
-    """Equirectangular for a small area, and otherwise azimuthal equidistant about its middle."""
-    # Measured from a site, so that a survey may lie across the date line.
-    east = (longitude - longitude.min() + np.pi) % (2 * np.pi) - np.pi
-    east -= (east.min() + east.max()) / 2
-    middle = (latitude.min() + latitude.max()) / 2
-    if np.abs(np.cos(latitude) / np.cos(middle) - 1).max() < MAX_STRETCH and np.ptp(east) < 0.1:
-        return EARTH_RADIUS * np.column_stack([east * np.cos(middle), latitude - middle])
-    x = np.cos(latitude) * np.sin(east)
-    y = np.cos(middle) * np.sin(latitude) - np.sin(middle) * np.cos(latitude) * np.cos(east)
-    up = np.sin(middle) * np.sin(latitude) + np.cos(middle) * np.cos(latitude) * np.cos(east)
-    arc = np.arctan2(np.hypot(x, y), up)
-    return EARTH_RADIUS * np.column_stack([x, y]) / np.sinc(arc / np.pi)[:, None]

@@ -118,6 +118,7 @@ def _spell_dates(numbers: Floats) -> bool:
 def _since_first(table: Table, dates: pd.DatetimeIndex, monthly: bool) -> Floats:
     reading = table.reading
     first = reading.first_date = reading.first_date or dates.min()
+    reading.form.time_unit = "month" if monthly else "h"
     if monthly:
         reading.note(f"The dates became months since {first:%Y-%m}.")
         return (12 * (dates.year - first.year) + dates.month - first.month).to_numpy(float)

@@ -31,6 +31,7 @@ def read_environment(table: Table, heading: str) -> dict[str, Floats]:
             column=heading,
         )
     refuse_slips(table, heading)
+    table.reading.form.categories[heading] = tuple(categories)
     reference = max(categories, key=counts.__getitem__)
     table.reading.note(
         f"{heading!r} is text, and became an indicator for each category but {reference!r}."
@@ -55,6 +56,7 @@ def read_group(table: Table, heading: str) -> Integers:
         f"By {heading!r}, the sites fall into {counted(len(names), 'group')}. Only `field` allows "
         "for groups."
     )
+    table.reading.form.categories[heading] = tuple(names)
     return codes
 
 

@@ -22,7 +22,7 @@ def with_genes(samples: Samples, known: Mapping[str, str], settings: SeriesSetti
     `known` has the variable that each name or identifier stands for.
     """
     design = samples.design
-    genes = {kind: _genes(each, known) for kind, each in design.perturbations.items()}
+    genes = {kind: genes_of(each, known) for kind, each in design.perturbations.items()}
     _check_names(samples, genes, known, settings)
     for (kind, first), (other, second) in combinations(genes.items(), 2):
         for row in first_rows(group_codes(first, second)):
@@ -36,7 +36,7 @@ def with_genes(samples: Samples, known: Mapping[str, str], settings: SeriesSetti
     return replace(samples, design=replace(design, perturbations={"knockout": none} | genes))
 
 
-def _genes(labels: Labels, known: Mapping[str, str]) -> Labels:
+def genes_of(labels: Labels, known: Mapping[str, str]) -> Labels:
     def split(label: str) -> tuple[str, ...]:
         if label in known:
             return (known[label],)

@@ -1,6 +1,6 @@
 """What the files of one data set share: how they are written, and notes on how they were read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import ConfigDict, PositiveInt
 
 from tanglebank.data.accounts import Account
+from tanglebank.data.forms import Form
 from tanglebank.settings import Names, Settings
 
 type Source = str | PathLike[str] | pd.DataFrame
@@ -16,6 +17,10 @@ type Source = str | PathLike[str] | pd.DataFrame
 type SourceSetting = str | Path | pd.DataFrame
 type Decimal = Literal[".", ","]
 type Layout = Literal["wide", "long", "matrix"]
+
+
+# The settings that are for the files that were read, and for no later one.
+_OF_THESE_FILES = {"sheet", "header", "layout", "rates", "samples", "labels", "sites"}
 
 
 class FileSettings(Settings):
@@ -52,7 +57,18 @@ class Reading:
     """One for every table so far."""
     first_date: pd.Timestamp | None = None
     """The earliest in the first table with dates. A table of rates counts its hours from it too."""
+    form: Form = field(default_factory=Form)
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:
             self.notes.append(sentence)
+
+    def final_form(self, settings: FileSettings) -> Form:
+        given = sorted(settings.model_fields_set - _OF_THESE_FILES)
+        fates = (each for account in self.accounts for each in account.fates.items())
+        return replace(
+            self.form,
+            settings={name: getattr(settings, name) for name in given},
+            unused=tuple(heading for heading, (used, _) in fates if not used),
+            first_date=None if self.first_date is None else self.first_date.isoformat(),
+        )

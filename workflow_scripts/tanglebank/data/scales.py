@@ -41,6 +41,7 @@ def linear_levels(samples: Samples, measured: list[str], settings: SeriesSetting
         _refuse_any(raw, levels < 0, scale)
     if settings.reference:
         divisor = _reference(raw, levels[:, raw.columns(list(settings.reference))], settings)
+        samples.table.reading.form.reference = float(np.exp(np.nanmean(np.log(divisor))))
     else:
         divisor = _depth(raw) if scale == "counts" else np.ones(len(levels))
     if scale == "counts":

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, Self, get_args
 import pandas as pd
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.data.forms import Form
 
 RateKind = Literal["forward", "central", "gp", "next"]
 RATE_KINDS = get_args(RateKind)
@@ -68,6 +69,7 @@ class Series:
     """The series whose first row is a copy of one control, which was measured only once."""
     identifiers: dict[str, str] = field(default_factory=dict)
     """With `labels`, the name of the variable that each of the file's identifiers has become."""
+    form: Form = field(default_factory=Form, repr=False)
 
     @property
     def variables(self) -> list[str]:

@@ -96,6 +96,7 @@ def series_from(table: Table, settings: SeriesSettings) -> Series:
         steady=_steady_states(steady, kept),
         shared_start=tuple(sorted(set(points.series[starts]))),
         identifiers=identifiers,
+        form=table.reading.final_form(settings),
     )
 
 

@@ -31,15 +31,18 @@ _UNIT = re.compile(
 )
 
 
-def read_table(source: Source, reading: Reading, main: bool = False) -> Table:
-    """The settings `sheet` and `header` apply if this is the `main` table."""
+def read_table(
+    source: Source, reading: Reading, main: bool = False, every_row: bool = False
+) -> Table:
+    """The settings `sheet` and `header` apply if this is the `main` table. With `every_row`, none
+    is left out for being empty in a data frame, or for looking like a total."""
     settings = reading.settings
     if isinstance(source, pd.DataFrame):
-        table = frame_table(source, reading)
+        table = frame_table(source, reading, every_row)
     else:
         rows = read_rows(source, settings.encoding, settings.sheet if main else None)
         table = _file_table(str(source), rows, reading, settings.header if main else None)
-    table = _without_summaries(table.accounted())
+    table = table.accounted() if every_row else _without_summaries(table.accounted())
     if not len(table):
         raise table.fault("it has headings but no rows of data.")
     if ignored := [name for name in settings.ignore if name in table]:
@@ -89,7 +92,7 @@ def _summable(cells: NDArray[Any]) -> Floats:
     return pd.to_numeric(texts, errors="coerce").to_numpy(float).reshape(len(cells), -1)
 
 
-def frame_table(frame: pd.DataFrame, reading: Reading) -> Table:
+def frame_table(frame: pd.DataFrame, reading: Reading, every_row: bool = False) -> Table:
     name = "the data frame"
     if frame.columns.nlevels > 1:
         raise InputError(f"{name}: it has several levels of headings. Join them into one.")
@@ -112,7 +115,7 @@ def frame_table(frame: pd.DataFrame, reading: Reading) -> Table:
     places = np.arange(1, len(frame) + 1)
     table = Table(name, headings, cells, places, reading, "row", row_names=tuple(row_names))
     # An index of text names a gene or a site, even if nothing was measured for it.
-    named = bool(row_names) and not pd.api.types.is_numeric_dtype(index)
+    named = every_row or (bool(row_names) and not pd.api.types.is_numeric_dtype(index))
     return _headed(table if named else table.take(~empty[:, len(row_names) :].all(axis=1)))
 
 

@@ -1,11 +1,12 @@
 """Surveys: the species at each site, how they were observed, and what is known of the sites."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 import pandas as pd
 
 from tanglebank.arrays import Floats
+from tanglebank.data.forms import Form
 
 type Observation = Literal["presence", "counts", "cover", "classes", "amounts", "scores"]
 
@@ -40,6 +41,7 @@ class Survey:
     """What was done to the species' levels."""
     notes: tuple[str, ...] = ()
     """How the file was read, in sentences for the report."""
+    form: Form = field(default_factory=Form, repr=False)
 
     @property
     def has_coordinates(self) -> bool:

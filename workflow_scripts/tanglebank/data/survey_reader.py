@@ -86,6 +86,7 @@ def survey_from(table: Table, settings: SurveySettings) -> Survey:
         set_aside=set_aside,
         transform=settings.transform,
         notes=closing_notes(table.reading, names),
+        form=table.reading.final_form(settings),
     )
 
 

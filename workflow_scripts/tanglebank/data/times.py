@@ -87,6 +87,7 @@ def _hours(table: Table, heading: str, texts: list[str]) -> Floats:
             message = f"{texts[row]!r} may be on the next day. Give dates too, or elapsed times."
             raise table.fault(message, row, heading)
     table.reading.note(f"Times such as {texts[-1]!r} were read as {hours[-1]:g} hours.")
+    table.reading.form.time_unit = "h"
     return hours
 
 
@@ -157,6 +158,7 @@ def _in_one_unit(table: Table, labels: list[TimeLabel], texts: list[str]) -> Flo
         time = np.abs(time)
     units = [label.unit or ("h" if label.prefix in ("zt", "ct") else "") for label in labels]
     used = {unit for unit, number in zip(units, time, strict=True) if number}
+    table.reading.form.time_unit = "h" if len(used) > 1 else min(used, default=None) or None
     if len(used) < 2:
         return time
     if "" in used or ("m" in used and "h" not in used):

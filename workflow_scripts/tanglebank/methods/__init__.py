@@ -2,6 +2,7 @@
 
 from tanglebank.methods.method import (
     DataSetMethod,
+    GenerativeMethod,
     JointRegression,
     Method,
     NetworkMethod,
@@ -15,6 +16,7 @@ from tanglebank.methods.registry import METHODS, method_class
 __all__ = [
     "METHODS",
     "DataSetMethod",
+    "GenerativeMethod",
     "JointRegression",
     "Method",
     "NetworkMethod",

@@ -10,6 +10,7 @@ from pydantic import NonNegativeInt
 from tanglebank.data import Data
 from tanglebank.data.series import RateKind
 from tanglebank.fit import Fit, Regulons
+from tanglebank.generative import FittedModel
 from tanglebank.methods.knowledge import EdgeList, NameList
 from tanglebank.network import Network
 from tanglebank.problems import Problem, Question
@@ -133,6 +134,27 @@ class DataSetMethod[Taken: Data](WholeDataMethod[Taken], NetworkMethod):
     @abstractmethod
     def fit(self, data: Taken, question: Question, rng: np.random.Generator) -> list[Fit]:
         """A Fit for each target, over its `question.candidates`, of which it has at least one."""
+
+
+class GenerativeMethod[Taken: Data](DataSetMethod[Taken]):
+    """Also gives a model that predicts, by which its network is checked."""
+
+    @abstractmethod
+    def fit_model(
+        self, data: Taken, question: Question, rng: np.random.Generator, effort: float = 1.0
+    ) -> tuple[list[Fit], FittedModel[Taken]]:
+        """As `fit`, in about the share `effort` of its time, warm-up and all.
+
+        A check fits a part of the data, in which a variable may be constant. For the model without
+        edges, it asks a question in which a target may have no candidate at all.
+        """
+
+    def drivers(self, data: Taken, question: Question) -> list[str]:
+        """Those of the model's `needs` that are certain before it is fitted."""
+        return []
+
+    def fit(self, data: Taken, question: Question, rng: np.random.Generator) -> list[Fit]:
+        return self.fit_model(data, question, rng)[0]
 
 
 class StagedMethod[Taken: Data](WholeDataMethod[Taken]):

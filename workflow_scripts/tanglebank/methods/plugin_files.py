@@ -26,13 +26,16 @@ def files_used(words: Sequence[str], modules: Iterable[str] = ()) -> list[str]:
     for name in (*modules, *(name for flag, name in pairwise(words) if flag == "-m")):
         pending += _package_files(name, Path(), libraries=True)
 
-    found = set()
+    found, sought = set(), set[tuple[str, Path]]()
     while pending:
         if (path := pending.pop().resolve()) not in found:
             found.add(path)
             if path.suffix == ".py" and not _is_library(path):
-                for name in set(_imports(path)):
-                    pending += _package_files(name, path.parent, libraries=False)
+                # A package's modules import it over and over, and to list it takes time.
+                wanted = {(name.partition(".")[0], path.parent) for name in _imports(path)}
+                for name, near in wanted - sought:
+                    pending += _package_files(name, near, libraries=False)
+                sought |= wanted
     return sorted(map(str, found))
 
 

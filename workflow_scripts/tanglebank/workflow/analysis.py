@@ -14,6 +14,7 @@ import pandas as pd
 
 from tanglebank.archive import content_digest, read_archive
 from tanglebank.data import READER_SETTINGS, Data, Series, files_named, read_data, spellings
+from tanglebank.data.forms import Form
 from tanglebank.data.rows import split_sheet
 from tanglebank.defaults import with_default_method
 from tanglebank.digests import file_digest
@@ -108,6 +109,7 @@ class AnalysisRequest:
                 values_digest=_values_digest(data),
                 sizes=sizes,
                 block_size=self.block_size,
+                form=data.form,
             )
             for job in analysis.fit_jobs():
                 require_memory(settings.data, analysis.fit_needs(job), self.memory_gb)
@@ -133,6 +135,7 @@ class Analysis(Investigation):
     values_digest: str
     sizes: dict[str, Size]
     block_size: int | None
+    form: Form
     default_reason: str | None = None
     """Why the method is not the usual default, if the user named none."""
 
@@ -221,7 +224,11 @@ class Analysis(Investigation):
     def _network(self, variant: str) -> Network:
         jobs = self._jobs[variant].values()
         network = Network.joined(read_archive(self.fit_file(job)) for job in jobs)
-        return replace(network, notes=(*filter(None, [self.default_reason]), *network.notes))
+        notes = (*filter(None, [self.default_reason]), *network.notes)
+        if predictor := network.predictor:
+            # The fit outlives a change in how its data are written.
+            predictor = replace(predictor, like=replace(predictor.like, form=self.form))
+        return replace(network, notes=notes, predictor=predictor)
 
     def results(self) -> list[str]:
         names = ["edges.tsv", "report.html", "network.graphml"]
@@ -272,8 +279,8 @@ def _checksums(settings: AnalysisSettings, reading: Mapping[str, Any]) -> dict[s
 
 
 def _values_digest(data: Data) -> str:
-    """The notes say how a file was written, which no fit depends on."""
-    return content_digest(replace(data, notes=()))
+    """The notes and the form say how a file was written, which no fit depends on."""
+    return content_digest(replace(data, notes=(), form=Form()))
 
 
 def _table_files(setting: object) -> Iterator[str]:

@@ -16,10 +16,13 @@ from tanglebank.methods import Method
 from tanglebank.workflow.resources import Needs
 
 # A fit is keyed by the values and options that were read, so the code that read them is left out,
-# as are the ranking and tables of a finished network.
+# as are the checks, ranking and tables of a finished network.
+READING = ("tanglebank.data", "tanglebank.data.scenarios", "tanglebank.methods.knowledge")
 NOT_FITTING = (
-    "tanglebank.data",
-    "tanglebank.methods.knowledge",
+    *READING,
+    "tanglebank.checks.running",
+    "tanglebank.checks.verdicts",
+    "tanglebank.evidence",
     "tanglebank.ranking",
     "tanglebank.regulons",
 )

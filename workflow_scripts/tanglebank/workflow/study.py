@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Self, get_args
 
@@ -219,7 +219,9 @@ class Study(Investigation):
                     [case.name_for(method)],
                     [Network.joined(block[case.key] for block in blocks) for blocks in members],
                 )
-                fitted[fit] = inference.run(job.share_of(inference.usable_targets()), threads)
+                targets = job.share_of(inference.usable_targets())
+                # A study shows both edges of a pair, as its sources do.
+                fitted[fit] = replace(inference.run(targets, threads, predicts=False), paired=False)
             network = networks[case.key] = fitted[fit]
             if network.results:
                 tables.append(network.edges.assign(**case.labels))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,9 @@ def warm_up(methods: Iterable[Method]) -> None:
         "survey": read_survey(noise.assign(x=step // 4, y=step % 4)),
     }
     for method in {type(method) for method in methods}:
-        options = {"max_iterations": 100} if "max_iterations" in method.model_fields else {}
-        for sampler in ({}, {"sampler": "mcmc"}):
+        options: dict[str, Any] = (
+            {"max_iterations": 100} if "max_iterations" in method.model_fields else {}
+        )
+        for more in ({}, {"sampler": "mcmc"}):
             with suppress(InputError):
-                infer(scraps[method.kinds[0]], method.name, threads=1, **options, **sampler)
+                infer(scraps[method.kinds[0]], method.name, threads=1, **options | more)

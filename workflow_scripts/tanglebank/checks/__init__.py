@@ -1,0 +1,1 @@
+"""Checks of whether to believe a network. docs/checks.md describes them."""
