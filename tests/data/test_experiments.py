@@ -57,7 +57,7 @@ def test_a_gene_that_varies_only_at_steady_state_is_a_target(course, steady):
 
 
 def test_too_few_samples_of_any_kind(course, steady):
-    with refused("too thin", "2 steady states and 2 steps"):
+    with refused("too thin", "2 steady states", "2 steps"):
         read_series(pd.concat([course[:3], steady[:2]]))
 
 
@@ -173,7 +173,7 @@ def test_library_sizes_give_the_depth_of_a_few_genes(counts):
 
 def test_counts_that_cannot_be(counts):
     table, _ = counts
-    with refused("row 2", "'flat0' is -3", "cannot be negative"):
+    with refused("row 2", "'flat0' is -3", "`scale`"):
         read_series(table.assign(flat0=[1, -3, 1, 1, 1, 1]), scale="counts")
     table.loc[2, table.columns != "time"] = 0
     with refused("row 3", "no reads"):

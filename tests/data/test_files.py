@@ -270,7 +270,7 @@ def test_a_last_row_without_a_label_that_adds_up(course, save, summary):
     table.loc[7] = [np.nan, *course.iloc[:, 1:].agg(summary).round(2)]
     for source in (table, save(table), save(table, sep=";", decimal=",")):
         assert_same(read_series(source), read_series(course))
-        assert_noted(read_series(source), "went unused", "sums up")
+        assert_noted(read_series(source), "not used", "sums up")
     table.loc[7] = [np.nan, 1, 2, 3]
     with refused("line 9", "missing"):
         read_series(save(table))

@@ -163,10 +163,10 @@ def test_times_are_numbers_in_order(headings, times):
     [
         ("0-2 2-4 4-6 6-8 8-10", "which number is the time"),
         ("1-0 1-4 1-8 2-0 2-4 2-8", "which number is the time"),
-        ("X1 X2 X3 X4 X5", "only number the columns"),
+        ("X1 X2 X3 X4 X5", "only number the samples"),
         ("ZT0 ZT4 ZT8 CT0 CT4 CT8", "as ZT and as CT"),
         ("M1_0h M2_4h M3_8h M4_12h M5_16h", "a single time"),
-        ("15 30 1h 2h 4h", "unit of '15'"),
+        ("15 30 1h 2h 4h", "unit of '30'"),
         ("control 1h 2h 4h 8h", "column 'control'"),
         ("D1_ZT0 D1_ZT8 D2_ZT0 D2_ZT8 D3_ZT0", "no column holds times"),
     ],

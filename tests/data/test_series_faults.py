@@ -248,7 +248,7 @@ def test_wells_without_a_sample():
     series = read("qpcr_blank_wells.csv", "qpcr_blank_wells_samples.csv", scale="ct")
     assert (times(series), series.variables) == ([0, 4, 8, 12, 16, 20], GENES)
     assert series.levels["belM"][1] == pytest.approx(2**-29.76)
-    assert_noted(series, "3 lines went unused (an empty well)")
+    assert_noted(series, "not used: 8, 15, 22 (an empty well)")
 
 
 def test_empty_wells_without_a_sample_sheet():

@@ -72,7 +72,7 @@ def test_sites_that_do_not_match_are_refused(named, plots, save):
         read_survey(species, sites=save(plots.replace("Q3", "q3"), "plots.csv"))
     with refused("no column holds the names", "'Q0'", "`site`"):
         read_survey(species, sites=plots.drop(columns="plot"))
-    with refused("row 13", "row 3 also has plot 'Q2'"):
+    with refused("row 13", "'Q2' is also on row 3"):
         read_survey(species, sites=pd.concat([plots, plots.iloc[[2]]], ignore_index=True))
 
 
@@ -126,7 +126,7 @@ def test_records_keyed_by_two_columns_that_a_table_heads_differently(named, reco
     visits = keyed(plots)[["plot", "quadrat"]].iloc[::-1]
     blocks = pd.DataFrame({"plot": [2, 1, 0], "grazed": [0, 1, 0]})
     sites = [blocks, visits, places]
-    with refused("also has plot '0'", "`site`"):
+    with refused("'0' is also on", "`site`"):
         read_survey(keyed(records), sites=sites)
     survey = read_survey(
         keyed(records), sites=sites, site="plot,quadrat=number", environment="grazed"

@@ -48,7 +48,7 @@ def test_a_choice_among_probes_that_share_a_name(probes, save, repeats, first):
     series = read_series(save(probes), variable="symbol", repeats=repeats)
     assert series.levels.iloc[0].to_dict() == {"Cry": 2, "Per": first}
     assert series.replicates is None
-    assert_noted(series, "1 line went unused (no name)")
+    assert_noted(series, "lines were not used: 5 (no name)")
     assert_same(read_series(probes[::-1], variable="symbol", repeats=repeats), series)
     long = probes[:3].melt(["probe", "symbol"], var_name="time")
     assert_same(read_series(long, variable="probe", labels=long, repeats=repeats), series)

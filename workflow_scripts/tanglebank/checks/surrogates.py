@@ -15,7 +15,7 @@ lazy from scipy.special import ndtri
 
 from tanglebank.arrays import Floats, Integers, Mask
 from tanglebank.data import Data, Series, Survey
-from tanglebank.data.averaging import means
+from tanglebank.data.groups import joined
 from tanglebank.data.parts import descriptions, measurements, own_perturbations
 
 # With fewer rows for each, a regression's curves would keep the links too.
@@ -41,7 +41,7 @@ def _series(series: Series, rng: np.random.Generator) -> Series:
     values = single[names].to_numpy()
     free = ~(np.isnan(values) | own_perturbations(series, names)[rows])
     scores = _normal_scores(values, free, rng.random(values.shape))
-    by_row = means(scores, rows)
+    by_row = joined(scores, rows)
 
     given = single[list(series.inputs)].groupby(rows).mean()
     given = given.assign(**descriptions(series).filter(["light"]))
@@ -61,7 +61,7 @@ def _series(series: Series, rng: np.random.Generator) -> Series:
     timed = single[rows < count]
     return replace(
         series,
-        levels=pd.DataFrame(means(timed.to_numpy(), rows[rows < count]), columns=timed.columns),
+        levels=pd.DataFrame(joined(timed.to_numpy(), rows[rows < count]), columns=timed.columns),
         replicates=series.replicates and replace(series.replicates, levels=timed),
         steady=series.steady
         and replace(series.steady, levels=single[rows >= count].reset_index(drop=True)),

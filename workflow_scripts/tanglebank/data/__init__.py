@@ -3,13 +3,11 @@
 from tanglebank.data.edges import read_edge_priors, read_edges, read_scored_edges
 from tanglebank.data.either_reader import READER_SETTINGS, files_named, read_data
 from tanglebank.data.names import read_names
-from tanglebank.data.reading import Source
+from tanglebank.data.reader_settings import SeriesSettings, Source, SurveySettings
 from tanglebank.data.series import Series
 from tanglebank.data.series_reader import read_series
-from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.survey import Survey
 from tanglebank.data.survey_reader import read_survey
-from tanglebank.data.survey_settings import SurveySettings
 
 Data = Series | Survey
 

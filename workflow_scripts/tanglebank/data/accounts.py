@@ -1,42 +1,70 @@
-"""What became of each column of a table, so that none is used or dropped in silence."""
+"""How a data set's files were read, so that no column or row is used or dropped in silence."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-from tanglebank.data.headings import ROW_NAMES
+from tanglebank.data.forms import Form
+from tanglebank.data.reader_settings import FileSettings
 from tanglebank.errors import listed
 
 # Whoever misses a column looks for it among the unused, so those are listed at length.
 MOST_USED, MOST_UNUSED = 6, 40
+# The settings that are for the files that were read, and for no later one.
+_OF_THESE_FILES = {"sheet", "header", "layout", "rates", "samples", "labels", "sites"}
+
+
+class Fate(NamedTuple):
+    is_used: bool
+    words: str
+    """As what, or why not."""
+
+
+FREE = Fate(False, "no setting asks for it")
 
 
 @dataclass
 class Account:
-    """The last word on a column stands."""
+    """What became of the parts of one file. The last word on each stands."""
 
     title: str = ""
-    turned_from: Account | None = None
-    """That of the file's columns, if this is one of its rows."""
-    fates: dict[str, tuple[bool, str]] = field(default_factory=dict)
-    """By heading: whether it is used, and as what or why not."""
+    fates: dict[str, dict[Any, Fate]] = field(default_factory=lambda: defaultdict(dict))
+    """By the kind of part ('column', 'row' or 'line'), and then by its name or number."""
 
-    def enter(self, headings: Iterable[str], used: bool, words: str) -> None:
-        self.fates.update(dict.fromkeys(headings, (used, words)))
+    def enter(self, part: str, names: Iterable[str | int], fate: Fate) -> None:
+        self.fates[part].update(dict.fromkeys(names, fate))
 
     def sentences(self) -> Iterator[str]:
-        groups: dict[tuple[bool, str], list[str]] = {}
-        for heading, fate in self.fates.items():
-            # The names of a turned table's rows are no row of the file.
-            if not (self.turned_from and heading == ROW_NAMES):
-                groups.setdefault(fate, []).append(heading)
-        uses, reasons = [], []
-        parts = "rows" if self.turned_from else "columns"
-        for (used, words), headings in groups.items():
-            if used:
-                uses.append(f"{listed(headings, MOST_USED)} as {words}")
-            else:
-                reasons.append(f"{listed(headings, MOST_UNUSED)} ({words})")
-        if uses:
-            yield f"In {self.title}, these {parts} were used: {'; '.join(uses)}."
-        if reasons:
-            yield f"In {self.title}, these {parts} were not used: {'; '.join(reasons)}."
+        for part, fates in self.fates.items():
+            groups = defaultdict(list)
+            for name, fate in fates.items():
+                groups[fate].append(name)
+            used, unused = [], []
+            for (is_used, words), names in groups.items():
+                if is_used:
+                    used.append(f"{listed(names, MOST_USED)} as {words}")
+                else:
+                    unused.append(f"{listed(names, MOST_UNUSED)} ({words})")
+            for verb, phrases in (("used", used), ("not used", unused)):
+                if phrases:
+                    yield f"In {self.title}, these {part}s were {verb}: {'; '.join(phrases)}."
+
+
+@dataclass
+class Reading:
+    """What the files of one data set share."""
+
+    settings: FileSettings
+    notes: list[str] = field(default_factory=list)
+    accounts: list[Account] = field(default_factory=list)
+    form: Form = field(default_factory=Form)
+
+    def final_form(self, settings: FileSettings) -> Form:
+        given = sorted(settings.model_fields_set - _OF_THESE_FILES)
+        fates = (each for account in self.accounts for each in account.fates["column"].items())
+        return replace(
+            self.form,
+            settings={name: getattr(settings, name) for name in given},
+            unused=tuple(heading for heading, fate in fates if not fate.is_used),
+        )

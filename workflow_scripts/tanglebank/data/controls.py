@@ -6,55 +6,47 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tanglebank.data.design import Design
+from tanglebank.data.reader_settings import SeriesSettings
 from tanglebank.data.samples import Samples
-from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.errors import listed, require_known
 
 
 def with_shared_start(samples: Samples, settings: SeriesSettings) -> tuple[Samples, list[str]]:
     """With the control's rows copied to each series that starts later; and those series."""
-    design = samples.design
-    at_zero = design.time == 0
-    lone = sorted(set(design.series[at_zero]).difference(design.series[~at_zero]))
-    begun = set(design.series[at_zero])
+    series, at_zero = samples.series, samples.time == 0
+    begun = set(series[at_zero])
+    lone = sorted(begun.difference(series[~at_zero]))
     require_known(settings.control, begun, "`control` names no series with a time 0")
     # Beside series that have their own time 0, one that ends there has just been cut short.
-    controls = list(settings.control) or [
-        label for label in lone if not label or len(lone) == len(begun)
-    ]
-    late = _late_series(design, settings) if lone or controls else {}
-    starts = _controls_of(samples, late, controls)
+    controls = settings.control or [label for label in lone if not label or len(lone) == len(begun)]
+    late = _late_series(samples, settings) if lone or controls else {}
     if lone and late and not controls:
-        samples.table.reading.note(
+        samples.table.note(
             f"{listed(lone)} end at time 0, and {listed(late)} begin later. If one is the others' "
             "start, name it in `control`."
         )
-    if any(design.series) and "" not in set(lone).intersection(starts.values()):
-        for row in np.flatnonzero(design.series == "")[:1]:
-            raise samples.table.fault("the label of the series is missing.", design.row[row])
+    starts = _controls_of(samples, late, list(controls))
+    spent = [label for label in lone if label in starts.values()]
+    for row in np.flatnonzero(series == "")[:1] if any(series) and "" not in spent else ():
+        raise samples.fault("the label of the series is missing.", row)
     if not starts:
         return samples, []
 
-    own = np.flatnonzero(~np.isin(design.series, list(set(lone).intersection(starts.values()))))
-    copies = [np.flatnonzero(at_zero & (design.series == control)) for control in starts.values()]
+    for control in dict.fromkeys(starts.values()):
+        started = listed(label for label in starts if starts[label] == control)
+        shown = repr(control) if control else "the samples without a label"
+        samples.table.note(f"Time 0 of {shown} is also the start of {started}.")
+    own = np.flatnonzero(~np.isin(series, spent))
+    copies = [np.flatnonzero(at_zero & (series == control)) for control in starts.values()]
     firsts = np.repeat([late[label] for label in starts], [len(rows) for rows in copies])
     # A copy has the control's values, under the series' own label and perturbations.
-    shared, labelled = samples.take(np.concatenate([own, *copies])), design.take(np.r_[own, firsts])
-    relabelled = replace(
-        shared.design, series=labelled.series, perturbations=labelled.perturbations
-    )
-    for control in dict.fromkeys(starts.values()):
-        samples.table.reading.note(
-            f"Time 0 of {repr(control) if control else 'the samples without a label'} is also the "
-            f"start of {listed(label for label in starts if starts[label] == control)}."
-        )
-    return replace(shared, design=relabelled), list(starts)
+    shared, named = samples.take(np.concatenate([own, *copies])), samples.take(np.r_[own, firsts])
+    return replace(shared, series=named.series, perturbations=named.perturbations), list(starts)
 
 
-def _late_series(design: Design, settings: SeriesSettings) -> dict[str, int]:
+def _late_series(samples: Samples, settings: SeriesSettings) -> dict[str, int]:
     """Those that begin after time 0, each with its first row."""
-    times = pd.Series(design.time).groupby(design.series).agg(["min", "max", "idxmin"])
+    times = pd.Series(samples.time).groupby(samples.series).agg(["min", "max", "idxmin"])
     # Many series of one sample each are more often a wrong column of labels than a design.
     longer = (times["max"] > times["min"]) | bool(settings.control)
     return dict(times["idxmin"][(times["min"] > 0) & longer])
@@ -65,26 +57,23 @@ def _controls_of(samples: Samples, late: dict[str, int], controls: list[str]) ->
 
     So 'WT_mock' starts 'WT_heat' and not 'mut_heat', while 'untreated' starts them all.
     """
-    design = samples.design
-    knockouts = design.perturbations["knockout"]
+    knockouts = samples.perturbations["knockout"]
     words = {label: set(re.findall(r"[^\W_]+", label)) for label in (*late, *controls)}
-    own = {control: knockouts[(design.series == control).argmax()] for control in controls}
     in_labels = set().union(*(words[label] for label in late))
     starts: dict[str, str] = {}
     for label, row in late.items():
         fits = {
             control: len(words[control] & words[label])
             for control in controls
-            if own[control] == knockouts[row]
+            if knockouts[(samples.series == control).argmax()] == knockouts[row]
             and (words[control] & words[label] or words[control].isdisjoint(in_labels))
         }
-        most = max(fits.values(), default=0)
-        best = [control for control in fits if fits[control] == most]
+        best = [control for control in fits if fits[control] == max(fits.values())]
         if best[1:]:
-            raise samples.table.fault(
+            raise samples.fault(
                 f"the series {label!r} has no time 0, and could start from any of {listed(best)}. "
                 "Name one in `control`, or repeat its rows under each series that it starts.",
-                design.row[row],
+                row,
             )
         starts |= {label: best[0]} if best else {}
     return starts

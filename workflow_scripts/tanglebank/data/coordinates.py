@@ -6,9 +6,9 @@ import numpy as np
 
 from tanglebank.arrays import Floats
 from tanglebank.data.forms import Projection
-from tanglebank.data.headings import AXES, LATITUDE, LONGITUDE
 from tanglebank.data.numbers import complete_numbers
-from tanglebank.data.survey_settings import SurveySettings
+from tanglebank.data.reader_settings import SurveySettings
+from tanglebank.data.roles import AXES, LATITUDE, LONGITUDE
 from tanglebank.data.table import Table
 from tanglebank.errors import listed
 
@@ -16,21 +16,16 @@ from tanglebank.errors import listed
 MAX_REACH = 3_000_000
 
 
+def axis_pairs(table: Table) -> list[list[str]]:
+    """Each pair of columns that is headed like coordinates, the best first."""
+    pairs = (pair for pair in AXES if all(map(table.headed, pair)))
+    return [[heading for axis in pair if (heading := table.one(axis))] for pair in pairs]
+
+
 def axis_columns(table: Table, named: Sequence[str] = ()) -> list[str]:
     """The table's columns of coordinates, if it has them."""
-    if named:
-        found = [heading for name in named if (heading := table.spelling(name))]
-        return found if len(found) == len(named) else []
-    for pair in AXES:
-        if all(table.find(axis) for axis in pair):
-            return [heading for axis in pair if (heading := table.one(axis))]
-    return []
-
-
-def all_axis_columns(table: Table) -> list[str]:
-    """Every pair that the table has: none of them is a species."""
-    pairs = (pair for pair in AXES if all(table.find(axis) for axis in pair))
-    return [heading for pair in pairs for axis in pair if (heading := table.one(axis))]
+    found = [heading for name in named if (heading := table.spelling(name))]
+    return found * (len(found) == len(named)) if named else next(iter(axis_pairs(table)), [])
 
 
 def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floats:
@@ -38,9 +33,8 @@ def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floa
     if LATITUDE.fits(axes[0]) and LONGITUDE.fits(axes[-1]):
         axes = axes[::-1]
     places = np.zeros((len(table), 2))
-    for axis, heading in enumerate(axes):
+    for axis, heading in enumerate(table.use(axes, "coordinates")):
         places[:, axis] = complete_numbers(table, heading)
-    table.use(axes, "coordinates")
     table.reading.form.axes = tuple(axes)
 
     degrees = settings.degrees
@@ -52,7 +46,7 @@ def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floa
                 "in that order, or degrees=false."
             )
     if not degrees:
-        table.reading.note("The coordinates were taken to lie on a plane; see `degrees`.")
+        table.note("The coordinates were taken to lie on a plane; see `degrees`.")
         return places
     for row, axis in np.argwhere(np.abs(places) > [360, 90])[:1]:
         message = f"{places[row, axis]:g} is no angle on the globe. For a plane, set degrees=false."
@@ -67,7 +61,7 @@ def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floa
             "region on its own, or set coordinates='none' to do without distances.",
             int(reach.argmax()),
         )
-    table.reading.note("Longitude and latitude were projected; distances and `radius` are metres.")
+    table.note("Longitude and latitude were projected; distances and `radius` are metres.")
     return places
 
 

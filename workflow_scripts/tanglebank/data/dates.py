@@ -7,27 +7,22 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats
-from tanglebank.data.headings import DATE, DAY, DAY_OF_YEAR, HOUR, MONTH, ROW_NAMES, TIME, YEAR
-from tanglebank.data.numbers import complete_numbers, head_numbers
+from tanglebank.data.numbers import complete_numbers
+from tanglebank.data.roles import DATE, DAY, DAY_OF_YEAR, HOUR, MONTH, ROW_NAMES, TIME, YEAR
 from tanglebank.data.table import Table
 from tanglebank.data.time_labels import duration_hours
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
-    name[:length]: float(number)
-    for number, name in enumerate(_MONTHS.split(), 1)
-    for length in (3, 4, None)
+    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
 }
 # From the year down, with or without separators: 2024-03, 2024/03/01 08:00, 20240301.
 _DATE = re.compile(
     r"((?:1[6-9]|20)\d\d)[-/]?(0[1-9]|1[0-2])(?:[-/]?([0-3]\d)(?:[ T]?(\d\d:.*|\d{4}|\d{6}))?)?"
 )
 # Spreadsheets count dates in days from 1900. These are the years from 1990 to 2059.
-_SERIALS = (32874, 58441)
-_SERIAL_ZERO = pd.Timestamp("1899-12-30", tz="UTC")
-_NAMES_NO_UNIT = re.compile(
-    rf"(?i)(sampling|date)?[\W_]*(date|time(s|stamp|.?points?)?)|t|{ROW_NAMES}"
-)
+_SERIALS, _SERIAL_ZERO = (32874, 58441), pd.Timestamp("1899-12-30", tz="UTC")
+_NO_UNIT = re.compile(rf"(?i)(sampling|date)?[\W_]*(date|time(s|stamp|.?points?)?)|t|{ROW_NAMES}")
 
 
 def are_dates(texts: Sequence[str]) -> bool:
@@ -36,22 +31,16 @@ def are_dates(texts: Sequence[str]) -> bool:
 
 def calendar_columns(table: Table) -> list[str]:
     """Those that make a date only together: year, month and day; or date and time of day."""
-    years = [name for name in table.find(YEAR) if (head_numbers(table, name) >= 1600).any()]
-    parts = years[:1] + table.find(MONTH)[:1]
-    if len(parts) == 2:
-        parts += table.find(DAY)[:1]
-    elif years and (days := table.find(DAY_OF_YEAR)):
-        return [years[0], days[0]]
-    else:
-        parts = [name for name in table.find(DATE) if are_dates(table.head(name))][:1]
-    if not parts:
+    year, month, day, yearday, hour = (
+        table.find(role)[:1] for role in (YEAR, MONTH, DAY, DAY_OF_YEAR, HOUR)
+    )
+    dates = [name for name in table.find(DATE) if are_dates(table.profile(name).head)]
+    if not (year or dates):
         return []
-    clocks = [name for name in table.find(TIME) if all(map(_is_clock, table.head(name)))]
-    if len(parts) == 3:
-        parts += (clocks or table.find(HOUR))[:1]
-    elif len(parts) == 1:
-        parts += clocks[:1]
-    return parts if len(parts) > 1 else []
+    clock = [name for name in table.headed(TIME) if all(map(_is_clock, table.profile(name).head))]
+    if year and month:
+        return year + month + (day and day + (clock[:1] or hour))
+    return year + yearday if year and yearday else dates and clock and dates[:1] + clock[:1]
 
 
 def _is_clock(text: str) -> bool:
@@ -61,21 +50,19 @@ def _is_clock(text: str) -> bool:
 def read_calendar(table: Table, headings: Sequence[str]) -> Floats:
     """The times in the `calendar_columns`."""
     *days, last = headings
-    hours = np.zeros(len(table))
     if DAY_OF_YEAR.fits(last):
         new_years = [f"{year}-01-01" for year in table.filled_labels(*days)]
-        return read_dates(table, days[0], new_years, 24 * (complete_numbers(table, last) - 1))
+        return read_dates(table, last, new_years, 24 * (complete_numbers(table, last) - 1))
     if TIME.fits(last):
         hours = np.array([duration_hours(text) for text in table.filled_labels(last)])
     elif HOUR.fits(last):
         hours = complete_numbers(table, last)
     else:
-        days.append(last)
+        days, hours = list(headings), np.zeros(len(table))
     if len(days) == 1:
         return read_dates(table, days[0], list(table.filled_labels(*days)), hours)
     parts = np.column_stack([complete_numbers(table, name, _MONTH_NUMBERS) for name in days])
-    texts = ["-".join(f"{part:02g}" for part in row) for row in parts]
-    return read_dates(table, days[-1], texts, hours)
+    return read_dates(table, days[-1], ["-".join(f"{n:02g}" for n in row) for row in parts], hours)
 
 
 def read_dates(table: Table, heading: str, texts: list[str], hours: Floats | int = 0) -> Floats:
@@ -84,20 +71,15 @@ def read_dates(table: Table, heading: str, texts: list[str], hours: Floats | int
     spelt = [f"{year}-{month}-{day or '01'}T{clock or '00'}" for year, month, day, clock in parts]
     dates = pd.to_datetime(spelt, format="ISO8601", utc=True, errors="coerce")
     dates += pd.to_timedelta(hours, unit="h")
-    for row in np.flatnonzero(dates.isna())[:1]:
-        raise table.fault(f"{texts[row]!r} is not a date and time.", row, heading)
+    table.refuse(dates.isna(), "there is no such date and time.", heading)
     return _since_first(table, dates, monthly=not any(day for _, _, day, _ in parts))
 
 
 def undated(table: Table, heading: str, numbers: Floats) -> Floats:
     """The numbers as they are, unless they are dates that have lost their format."""
-    earliest, latest = _SERIALS
-    if earliest <= numbers.min() and numbers.max() < latest and _NAMES_NO_UNIT.fullmatch(heading):
+    if _SERIALS[0] <= numbers.min() and numbers.max() < _SERIALS[1] and _NO_UNIT.fullmatch(heading):
+        table.note("The times were read as a spreadsheet's dates, as they have no unit like '(s)'.")
         dates = _SERIAL_ZERO + pd.to_timedelta(np.round(numbers * 86400), unit="s")
-        table.reading.note(
-            f"Times such as {numbers.min():.10g} were read as a spreadsheet's dates. If they are "
-            "not, give their unit, as in 'time (s)' or '36000s'."
-        )
         return _since_first(table, dates, monthly=False)
     if numbers.min() >= 10_000 and (DATE.fits(heading) or _spell_dates(numbers)):
         first = f"{numbers[0]:.0f}"
@@ -116,11 +98,11 @@ def _spell_dates(numbers: Floats) -> bool:
 
 
 def _since_first(table: Table, dates: pd.DatetimeIndex, monthly: bool) -> Floats:
-    reading = table.reading
-    first = reading.first_date = reading.first_date or dates.min()
-    reading.form.time_unit = "month" if monthly else "h"
+    """A table of rates, or one to predict, counts from the data's own first date."""
+    form = table.reading.form
+    first = pd.Timestamp(form.first_date or dates.min())
+    form.first_date, form.time_unit = first.isoformat(), "month" if monthly else "h"
+    table.note(f"The dates became {'months' if monthly else 'hours'} since {first:%Y-%m-%d %H:%M}.")
     if monthly:
-        reading.note(f"The dates became months since {first:%Y-%m}.")
         return (12 * (dates.year - first.year) + dates.month - first.month).to_numpy(float)
-    reading.note(f"The dates became hours since {first:%Y-%m-%d %H:%M}.")
     return ((dates - first) / pd.Timedelta(hours=1)).to_numpy()

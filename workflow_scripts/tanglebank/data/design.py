@@ -1,131 +1,83 @@
-"""Which series, time, replicate and perturbation each row of a table belongs to."""
+"""Which series, time, replicate, perturbation and inputs each row of a table has."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 
-from tanglebank.arrays import Floats, Integers, Mask
-from tanglebank.data.headings import CONDITION, LIGHT, PERTURBATION, REPLICATE, SERIES, Role
-from tanglebank.data.numbers import ANSWERS, head_numbers, read_numbers, seem_measured
-from tanglebank.data.series_settings import SeriesSettings
-from tanglebank.data.table import Labels, Table, group_codes, joined_labels
+from tanglebank.data.cells import ANSWERS, Profile
+from tanglebank.data.groups import joined_labels
+from tanglebank.data.numbers import read_numbers
+from tanglebank.data.reader_settings import SeriesSettings
+from tanglebank.data.roles import CONDITION, LIGHT, PERTURBATION, REPLICATE, SERIES
+from tanglebank.data.samples import Samples
+from tanglebank.data.table import Table
 from tanglebank.data.times import STEADY, read_times
+from tanglebank.errors import listed
 
-_LIGHTS = (
-    ANSWERS
-    | dict.fromkeys(["light", "l", "on", "day"], 1.0)
-    | dict.fromkeys(["dark", "d", "off", "night"], 0.0)
-)
+_LIGHTS = ANSWERS | {"light": 1, "l": 1, "on": 1, "day": 1, "dark": 0, "d": 0, "off": 0, "night": 0}
+THE_SERIES = "the series"
 
 
-@dataclass(frozen=True)
-class Design:
-    """Each array has an entry per row. A label is '' where the table gives none."""
-
-    series: Labels
-    time: Floats
-    replicate: Labels
-    row: Integers
-    """The row of the table that says so."""
-    perturbations: dict[str, Labels]
-    """By kind, such as 'knockout'."""
-
-    @property
-    def steady(self) -> Mask:
-        return self.time == STEADY
-
-    def take(self, rows: Integers | Mask) -> Self:
-        arrays = self.series[rows], self.time[rows], self.replicate[rows], self.row[rows]
-        return type(self)(*arrays, {kind: each[rows] for kind, each in self.perturbations.items()})
-
-    def averaged(self, *within: Labels) -> Integers:
-        """Rows with one code would be averaged. A steady state never is."""
-        apart = np.where(self.steady, np.arange(len(self.time)), -1)
-        return group_codes(self.series, self.time, *within, *[apart] * bool(self.steady.any()))
-
-
-def read_design(table: Table, time: list[str], settings: SeriesSettings) -> Design:
-    """`time` names the columns of times."""
-    times = read_times(table, time, settings.after_dot)
-    series, replicate = series_columns(table, settings), replicate_columns(table, settings)
-    kinds = {role.word: heading for role in PERTURBATION if (heading := table.one(role))}
-    table.use(time, "the times")
-    table.use(series, "the series")
-    table.use(replicate, "the replicates")
-    table.use(kinds.values(), "perturbations")
-
-    order = times.time[np.sort(np.unique(times.time, return_index=True)[1])]
+def read_design(table: Table, headings: list[str], settings: SeriesSettings) -> Samples:
+    """`headings` are those of the times. The variables are the inputs, references and light."""
+    time, in_series, in_replicate = read_times(table, headings, settings.after_dot)
+    table.use(headings, "the times")
+    order = time[np.sort(np.unique(time, return_index=True)[1])]
     if (np.diff(order) < 0).sum() == 1 and order[-1] < order[0] and order.max() <= 24:
-        table.reading.note(
+        table.note(
             f"The times run from {order[0]:g} round to {order[-1]:g}, and were sorted. If they "
             "pass into a second day, number them on from 24."
         )
-    steady = times.time == STEADY
+    lights = table.headed(LIGHT) if any(map(LIGHT.fits, settings.inputs)) else table.find(LIGHT)
+    names: list[str] = []
+    wanted = {"inputs": settings.inputs, "the reference": settings.reference, "the light": lights}
+    for as_what, named in wanted.items():
+        single = (name for name in dict.fromkeys(named) if len(table.positions.get(name, ())) == 1)
+        names += table.use((name for name in single if name not in names), as_what)
+    values = read_numbers(table, [*map(table.position, names)], _LIGHTS)
+
+    series, replicate = grouping_columns(table, settings)
+    kinds = {role.word: heading for role in PERTURBATION if (heading := table.one(role))}
+    table.use(kinds.values(), "perturbations")
     # A control that several series share may belong to none.
-    shared = (times.time == 0) & (times.time > 0).any()
-    return Design(
-        series=joined_labels(table.filled_labels(*series, optional=steady | shared), times.series),
-        time=times.time,
-        replicate=joined_labels(table.filled_labels(*replicate, optional=steady), times.replicate),
-        row=np.arange(len(table)),
-        perturbations={kind: table.labels(heading) for kind, heading in kinds.items()},
+    steady, shared = time == STEADY, (time == 0) & (time > 0).any()
+    return Samples(
+        table,
+        np.arange(len(table)),
+        joined_labels(table.filled_labels(*series, optional=steady | shared), in_series),
+        time,
+        joined_labels(table.filled_labels(*replicate, optional=steady), in_replicate),
+        {kind: table.labels(heading) for kind, heading in kinds.items()},
+        names,
+        values,
     )
 
 
-def series_columns(table: Table, settings: SeriesSettings) -> list[str]:
-    if settings.series:
-        return [table.require(name, "series") for name in settings.series]
-    if heading := table.one(SERIES):
-        return [heading]
-    return _labelling(table, CONDITION, *settings.inputs, *settings.replicate)
+def grouping_columns(table: Table, settings: SeriesSettings) -> tuple[list[str], list[str]]:
+    """Those of the series and those of the replicates. What a setting names is claimed first."""
+    series = table.use((table.require(name, "series") for name in settings.series), THE_SERIES)
+    replicate = [table.require(name, "replicate") for name in settings.replicate]
+    replicate = replicate or table.free(["replicate"] * ("replicate" in table))
+    table.use(replicate := replicate or sorted(table.find(REPLICATE)), "the replicates")
+    series = series or table.free(filter(None, [table.one(SERIES)])) or table.find(CONDITION)
+    return table.use(series if settings.series else sorted(series), THE_SERIES), replicate
 
 
-def replicate_columns(table: Table, settings: SeriesSettings) -> list[str]:
-    if settings.replicate:
-        return [table.require(name, "replicate") for name in settings.replicate]
-    if "replicate" in table:
-        return ["replicate"]
-    return _labelling(table, REPLICATE, *settings.inputs, *settings.series)
-
-
-def _labelling(table: Table, role: Role, *taken: str) -> list[str]:
-    """The columns with the role's heading, but not a gene such as 'rep'."""
-    found = (name for name in table.find(role) if name not in taken)
-    return sorted(name for name in found if not seem_measured(head_numbers(table, name)))
-
-
-def is_light(table: Table, name: str, numbers: Floats, settings: SeriesSettings) -> bool:
-    """Whether what is called light is the light. In capitals it is a gene's name too."""
-    if name in settings.keep:
-        return False
-    if any(map(LIGHT.fits, settings.inputs)):
-        return True
-    if name.isupper():
-        return len(set(numbers)) <= 3
-    if seem_measured(numbers):
-        raise table.fault(
-            f"{name!r} varies as a gene does. Set inputs='light' if it is the light, or "
-            f"{table.adding('keep', name)} if it is a gene."
-        )
-    return True
-
-
-def read_light(table: Table, settings: SeriesSettings) -> Floats | None:
-    found = ["light"] if "light" in table else table.find(LIGHT)
-    found = [name for name in found if is_light(table, name, head_numbers(table, name), settings)]
+def with_light(samples: Samples, settings: SeriesSettings) -> tuple[Samples, bool]:
+    """With the variable that is the light called 'light'; and whether there is one."""
+    table, is_input = samples.table, any(map(LIGHT.fits, settings.inputs))
+    usual = (name for name in samples.names if name.casefold() == LIGHT.word)
+    named = {*usual, *table.headed(LIGHT)}.intersection(samples.names).difference(settings.keep)
+    found = []
+    for name in ["light"] if "light" in named else sorted(named):
+        column = Profile(name, samples.only([name]).values[:, 0])
+        if not is_input and not name.isupper() and column.is_measured():
+            raise table.fault(
+                f"{name!r} varies as a gene does. Set inputs='light' if it is the light, or "
+                f"{table.adding('keep', name)} if it is a gene."
+            )
+        found += [name] * (is_input or LIGHT.holds(column))
     if found[1:]:
-        raise table.fault(f"{found[0]!r} and {found[1]!r} could each be the light. `ignore` one.")
-    table.use(found, "the light")
-    return read_numbers(table, [table.position(*found)], _LIGHTS)[:, 0] if found else None
-
-
-def read_inputs(table: Table, settings: SeriesSettings) -> dict[str, Floats]:
-    """The inputs and references that have a column each, by name."""
-    named = dict.fromkeys([*settings.inputs, *settings.reference])
-    single = (name for name in named if len(table.positions.get(name, ())) == 1)
-    names = [name for name in single if not LIGHT.fits(name) or name in settings.keep]
-    table.use(set(names).intersection(settings.inputs), "inputs")
-    table.use(set(names).intersection(settings.reference), "the reference")
-    values = read_numbers(table, [*map(table.position, names)], _LIGHTS)
-    return dict(zip(names, values.T, strict=True))
+        raise table.fault(f"{listed(found)} could each be the light. `ignore` all but one.")
+    names = ["light" if name in found else name for name in samples.names]
+    return replace(samples, names=names), bool(found)

@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tanglebank.data.headings import REGULATOR, TARGET
-from tanglebank.data.numbers import MISSING, TRUTHS, is_number, read_numbers
-from tanglebank.data.table import Labels, Table, as_text
+from tanglebank.data.cells import MISSING, TRUTHS, as_text, is_number
+from tanglebank.data.groups import Labels
+from tanglebank.data.numbers import read_numbers
+from tanglebank.data.roles import REGULATOR, TARGET
+from tanglebank.data.table import Table
 
 # A side this many times as long as the other, which has most of its names too, lists all the genes.
 LONGER = 3

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tanglebank.data.accounts import Reading
+from tanglebank.data.cells import ANSWERS, HEAD_ROWS, is_number, plain_number
 from tanglebank.data.edge_matrices import is_matrix, listed_edges
-from tanglebank.data.headings import REGULATOR, TARGET, role
-from tanglebank.data.numbers import ANSWERS, complete_numbers, is_number, plain_number
-from tanglebank.data.reading import FileSettings, Reading, Source
+from tanglebank.data.groups import Labels, first_rows, group_codes
+from tanglebank.data.numbers import complete_numbers
+from tanglebank.data.reader_settings import FileSettings, Source
+from tanglebank.data.roles import REGULATOR, TARGET, Role
 from tanglebank.data.rows import Row, is_remark, is_sif, read_rows
 from tanglebank.data.sources import frame_table, rows_table
-from tanglebank.data.table import HEAD_ROWS, Labels, Table, first_rows, group_codes
+from tanglebank.data.table import Table
 from tanglebank.errors import InputError, listed
 
 PAIR = ["regulator", "target"]
@@ -25,13 +28,13 @@ _ESCAPE = re.compile(f"^'(?={FORMULA})")
 type Edges = Source | Iterable[tuple[str, str]]
 type EdgePriors = Source | Iterable[tuple[str, str, float]]
 
-_PRESENCE = role(
+_PRESENCE = Role(
     "edge",
     "(is)?(true|edge|link)(edge)?|truth|gold(standard)?|label|value|weight|score|present|exists"
     "|interaction|connected|v3",
 )
-_SIGN = role("sign", "type|effect|direction|mode")
-_PROBABILITY = role("probability", "prior(probability)?|prob|p")
+_SIGN = Role("sign", "type|effect|direction|mode")
+_PROBABILITY = Role("probability", "prior(probability)?|prob|p")
 _RENAME = "Head the columns 'regulator' and 'target'."
 
 
@@ -164,7 +167,7 @@ def _edge_table(
 
     ends = []
     for end in (REGULATOR, TARGET):
-        found = [end.word] if end.word in table else table.find(end)
+        found = [end.word] if end.word in table else table.headed(end)
         if len(found) != 1:
             raise table.fault(f"its columns are {listed(table.headings)}. {_RENAME}")
         ends += found

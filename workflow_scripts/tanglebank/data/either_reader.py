@@ -5,17 +5,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from tanglebank.data.accounts import Reading
 from tanglebank.data.coordinates import axis_columns
-from tanglebank.data.headings import TIME
-from tanglebank.data.reading import FileSettings, Reading, Source
+from tanglebank.data.reader_settings import (
+    FileSettings,
+    SeriesSettings,
+    Source,
+    SurveySettings,
+    as_sources,
+)
+from tanglebank.data.roles import TIME
 from tanglebank.data.rows import split_sheet
 from tanglebank.data.series import Series
 from tanglebank.data.series_reader import series_from
-from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
 from tanglebank.data.survey import Survey
 from tanglebank.data.survey_reader import survey_from
-from tanglebank.data.survey_settings import SurveySettings, as_sources
 from tanglebank.data.table import Table
 from tanglebank.data.time_columns import shows_times
 from tanglebank.data.traces import has_timed_columns
@@ -55,7 +60,7 @@ def _kind_by_settings(settings: Mapping[str, Any]) -> str | None:
 
 def _kind_by_table(table: Table) -> str:
     if axis_columns(table):
-        if table.find(TIME):
+        if table.headed(TIME):
             raise table.fault("it has both times and coordinates. Set kind=series or kind=survey.")
         return "survey"
     # No survey gives most of its species several columns.

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats, Integers
+from tanglebank.data.cells import MISSING, NOT_AVAILABLE, is_number
 from tanglebank.data.joins import keys
-from tanglebank.data.numbers import MISSING, NOT_AVAILABLE, gap_marks, is_number, read_numbers
+from tanglebank.data.numbers import read_numbers
 from tanglebank.data.table import Table
 from tanglebank.data.variables import refuse_slips
 from tanglebank.errors import counted, listed
@@ -15,14 +16,12 @@ from tanglebank.errors import counted, listed
 
 def read_environment(table: Table, heading: str) -> dict[str, Floats]:
     """The column, or an indicator such as 'Soil=peat' for each category but the commonest."""
-    labels = table.labels(heading)
-    counts = Counter(labels)
-    gaps, blanks = gap_marks(table, NOT_AVAILABLE), gap_marks(table, MISSING)
-    if any(is_number(label) and label not in gaps for label in counts) or all(
-        label.casefold() in blanks for label in counts
-    ):
+    words = table.profile(heading).words
+    if not words or any(map(is_number, words)):
         return {heading: read_numbers(table, [table.position(heading)])[:, 0]}
 
+    labels, gaps = table.labels(heading), table.gaps - MISSING | NOT_AVAILABLE
+    counts = Counter(labels)
     categories = sorted(label for label in counts if label.casefold() not in gaps)
     if 2 * len(categories) > len(table):
         raise table.fault(
@@ -33,9 +32,7 @@ def read_environment(table: Table, heading: str) -> dict[str, Floats]:
     refuse_slips(table, heading)
     table.reading.form.categories[heading] = tuple(categories)
     reference = max(categories, key=counts.__getitem__)
-    table.reading.note(
-        f"{heading!r} is text, and became an indicator for each category but {reference!r}."
-    )
+    table.note(f"{heading!r} is text, and became an indicator for each category but {reference!r}.")
     unknown = np.where([label.casefold() in gaps for label in labels], np.nan, 0.0)
     # A lone category is kept, so that it is listed among the constant variables.
     return {
@@ -52,16 +49,12 @@ def read_group(table: Table, heading: str) -> Integers:
     if len(names) == len(table):
         message = "every site is a group of its own. Take the column out of `groups`."
         raise table.fault(message, column=heading)
-    table.reading.note(
-        f"By {heading!r}, the sites fall into {counted(len(names), 'group')}. Only `field` allows "
-        "for groups."
-    )
+    table.note(f"Only `field` allows for the {counted(len(names), 'group')} in {heading!r}.")
     table.reading.form.categories[heading] = tuple(names)
     return codes
 
 
 def read_effort(table: Table, heading: str) -> Floats:
     effort = read_numbers(table, [table.position(heading)])[:, 0]
-    for row in np.flatnonzero(~(effort > 0))[:1]:
-        raise table.fault("`effort` must be a number above 0 at every site.", row, heading)
+    table.refuse(~(effort > 0), "`effort` must be a number above 0 at every site.", heading)
     return effort

@@ -4,6 +4,7 @@ import numpy as np
 
 from tanglebank.arrays import Floats, Mask
 from tanglebank.data.samples import Samples
+from tanglebank.errors import counted
 
 # A gene is expressed if it has this many reads in this many samples: one time's replicates.
 FEWEST_READS, FEWEST_SAMPLES = 5, 3
@@ -11,26 +12,30 @@ FEWEST_READS, FEWEST_SAMPLES = 5, 3
 GENOME_WIDE = 1000
 # The 99% point of the standard normal distribution.
 Z_FLAT = 2.326
+FLAT = "it is flat: it varies no more than counting noise does"
 
 
-def silent_genes(samples: Samples) -> dict[str, str]:
+def silent_genes(samples: Samples, spared: set[str]) -> dict[str, str]:
     """The variables to set aside, each with its reason. The samples are single, with levels."""
-    names, levels = np.array(samples.names, object), samples.values
-    if samples.depth is None:
-        if len(names) < GENOME_WIDE:
-            return {}
-        rare = (np.nan_to_num(levels) != 0).sum(axis=0) < FEWEST_SAMPLES
-        return dict.fromkeys(
-            names[rare], f"it is not expressed: under {FEWEST_SAMPLES} samples have any of it"
-        )
+    names, depth = np.array(samples.names, object), samples.depth
+    if depth is None and len(names) < GENOME_WIDE:
+        return {}
     # Undoing the division by depth may leave a count a hair short.
-    reads = levels * samples.depth[:, None] + 1e-9
-    rare = (reads >= FEWEST_READS).sum(axis=0) < FEWEST_SAMPLES
-    flat = names[~rare][_are_flat(reads[:, ~rare], samples.depth)]
-    unexpressed = f"it is not expressed: under {FEWEST_SAMPLES} samples have {FEWEST_READS} reads"
-    return dict.fromkeys(names[rare], unexpressed) | dict.fromkeys(
-        flat, "it is flat: it varies no more than counting noise does"
+    reads = samples.values if depth is None else samples.values * depth[:, None] + 1e-9
+    shown = np.nan_to_num(reads) != 0 if depth is None else reads >= FEWEST_READS
+    rare = shown.sum(axis=0) < FEWEST_SAMPLES
+    some = "any of it" if depth is None else f"{FEWEST_READS} reads"
+    found = dict.fromkeys(
+        names[rare], f"it is not expressed: under {FEWEST_SAMPLES} samples have {some}"
     )
+    if depth is not None:
+        found |= dict.fromkeys(names[~rare][_are_flat(reads[:, ~rare], depth)], FLAT)
+    if found := {name: why for name, why in found.items() if name not in spared}:
+        samples.table.note(
+            f"Of {counted(len(names), 'variable')}, {len(found):,} are not expressed or flat, and "
+            "were set aside. `keep` names any to spare."
+        )
+    return found
 
 
 def _are_flat(reads: Floats, depth: Floats) -> Mask:

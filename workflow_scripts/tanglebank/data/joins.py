@@ -1,89 +1,119 @@
-"""Matches the rows of two tables by name, never by position."""
+"""A sample sheet or a site table is joined to the main table by name, never by position."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
 
-from tanglebank.arrays import Integers
-from tanglebank.data.headings import IDENTIFIER, SAMPLE
-from tanglebank.data.numbers import word_columns
-from tanglebank.data.table import Labels, Table, first_repeat, group_codes
-from tanglebank.errors import InputError, listed, suggestion
+from tanglebank.arrays import Integers, Mask
+from tanglebank.data.groups import Labels, group_codes, joined_labels
+from tanglebank.data.repeats import refuse_repeat
+from tanglebank.data.roles import ANNOTATION, SAMPLE, SITE
+from tanglebank.data.table import Table
+from tanglebank.errors import listed, suggestion
 
+# One program writes 12.0 where another writes 12.
 _WHOLE = re.compile(r"^(\d+)\.0+$")
 
 
-def keys(table: Table, headings: Sequence[str]) -> Labels:
-    """Each row's name. One program writes 12.0 where another writes 12."""
-    joined = np.full(len(table), "", object)
-    for count, heading in enumerate(headings):
+def keys(table: Table, headings: Iterable[str]) -> Labels:
+    """Each row's name."""
+    parts = []
+    for heading in headings:
         codes, distinct = pd.factorize(table.filled_labels(heading))
         names = [_WHOLE.sub(r"\1", name) if ".0" in name else name for name in distinct]
-        joined = joined + ("/" if count else "") + np.array(names, object)[codes]
-    return joined
+        parts.append(np.array(names, object)[codes])
+    return reduce(joined_labels, parts)
 
 
-def name_set(names: Sequence[str] | Labels) -> set[str]:
-    """The distinct names, spelt as `keys` spells them."""
-    return {_WHOLE.sub(r"\1", name) for name in set(names)}
+@dataclass(frozen=True)
+class Link:
+    """A table that describes the main table's samples or sites, a row each."""
 
+    table: Table
+    columns: dict[str, str]
+    """Its headings, by those of the main table that hold the same names."""
+    advice: str
+    """What to do if the names do not tell its rows apart."""
 
-def naming_columns(table: Table) -> list[str]:
-    """Those that may name the rows, likeliest first: row names are often just numbers."""
-    single = [heading for heading, same in table.positions.items() if len(same) == 1]
-    # Numbers that repeat are more likely a species' counts than the names of sites.
-    first = [heading for heading in single[:1] if table.count(heading) == len(table)]
-    found = [
-        *table.find(IDENTIFIER, SAMPLE),
-        *table.row_names,
-        *first,
-        *word_columns(table, single),
-    ]
-    return [heading for heading in dict.fromkeys(found) if len(table.positions[heading]) == 1]
+    @cached_property
+    def names(self) -> Labels:
+        names = keys(self.table, self.columns.values())
+        refuse_repeat(self.table, group_codes(names), names, self.advice)
+        return names
 
+    def rows(self, main: Table, headings: Iterable[str] = ()) -> Integers:
+        """Its row for each row of `main`, or -1."""
+        wanted = pd.Index(keys(main, list(headings) or self.columns), dtype=object)
+        return pd.Index(self.names, dtype=object).get_indexer(wanted)
 
-def column_of_names(table: Table, names: Sequence[str] | Labels) -> str | None:
-    """The column that names each row once, mostly by these names or by most of them."""
-    wanted = name_set(names)
-    for heading in naming_columns(table):
-        own = name_set(table.labels(heading))
-        if 2 * len(own) > len(table) and 2 * len(own & wanted) > min(len(own), len(wanted)):
-            return heading
-    return None
+    def spare(self, rows: Integers) -> Mask:
+        return ~np.isin(np.arange(len(self.table)), rows)
+
+    def required_rows(self, main: Table) -> Integers:
+        rows = self.rows(main)
+        for row in np.flatnonzero(rows < 0)[:1]:
+            name, spare = keys(main, self.columns)[row], self.names[self.spare(rows)]
+            known = list((spare if len(spare) else self.names)[:10_000])
+            found = f"is not in {self.table.name}, which has {listed(known, 5)}."
+            advice = " If the column is something else, name it in `ignore`." * main.is_turned
+            raise main.fault(f"{name!r}{suggestion(name, known)} {found}{advice}", row)
+        return rows
+
+    def take(self, rows: Integers, why: str) -> Table:
+        """These rows. The account says `why` the others were not used."""
+        self.table.skip(self.spare(rows), why, self.names)
+        return self.table.take(rows)
 
 
 def matching_columns(
-    table: Table, lookup: Table, advice: str, named: Sequence[str] = ()
-) -> tuple[str, str]:
+    main: Table, other: Table, advice: str, named: Sequence[str] = ()
+) -> dict[str, str]:
     """A column of each table, which hold the same names. The first is among any `named`."""
-    candidates = named or naming_columns(table)
+    candidates = named or _naming_columns(main)
     for heading in candidates:
-        if other := column_of_names(lookup, table.labels(heading)):
-            return heading, other
-    own = table.labels((candidates or table.headings)[0])
-    theirs = lookup.labels((naming_columns(lookup) or lookup.headings)[0])
-    raise lookup.fault(
-        f"no column holds the names that {table.title} uses. That has {listed(pd.unique(own), 5)}, "
-        f"and this has {listed(theirs, 5)}. {advice}"
+        if found := _column_with(other, main.labels(heading)):
+            return {heading: found}
+    rows = dict.fromkeys(main.profile((candidates or main.headings)[0]).head)
+    headings = (name for name in main.headings[1:] if not ANNOTATION.fits(name))
+    theirs = other.profile((_naming_columns(other) or other.headings)[0]).head
+    raise other.fault(
+        f"no column holds the names that {main.title} uses. This has {listed(theirs, 5)}; that has "
+        f"the rows {listed(rows, 5)} and the headings {listed(headings, 5)}. {advice}"
     )
 
 
-def rows_named(lookup: Table, headings: Sequence[str], names: Labels, advice: str) -> Integers:
-    """The row of `lookup` that has each name, or -1."""
-    own = keys(lookup, headings)
-    if repeat := first_repeat(group_codes(own)):
-        raise lookup.fault(
-            f"{lookup.place(repeat[0])} also has {'/'.join(headings)} {own[repeat[0]]!r}. {advice}",
-            repeat[1],
-        )
-    return pd.Index(own, dtype=object).get_indexer(pd.Index(names, dtype=object))
+def lists_columns(other: Table, main: Table) -> bool:
+    """Whether it describes the main table's columns, and not its rows. Both may be numbered."""
+    if not (heading := _column_with(other, main.headings)):
+        return False
+    names = _name_set(other.labels(heading))
+    sides: list[Sequence[str] | Labels] = [main.headings, *map(main.labels, _naming_columns(main))]
+    columns, *rows = ((len(names & _name_set(side)), -len(side)) for side in sides)
+    return all(columns > each for each in rows)
 
 
-def unmatched(table: Table, row: int, name: str, lookup: Table, known: Labels) -> InputError:
-    spare = list(known[:10_000])
-    return table.fault(
-        f"{name!r}{suggestion(name, spare)} is not in {lookup.name}, which has {listed(known, 5)}.",
-        row,
-    )
+def _name_set(names: Iterable[str]) -> set[str]:
+    return {_WHOLE.sub(r"\1", name) for name in set(names) if name}
+
+
+def _naming_columns(table: Table) -> list[str]:
+    """Those that may name the rows, likeliest first: row names are often just numbers."""
+    found = [*table.headed(SITE, SAMPLE), *table.row_names, *table.headings[:1], *table.worded]
+    single = [name for name in dict.fromkeys(found) if len(table.positions[name]) == 1]
+    # In a first column, numbers that repeat are more likely a species' counts.
+    sure = {*table.headed(SITE, SAMPLE), *table.row_names, *table.worded}
+    return [name for name in single if name in sure or table.count(name) == len(table)]
+
+
+def _column_with(table: Table, names: Iterable[str]) -> str | None:
+    """The best column that names each row once, mostly by these names or by most of them."""
+    wanted, shared = _name_set(names), {}
+    for heading in _naming_columns(table):
+        own = _name_set(table.labels(heading))
+        if 2 * len(own) > len(table) and 2 * len(own & wanted) > min(len(own), len(wanted)):
+            shared[heading] = len(own & wanted)
+    return max(shared, key=shared.__getitem__, default=None)

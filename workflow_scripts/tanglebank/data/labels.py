@@ -7,26 +7,28 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tanglebank.data.headings import role
-from tanglebank.data.numbers import NOT_AVAILABLE
-from tanglebank.data.probes import JOINS, joined_probes
+from tanglebank.data.cells import NOT_AVAILABLE
+from tanglebank.data.reader_settings import SeriesSettings
+from tanglebank.data.repeats import JOINS, joined_repeats
+from tanglebank.data.roles import Role
 from tanglebank.data.samples import Samples
-from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
 from tanglebank.data.table import Table
 from tanglebank.errors import counted, listed
 
 # In order of preference. In some tables a gene's 'name' is a description.
-_LABELS = (role("label", "labels"), role("symbol", r"\w*symbols?"), role("name", r"\w*names?"))
+_LABELS = (Role("label", "labels"), Role("symbol", r"\w*symbols?"), Role("name", r"\w*names?"))
 NO_LABEL = NOT_AVAILABLE | {"-", "---"}
 # Ensembl's and RefSeq's. Elsewhere the number after a dot may tell two transcripts apart.
 _VERSION = re.compile(r"^((?:ENS[A-Z]+|[NX][MRP]_)\d+)\.\d+$")
 
 
-def labelled(samples: Samples, settings: SeriesSettings) -> tuple[Samples, dict[str, str]]:
-    """With labels for names; and the name that each identifier has now."""
+def labelled(
+    samples: Samples, settings: SeriesSettings
+) -> tuple[Samples, dict[str, str], SeriesSettings]:
+    """With labels for names; the name that each identifier has now; and the settings in those."""
     if settings.labels is None:
-        return samples, {}
+        return samples, {}, settings
     table = read_table(settings.labels, samples.table.reading)
     labels = _labels(table, samples.names)
     names = [labels.get(name, name) for name in samples.names]
@@ -36,7 +38,7 @@ def labelled(samples: Samples, settings: SeriesSettings) -> tuple[Samples, dict[
             f"{name} ({own})" if uses[name] > 1 and own in labels else name
             for own, name in zip(samples.names, names, strict=True)
         ]
-    table.reading.note(
+    table.note(
         f"Of {counted(len(names), 'variable')}, {len(labels):,} go by their labels in "
         f"{table.title}. The rest keep their identifiers."
     )
@@ -44,8 +46,11 @@ def labelled(samples: Samples, settings: SeriesSettings) -> tuple[Samples, dict[
     codes, distinct = pd.factorize(np.array(names, object))
     values = samples.values
     if len(distinct) < len(names):
-        values = joined_probes(table, values, codes, settings)
-    return replace(samples, names=list(distinct), values=values), identifiers
+        values = joined_repeats(table, values.T, codes, str(settings.repeats), settings.scale).T
+    lists = {key: getattr(settings, key) for key in ("inputs", "reference", "keep")}
+    update = {key: tuple(identifiers.get(name, name) for name in lists[key]) for key in lists}
+    samples = replace(samples, names=list(distinct), values=values)
+    return samples, identifiers, settings.model_copy(update=update)
 
 
 def _labels(table: Table, names: list[str]) -> dict[str, str]:
@@ -65,7 +70,7 @@ def _labels(table: Table, names: list[str]) -> dict[str, str]:
             f"`labels` needs a column of the data's identifiers, such as {listed(names, 3)}, and "
             f"one of labels. Its first row: {listed(table.cells[0], 5)}."
         )
-    found = [name for each in _LABELS for name in table.find(each) if name in others] or others
+    found = [name for each in _LABELS for name in table.headed(each) if name in others] or others
     if found is others and others[1:]:
         raise table.fault(f"{listed(others)} could each hold the labels. Head one of them 'label'.")
     table.use([own], "the identifiers")

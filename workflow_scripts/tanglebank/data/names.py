@@ -5,15 +5,14 @@ from os import PathLike
 
 import pandas as pd
 
+from tanglebank.data.cells import HEAD_ROWS, as_text, is_number
 from tanglebank.data.edges import unescaped
-from tanglebank.data.headings import REGULATOR, SPECIES, TARGET, VARIABLE, role
-from tanglebank.data.numbers import is_number
-from tanglebank.data.reading import Source
+from tanglebank.data.reader_settings import Source
+from tanglebank.data.roles import REGULATOR, SPECIES, TARGET, VARIABLE, Role
 from tanglebank.data.rows import is_remark, read_rows
-from tanglebank.data.table import HEAD_ROWS, as_text
 from tanglebank.errors import InputError, listed
 
-_LIST = role("names", "ids?|genes|probes|symbols|variables|(gene|species)list")
+_LIST = Role("names", "ids?|genes|probes|symbols|variables|(gene|species)list")
 
 
 def read_names(source: Source, known: Collection[str] = ()) -> tuple[str, ...]:

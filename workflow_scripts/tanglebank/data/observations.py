@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats, Mask
-from tanglebank.data.community import Community
-from tanglebank.data.headings import plain
+from tanglebank.data.abundances import Community
+from tanglebank.data.roles import plain
 from tanglebank.data.survey import Observation
 from tanglebank.errors import InputError, counted, listed
 
@@ -84,7 +84,7 @@ def read_observations(
         )
     if (others := others & odd.any(axis=0)).any():
         names = [community.species[columns[index]] for index in np.flatnonzero(others).tolist()]
-        table.reading.note(
+        table.note(
             f"{listed(names)} is of another kind than the other species. For `field` it is "
             f"{'taken as present or absent' if kind == 'presence' else 'rounded up'}."
         )
@@ -93,15 +93,15 @@ def read_observations(
         odd &= ~others
     places = [(values[at], *community.cell(at[0], columns[at[1]])) for at in _first(odd)]
     told = "" if given else " That was told from the values; `observation` sets another kind."
-    table.reading.note(f"The observations are {DESCRIPTIONS[kind]}.{told}")
+    table.note(f"The observations are {DESCRIPTIONS[kind]}.{told}")
     if places:
         shown = (f"{value:g} on {table.place(row)} ({heading!r})" for value, row, heading in places)
-        table.reading.note(
+        table.note(
             f"That kind does not fit {counted(int(odd.sum()), 'value')}: {', '.join(shown)}. "
             "`field` takes such a value as unsurveyed, and the other methods take it as it stands."
         )
     if kind == "presence":
-        table.reading.note(
+        table.note(
             "Every method but `field` is Gaussian, and treats presence and absence as amounts, so "
             "its probabilities are a rougher guide than for abundances."
         )

@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from tanglebank.data.numbers import ANSWERS, MISSING, is_number
+from tanglebank.data.cells import ANSWERS, MISSING, is_number
+from tanglebank.data.groups import Labels, first_rows, group_codes
+from tanglebank.data.reader_settings import SeriesSettings
 from tanglebank.data.samples import Samples
-from tanglebank.data.series_settings import SeriesSettings
-from tanglebank.data.table import Labels, first_rows, group_codes
 from tanglebank.errors import listed, require_known, setting, suggestion
 
 WILD_TYPE = MISSING | {"wt", "wildtype", "wild type", "wild-type", "control", "-"}
@@ -21,19 +21,16 @@ def with_genes(samples: Samples, known: Mapping[str, str], settings: SeriesSetti
 
     `known` has the variable that each name or identifier stands for.
     """
-    design = samples.design
-    genes = {kind: genes_of(each, known) for kind, each in design.perturbations.items()}
+    genes = {kind: genes_of(labels, known) for kind, labels in samples.perturbations.items()}
     _check_names(samples, genes, known, settings)
     for (kind, first), (other, second) in combinations(genes.items(), 2):
         for row in first_rows(group_codes(first, second)):
             if both := set(first[row]).intersection(second[row]):
-                message = f"{min(both)!r} is under both {kind!r} and {other!r}. It cannot be both."
-                raise samples.table.fault(message, design.row[row])
-    for kind, each in design.perturbations.items():
-        _check_course(samples, kind, each, genes[kind])
-    none = np.empty(len(design.time), object)
-    none.fill(())
-    return replace(samples, design=replace(design, perturbations={"knockout": none} | genes))
+                raise samples.fault(f"{min(both)!r} cannot be both {kind!r} and {other!r}.", row)
+    for kind in genes:
+        _check_course(samples, kind, genes[kind])
+    none = genes_of(np.full(len(samples.time), "", object), {})
+    return replace(samples, perturbations={"knockout": none} | genes)
 
 
 def genes_of(labels: Labels, known: Mapping[str, str]) -> Labels:
@@ -52,7 +49,6 @@ def _check_names(
     samples: Samples, genes: dict[str, Labels], known: Collection[str], settings: SeriesSettings
 ) -> None:
     """A name that is no variable's is that of an unmeasured gene, unless it may be a slip."""
-    table = samples.table
     first = {
         name: (kind, row)
         for kind, column in genes.items()
@@ -64,38 +60,29 @@ def _check_names(
     for name in sorted(set(strange).difference(settings.unmeasured)):
         # As in 'toc1-2', or 'PRR7, PRR9'.
         within = any(len(gene) > 1 and gene.casefold() in name.casefold() for gene in known)
-        nearest = suggestion(name, known)
         no_name = is_number(name) or name.casefold() in ("", *ANSWERS) or "," in name
-        if nearest or within or no_name:
+        if (nearest := suggestion(name, known)) or within or no_name:
             kind, row = first[name]
             advice = f" For genes that were not measured, set {setting('unmeasured', *strange)}."
-            raise table.fault(
+            raise samples.fault(
                 f"{kind!r} holds genes joined by '+' and is empty for the wild type, but there is "
                 f"no variable {name!r}{nearest}. Known: {listed(sorted(known), 30)}."
-                + advice
-                * (not no_name),
-                samples.design.row[row],
+                f"{'' if no_name else advice}",
+                row,
             )
     if strange:
-        table.reading.note(f"These were perturbed but not measured: {listed(strange, 40)}.")
+        samples.table.note(f"These were perturbed but not measured: {listed(strange, 40)}.")
 
 
-def _check_course(samples: Samples, kind: str, labels: Labels, genes: Labels) -> None:
-    design, points = samples.design, samples.design.averaged()
+def _check_course(samples: Samples, kind: str, genes: Labels) -> None:
+    advice = "Fill in every row, with 'WT' for none, and give each series its own label."
+    points = samples.points()
     for row in np.flatnonzero(genes != genes[first_rows(points)][points])[:1]:
-        raise samples.table.fault(
-            f"an earlier sample of the same series and time has another {kind!r}. Fill in every "
-            "row, and give each experiment its own label in a column 'series'.",
-            design.row[row],
-        )
+        raise samples.fault(f"a sample of its series and time has another {kind!r}. {advice}", row)
     # What a merged cell leaves when the sheet is saved as text.
-    timed = np.flatnonzero(~design.steady)
-    series, time = group_codes(design.series[timed]), pd.Series(design.time[timed])
-    later = (time > time.groupby(series).transform("min")).to_numpy()
-    named, filled = series[genes[timed].astype(bool)], series[later & (labels[timed] != "")]
-    for row in timed[later & np.isin(series, np.setdiff1d(named, filled))][:1]:
-        raise samples.table.fault(
-            f"{kind!r} is filled in only at the series' first time. Fill in every row, with 'WT' "
-            "where there is none.",
-            design.row[row],
-        )
+    series, timed = group_codes(samples.series), ~samples.steady
+    later = timed & (samples.time > pd.Series(samples.time).groupby(series).transform("min"))
+    filled = series[later & (samples.perturbations[kind] != "")]
+    emptied = np.setdiff1d(series[timed & genes.astype(bool)], filled)
+    for row in np.flatnonzero(later & np.isin(series, emptied))[:1]:
+        raise samples.fault(f"{kind!r} is filled in only at the series' first time. {advice}", row)

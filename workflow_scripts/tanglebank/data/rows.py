@@ -14,8 +14,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from unicodedata import normalize
 
+from tanglebank.data.cells import HEAD_ROWS
 from tanglebank.data.limits import require_memory
-from tanglebank.data.table import HEAD_ROWS
 from tanglebank.data.workbooks import sheet_rows
 from tanglebank.errors import InputError
 

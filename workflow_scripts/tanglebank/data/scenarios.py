@@ -8,24 +8,23 @@ import pandas as pd
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data.abundances import read_abundances
-from tanglebank.data.averaging import means
-from tanglebank.data.design import read_design, read_inputs, read_light
+from tanglebank.data.accounts import Reading
+from tanglebank.data.design import read_design, with_light
 from tanglebank.data.environment import read_effort
 from tanglebank.data.forms import Form
-from tanglebank.data.headings import IDENTIFIER, REMARK, ROW_NUMBER, SAMPLE
+from tanglebank.data.groups import first_rows, group_codes, joined
 from tanglebank.data.joins import keys
-from tanglebank.data.numbers import are_gaps, complete_numbers, read_numbers
+from tanglebank.data.numbers import complete_numbers, read_numbers
 from tanglebank.data.observations import DESCRIPTIONS, MISFITS
 from tanglebank.data.perturbations import genes_of, with_genes
-from tanglebank.data.reading import FileSettings, Reading, Source
+from tanglebank.data.reader_settings import FileSettings, SeriesSettings, Source, SurveySettings
+from tanglebank.data.roles import REMARK, ROW_NUMBER, SAMPLE, SITE
 from tanglebank.data.samples import Samples
 from tanglebank.data.scales import MAX_EXPONENT
 from tanglebank.data.series import Series, SteadyStates
-from tanglebank.data.series_settings import SeriesSettings
 from tanglebank.data.sources import read_table
 from tanglebank.data.survey import Survey
-from tanglebank.data.survey_settings import SurveySettings
-from tanglebank.data.table import Table, first_rows, group_codes
+from tanglebank.data.table import Table
 from tanglebank.data.time_columns import time_columns
 from tanglebank.errors import InputError, listed, require_known, suggestion
 
@@ -58,9 +57,8 @@ class Scenario:
 def read_scenario(source: Source, like: Series | Survey, needs: Collection[str]) -> Scenario:
     """`like` is the fitted data set, and `needs` are the columns that must be filled in."""
     form = like.form
-    first_date = None if form.first_date is None else pd.Timestamp(form.first_date)
     shared = {key: form.settings[key] for key in FileSettings.model_fields.keys() & form.settings}
-    reading = Reading(FileSettings.model_construct(**shared), first_date=first_date)
+    reading = Reading(FileSettings.model_construct(**shared), form=Form(first_date=form.first_date))
     table = read_table(source, reading, every_row=True)
     if len(table) > (most := MAX_VALUES // len(like.variables)):
         raise table.fault(f"past the limit of {most:,} rows to predict at once. Split it.")
@@ -68,25 +66,22 @@ def read_scenario(source: Source, like: Series | Survey, needs: Collection[str])
 
 
 def _series(table: Table, like: Series, needs: Collection[str]) -> Scenario:
-    settings = SeriesSettings.model_construct(**like.form.settings).within(table)
+    settings = SeriesSettings.model_construct(**like.form.settings).among(table.spelling)
     table = replace(table, headings=[like.identifiers.get(name, name) for name in table.headings])
     samples = _samples(table, like, settings)
-    design = samples.design
     known = pd.DataFrame(samples.values, columns=samples.names)
-    if samples.light is not None:
-        known["light"] = samples.light
     _require_filled(table, known, needs)
 
     divisors = _divisors(table, known, like, settings)
     measured = [name for name in like.variables if name in known and name not in like.inputs]
     known[measured] = _linear(table, known[measured], like.scale).div(divisors, axis="index")
 
-    order = np.lexsort([design.time, pd.factorize(design.series)[0], design.steady])
+    order = np.lexsort([samples.time, pd.factorize(samples.series)[0], samples.steady])
     rows = np.empty_like(order)
-    rows[order] = group_codes(design.averaged()[order])
+    rows[order] = group_codes(samples.points()[order])
     _require_one_course(table, known[list(needs)], rows)
-    points = design.take(first_rows(rows))
-    levels = pd.DataFrame(means(known.to_numpy(float), rows), columns=known.columns)
+    points = samples.take(first_rows(rows))
+    levels = pd.DataFrame(joined(known.to_numpy(float), rows), columns=known.columns)
     about = pd.DataFrame({"series": points.series, "time": points.time, **points.perturbations})
     if "light" in like.samples:
         about["light"] = levels.get("light", np.nan)
@@ -108,25 +103,21 @@ def _series(table: Table, like: Series, needs: Collection[str]) -> Scenario:
 def _samples(table: Table, like: Series, settings: SeriesSettings) -> Samples:
     """With the values as they were typed."""
     time = time_columns(table, table.spelling(settings.time or ""))
-    design, light = read_design(table, time, settings), read_light(table, settings)
+    samples = read_design(table, time, settings)
     if table.reading.form.time_unit not in (None, like.form.time_unit):
         message = "the times are not in the unit of the fitted data's. Write them as those were."
         raise table.fault(message, column=time[0])
-    columns = read_inputs(table, settings)
-    others = [name for name in like.variables if name in table and name not in table.used()]
-    table.use(others, "levels")
-    values = read_numbers(table, [*map(table.position, others)])
-    columns |= dict(zip(others, values.T, strict=True))
+    others = table.use(table.free(name for name in like.variables if name in table), "levels")
+    values = np.hstack([samples.values, read_numbers(table, [*map(table.position, others)])])
+    samples, _ = with_light(replace(samples, names=samples.names + others, values=values), settings)
     _refuse_strangers(table, like)
 
     genes = like.identifiers | {name: name for name in like.variables}
-    for kind, labels in design.perturbations.items():
+    for kind, labels in samples.perturbations.items():
         named = set().union(*genes_of(labels, genes))
         for name in sorted(named.intersection(like.set_aside))[:1]:
             raise table.fault(f"{name!r} was set aside: {like.set_aside[name]}.", column=kind)
         require_known(named, like.variables, f"{table.name}: {kind!r} names no variable")
-    values = np.reshape([*columns.values()], (len(columns), len(table))).T
-    samples = Samples(table, design, list(columns), values, light)
     return with_genes(samples, genes, SeriesSettings())
 
 
@@ -188,11 +179,11 @@ def _survey(table: Table, like: Survey) -> Scenario:
     effort = table.spelling(settings.effort or "")
 
     species = [name for name in like.observed if name in table]
-    values = read_abundances(table, species)[0]
+    values = read_abundances(table, [*map(table.position, species)])[0]
     for row, column in np.argwhere(MISFITS[like.observation](values))[:1]:
         message = f"{values[row, column]:g} is unlike the data's {DESCRIPTIONS[like.observation]}."
         raise table.fault(message, row, species[column])
-    table.use([*species, effort, *map(table.spelling, settings.site)], "what the data have")
+    table.use(filter(None, [*species, effort, *map(table.spelling, settings.site)]), "data")
     _refuse_strangers(table, like)
 
     rows = np.arange(len(table))
@@ -228,7 +219,7 @@ def _groups(table: Table, name: str, form: Form) -> Integers:
     if heading := table.spelling(name):
         table.use([heading], "groups")
         names = next(each for key, each in form.categories.items() if _alike(key, name))
-        named = ~are_gaps(table, heading)
+        named = ~table.are_gaps(heading)
         codes[named] = pd.Index(names).get_indexer(keys(table.take(named), [heading]))
     return codes
 
@@ -261,9 +252,9 @@ def _refuse_lacking(table: Table, names: Iterable[str]) -> None:
 
 def _refuse_strangers(table: Table, like: Series | Survey) -> None:
     """A misspelt heading would leave out what the user asked for, and give another answer."""
-    idle = {*like.form.unused, *like.set_aside, *table.row_names, *table.used()}
-    idle.update(table.find(IDENTIFIER, SAMPLE, REMARK, ROW_NUMBER), like.form.categories)
-    for name in (heading for heading in table.headings if heading not in idle):
+    idle = {*like.form.unused, *like.set_aside, *table.row_names}
+    idle.update(table.headed(SITE, SAMPLE, REMARK, ROW_NUMBER), like.form.categories)
+    for name in (heading for heading in table.free() if heading not in idle):
         raise table.fault(
             f"the fitted data have no variable {name!r}{suggestion(name, like.variables)}. "
             f"Known: {listed(like.variables, 30)}."

@@ -1,5 +1,6 @@
 """Time series: the levels of each sample, and the steady states and rates that may go with them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, Self, get_args
 
@@ -70,6 +71,8 @@ class Series:
     identifiers: dict[str, str] = field(default_factory=dict)
     """With `labels`, the name of the variable that each of the file's identifiers has become."""
     form: Form = field(default_factory=Form, repr=False)
+    unfiltered: Series | None = None
+    """If genes were set aside as flat, the same samples with those among the variables too."""
 
     @property
     def variables(self) -> list[str]:
@@ -94,9 +97,22 @@ class Series:
 
     def with_unmeasured(self) -> Self:
         """With each of the `unmeasured` genes as an input that has no value."""
-        genes = self.unmeasured
+        return self._with_inputs(self.unmeasured, self)
+
+    def with_flat(self, names: Collection[str]) -> Self:
+        """With those of these genes that are flat as inputs, since their proteins may be active."""
+        if self.unfiltered is None:
+            return self
+        genes = set(self.unfiltered.variables).intersection(names).difference(self.variables)
+        return replace(self._with_inputs(genes, self.unfiltered), unfiltered=None)
+
+    def _with_inputs(self, genes: Collection[str], source: Series) -> Self:
+        wider = source.with_variables(sorted([*self.variables, *genes]))
         return replace(
-            self._with_variables(sorted([*self.variables, *genes])),
+            self,
+            levels=wider.levels,
+            replicates=wider.replicates,
+            steady=wider.steady,
             inputs=tuple(sorted([*self.inputs, *genes])),
             set_aside={name: why for name, why in self.set_aside.items() if name not in genes},
         )
@@ -108,13 +124,13 @@ class Series:
         varies = self.levels.max() > self.levels.min()
         idle = dict.fromkeys(varies.index[~varies], "it varies only at steady state")
         return replace(
-            self._with_variables(list(varies.index[varies])),
+            self.with_variables(list(varies.index[varies])),
             inputs=tuple(name for name in self.inputs if name not in idle),
             set_aside=self.set_aside | idle,
             steady=None,
         )
 
-    def _with_variables(self, names: list[str]) -> Self:
+    def with_variables(self, names: list[str]) -> Self:
         def fitted[Part: (Replicates | None, SteadyStates | None)](part: Part) -> Part:
             return part and replace(part, levels=part.levels.reindex(columns=names))
 

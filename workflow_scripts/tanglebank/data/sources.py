@@ -1,30 +1,28 @@
-"""A file or a data frame becomes a Table: where its header is, and what its columns are called."""
+"""A file or a data frame becomes a Table: where its header is, and which of its rows are data."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import median_high
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats, Mask
-from tanglebank.data.headings import ROW_NAMES, SPECIES, VARIABLE, is_known, role
+from tanglebank.data.accounts import FREE, Fate, Reading
+from tanglebank.data.cells import HEAD_ROWS, NOT_AVAILABLE, as_text, is_number, starts_as_number
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import NOT_AVAILABLE, is_number, starts_as_number
-from tanglebank.data.reading import Reading, Source
+from tanglebank.data.reader_settings import Source
+from tanglebank.data.roles import ROW_NAMES, SPECIES, VARIABLE, is_known, summaries
 from tanglebank.data.rows import Row, Rows, is_remark, read_rows
-from tanglebank.data.table import HEAD_ROWS, Table, as_text
+from tanglebank.data.table import Table
 from tanglebank.data.time_labels import is_marked_time, mostly_times
 from tanglebank.errors import InputError, counted, listed
 
 # How many columns, and rows, show whether a row holds their totals.
 SUMMED_COLUMNS, FEWEST_SUMMED = 12, 5
 _STRAY = "Look for a stray separator, or set `header` to the line that holds the headings."
-_SUMMARY = role("total", "totals|(grand|column)totals?|sum|mean|average")
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|units?|%|-|°.?|deg(rees)?|a\.?u\.?|ct|cq|counts?|copies|[rf]pkm|tpm|hours?"
     r"|hrs?|min|days?|[kcmµμun]?[mglsh][2²]?(/\w+)?"
@@ -42,54 +40,57 @@ def read_table(
     else:
         rows = read_rows(source, settings.encoding, settings.sheet if main else None)
         table = _file_table(str(source), rows, reading, settings.header if main else None)
-    table = table.accounted() if every_row else _without_summaries(table.accounted())
+    table.account.title = table.title
+    table.account.enter("column", table.headings, FREE)
+    reading.accounts.append(table.account)
     if not len(table):
         raise table.fault("it has headings but no rows of data.")
-    if ignored := [name for name in settings.ignore if name in table]:
-        table.leave(ignored, "named in `ignore`")
-        table = table.without(ignored)
-    if not table.headings:
-        raise table.fault("no column with a heading is left to read.")
+    table = table if every_row else _without_summaries(table)
+    if table.leave((name for name in settings.ignore if name in table), "named in `ignore`"):
+        table = table.only(table.free())
+    if not (len(table) and table.headings):
+        raise table.fault("nothing in it is left to read.")
     return table
 
 
 def _without_summaries(table: Table) -> Table:
+    """Without the last rows, if labelled like 'Total'; or a first or last that adds up the rest."""
+    for column in table.cells.T[:3]:
+        last = [str(cell) for cell in column[-HEAD_ROWS:]]
+        names = set(summaries(last)).difference(table.reading.settings.keep)
+        count = next((at for at, label in enumerate(last[::-1]) if label not in names), 0)
+        # A label that several rows have is a category, such as total RNA.
+        if count and np.isin(column, last[-count:]).sum() == len(set(last[-count:])):
+            ending = np.arange(len(table)) >= len(table) - count
+            table = table.skip(ending, "it sums up the others", column)
+            break
     for row in (-1, 0):
-        while len(table) > 1 and _is_summary(table, row % len(table)):
-            table = table.skip(np.arange(len(table)) == row % len(table), "it sums up the others")
+        while len(table) > 2 and table.headings and _adds_up(table, row):
+            table = table.skip(table.places == table.places[row], "it sums up the others")
     return table
 
 
-def _is_summary(table: Table, row: int) -> bool:
-    """The last row is labelled like 'Total', as no other is; or the row adds up the others."""
-    others = table.cells[:-1] if row else table.cells[1:]
-    for at, cell in enumerate(table.cells[row, : 3 if row else 0]):
-        if _SUMMARY.fits(str(cell)):
-            return not (others[:, at] == cell).any()
-    label = as_text(table.cells[row, 0])
+def _adds_up(table: Table, row: int) -> bool:
+    """A row without a label may hold means. One with a label needs more rows to rule out chance."""
+    label, others = as_text(table.cells[row, 0]), table.cells[:-1] if row else table.cells[1:]
+    unlabelled = label.casefold() in NOT_AVAILABLE
     if starts_as_number(label) or is_marked_time(label) or (others[:, 0] == "").any():
         return False
-    (given,) = _summable(table.cells[[row]])
 
-    def mostly(agree: Mask, sums: Floats) -> bool:
-        return 2 * (agree & (sums != 0)).sum() > (~np.isnan(given) & (given + sums != 0)).sum()
+    def sums(cells: np.ndarray) -> Floats:
+        texts = pd.Series(cells[:, 1:SUMMED_COLUMNS].ravel()).astype(str).str.replace(",", ".")
+        numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float).reshape(len(cells), -1)
+        return numbers[0] if len(cells) == 1 else np.nansum(numbers, axis=0)
 
-    # A row without a label may hold means. One with a label needs more rows to rule out chance.
-    unlabelled = label.casefold() in NOT_AVAILABLE
-    if len(others) < (2 if unlabelled else FEWEST_SUMMED):
-        return False
+    def mostly(agree: Mask, total: Floats) -> bool:
+        return 2 * (agree & (total != 0)).sum() > (~np.isnan(given) & (given + total != 0)).sum()
+
     # A look at the first rows passes over a large table.
-    head = np.nansum(_summable(others[:HEAD_ROWS]), axis=0)
-    if not unlabelled and not mostly(given >= 0.99 * head, head):
+    given, head = sums(table.cells[[row]]), sums(others[:HEAD_ROWS])
+    if not (unlabelled or (len(others) >= FEWEST_SUMMED and mostly(given >= 0.99 * head, head))):
         return False
-    sums = np.nansum(_summable(others), axis=0)
-    shares = (1, len(others)) if unlabelled else (1,)
-    return any(mostly(np.isclose(given, sums / share, rtol=0.005), sums) for share in shares)
-
-
-def _summable(cells: NDArray[Any]) -> Floats:
-    texts = pd.Series(cells[:, 1:SUMMED_COLUMNS].ravel()).astype(str).str.replace(",", ".")
-    return pd.to_numeric(texts, errors="coerce").to_numpy(float).reshape(len(cells), -1)
+    total, shares = sums(others), (1, len(others)) if unlabelled else (1,)
+    return any(mostly(np.isclose(given, total / share, rtol=0.005), total) for share in shares)
 
 
 def frame_table(frame: pd.DataFrame, reading: Reading, every_row: bool = False) -> Table:
@@ -104,8 +105,7 @@ def frame_table(frame: pd.DataFrame, reading: Reading, every_row: bool = False) 
     index, row_names = frame.index, []
     if index.names != [None] or not index.equals(pd.RangeIndex(len(frame))):
         for level, given in reversed(list(enumerate(index.names))):
-            heading = ROW_NAMES if given is None else as_text(given)
-            if heading not in headings:
+            if (heading := ROW_NAMES if given is None else as_text(given)) not in headings:
                 cells = np.column_stack([index.get_level_values(level).to_numpy(object), cells])
                 headings.insert(0, heading)
                 row_names.append(heading)
@@ -130,60 +130,57 @@ def _file_table(name: str, rows: Rows, reading: Reading, header_line: int | None
     _refuse_oversize(name, head[start][1], rows.count)
 
     below = [*head[start + 1 :], *rows.rows]
-    body = [row for row in below if not _is_comment(row[1])]
-    comments = len(below) - len(body)
-    units = body.pop(0)[0] if body and _holds_units(body[0][1]) else None
+    comments = {line for line, row in below if is_remark(row) and not any(map(is_number, row[1:]))}
+    body = [row for row in below if row[0] not in comments] if comments else below
+    units = [body.pop(0)[0]] if body and _holds_units(body[0][1]) else []
     _refuse_second_table(name, head[: start + 1], body)
     table = rows_table(name, head[start][1], body, reading)
-    reading.note(f"{table.title} was read as {rows.form}, with headings on line {lines[start]}.")
-    if start:
-        reading.note(f"In {table.title}, {counted(start, 'line')} above the headings went unread.")
-    if comments:
-        reading.note(f"In {table.title}, {counted(comments, 'line')} of comment went unread.")
-    if units:
-        reading.note(f"In {table.title}, line {units} was skipped, as it holds units.")
-    above = head[start - 1][1] if start and header_line is None else ()
-    return replace(table, separator=rows.separator, above=above)
+
+    groups = dict.fromkeys(
+        filter(None, head[start - 1][1][1:] if start and not header_line else ())
+    )
+    if len(groups) > 1 and len(table.positions) < len(table.headings):
+        raise table.fault(
+            f"the headings repeat under {listed(groups)}, which may be separate experiments. Put "
+            "those names into the headings, like 'WT_4h', or set `header` to the line of the "
+            "headings to take the repeats as replicates."
+        )
+    table.note(f"{table.title} was read as {rows.form}, with headings on line {lines[start]}.")
+    unread = {"above the headings": lines[:start], "units": units, "comment": sorted(comments)}
+    for why, numbers in unread.items():
+        table.account.enter("line", numbers, Fate(False, why))
+    return replace(table, separator=rows.separator)
 
 
 def _refuse_second_table(name: str, top: list[Row], body: list[Row]) -> None:
     """`top` ends with the headings. Where they come again, another run or channel begins."""
     first_line, header = top[-1]
-    corner = header[0]
     for index, (line, cells) in enumerate(body):
-        if cells[0] == corner and (cells == header or (corner and not is_number(corner))):
-            above = [row[1] for row in (*top[-2:-1], *body[:index][-1:])]
-            titles = [row[0] for row in above if _extent(row) == 1]
+        if cells[0] == header[0] and (cells == header or (cells[0] and not is_number(cells[0]))):
+            titles = [row[0] for _, row in (*top[-2:-1], *body[:index][-1:]) if _extent(row) == 1]
             raise InputError(
                 f"{name}, line {line}: the headings of line {first_line} come again, so the file "
-                f"holds several blocks{f' ({listed(titles)})' if titles else ''}. Save the one to "
-                "analyse on its own, or make one table in which each block has its own names or "
-                "its own label in a column 'series'."
+                f"holds several blocks{f' ({listed(titles)})' if titles else ''}. Save one on its "
+                "own, or make one table that labels each block in a column 'series'."
             )
 
 
 def rows_table(name: str, header: Sequence[str], body: list[Row], reading: Reading) -> Table:
     headings = [header[0].removeprefix("#").strip() or header[0], *header[1:]]
     # R's write.table gives the row names no header cell.
-    if (
-        headings[0]
-        and all(len(cells) == len(headings) + 1 for _, cells in body)
-        and any(cells[_extent(headings)] for _, cells in body)
-    ):
+    longer = headings[0] and all(len(cells) == len(headings) + 1 for _, cells in body)
+    if longer and any(cells[_extent(headings)] for _, cells in body):
         headings.insert(0, "")
     headed, width = _extent(headings), len(headings)
     for line, cells in body:
         if any(cells[width:]):
-            raise InputError(
-                f"{name}, line {line}: {_extent(cells)} cells under {width} headings. {_STRAY}"
-            )
-    fitted = [
-        cells if len(cells) == width else (*cells, *[""] * width)[:width] for _, cells in body
-    ]
+            found = f"{_extent(cells)} cells under {width} headings"
+            raise InputError(f"{name}, line {line}: {found}. {_STRAY}")
+    fitted = [row if len(row) == width else (*row, *[""] * width)[:width] for _, row in body]
     grid = np.array(fitted, object).reshape(len(body), width)
     table = Table(name, headings, grid, np.array([line for line, _ in body]), reading)
     if short := [line for line, cells in body if len(cells) < headed]:
-        reading.note(
+        table.note(
             f"In {table.title}, cells were taken as empty where a line ends early: "
             f"{counted(len(short), 'line')}, from line {short[0]}."
         )
@@ -196,19 +193,17 @@ def _headed(table: Table) -> Table:
         return table
     headings, row_names = list(table.headings), table.row_names
     for position in table.positions[""]:
-        column = table.cells[:, position]
-        filled = pd.notna(column) & (column != "")
-        if filled.any() and not any(table.headings[:position]):
-            headings[position] = f"column {position + 1}" if any(headings[:position]) else ROW_NAMES
+        column, name = table.cells[:, position], f"column {position + 1}"
+        if not (pd.notna(column) & (column != "")).any():
+            continue
+        if any(table.headings[:position]):
+            numbers = np.array([starts_as_number(cell) for cell in column])
+            table.refuse(numbers, f"a value stands in {name}, which has no heading. {_STRAY}")
+            table.leave([name], "no heading")
+        else:
+            headings[position] = name if any(headings[:position]) else ROW_NAMES
             row_names = (*row_names, headings[position])
-        elif numbers := [row for row in np.flatnonzero(filled) if starts_as_number(column[row])]:
-            raise table.fault(
-                f"a value stands in column {position + 1}, which has no heading. {_STRAY}",
-                int(numbers[0]),
-            )
-        elif filled.any():
-            table.reading.note(f"In {table.title}, unheaded column {position + 1} was ignored.")
-    return replace(table, headings=headings, row_names=row_names).without([""])
+    return replace(table, headings=headings, row_names=row_names).only(filter(None, headings))
 
 
 def _find_header(head: list[Row]) -> int:
@@ -225,10 +220,8 @@ def _find_header(head: list[Row]) -> int:
         unheaded = max(1, min(head[index][1].index(cells[0]), len(cells) - 1))
         titular = len(cells) == 1 < typical and head[index][1][0] and not is_known(cells[0])
         if len(cells) >= typical - unheaded and not titular:
-            sample = cells[:HEAD_ROWS]
-            numbers = sum(map(is_number, sample))
-            repeats = len(sample) - len(set(sample))
-            remark = is_remark(cells)
+            sample, remark = cells[:HEAD_ROWS], is_remark(cells)
+            numbers, repeats = sum(map(is_number, sample)), len(sample) - len(set(sample))
             merits[index] = sum(map(is_known, set(sample))) - numbers - repeats - remark
             if numbers and len(cells) >= min(typical, 3) and not remark:
                 break
@@ -246,14 +239,7 @@ def _refuse_oversize(name: str, header: Sequence[str], rows: int) -> None:
 
 def _extent(cells: Sequence[str]) -> int:
     """The number of cells up to the last that is filled."""
-    extent = len(cells)
-    while extent and not cells[extent - 1]:
-        extent -= 1
-    return extent
-
-
-def _is_comment(cells: Sequence[str]) -> bool:
-    return is_remark(cells) and not any(map(is_number, cells[1:]))
+    return next((at for at in range(len(cells), 0, -1) if cells[at - 1]), 0)
 
 
 def _holds_units(cells: Sequence[str]) -> bool:

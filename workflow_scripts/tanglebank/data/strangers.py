@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from tanglebank.arrays import Floats, Mask
-from tanglebank.data.community import is_common, seldom_zero
-from tanglebank.data.headings import LATIN_NAME, SITE_PROPERTY, hints_at_axis
+from tanglebank.data import roles
+from tanglebank.data.abundances import Community, is_common
+from tanglebank.data.groups import first_repeat, group_codes
 from tanglebank.data.observations import DESCRIPTIONS, gap_codes, odd_columns
 from tanglebank.data.table import Table
+from tanglebank.data.time_labels import mostly_times
 from tanglebank.data.variables import uninformative
 from tanglebank.errors import listed
 
@@ -19,77 +22,100 @@ WIDEST_RATIO = 1000
 _NUMBERING = re.compile(r"(?i)(.*[\W_])?(id|no|nr|num|number|code)\.?|id[\W_].*")
 
 
-def strangers(table: Table, names: Sequence[str], values: Floats, by_kind: bool) -> dict[str, str]:
-    """The reason for each column that is no species.
+def leave_strangers(table: Table, names: Sequence[str], values: Floats, by_kind: bool) -> Mask:
+    """Claims the columns that are no species, and says which are.
 
     `by_kind` also finds the few columns that are another kind of observation than the rest.
     """
-    found: dict[str, str] = {}
-    keep, constant = set(table.reading.settings.keep), uninformative(names, values)
-    doubtful = np.array([name not in keep for name in names])
-    judged = is_common(values) & np.array([name not in constant for name in names])
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
 
-    def find(columns: Mask, reason: str) -> None:
+    def headed(test: Callable[[str], object]) -> Mask:
+        return np.array([bool(test(name)) for name in names], bool)
+
+    def leave(columns: Mask, why: str) -> None:
         columns = columns & doubtful & judged
-        found.update({names[index]: reason for index in np.flatnonzero(columns).tolist()})
-        judged[columns] = False
+        table.leave(np.array(names, object)[columns], why)
+        judged[columns] = kept[columns] = False
 
-    headed = np.array([_NUMBERING.fullmatch(name) is not None for name in names])
-    find(_numbers_sites(values, headed | (highest - lowest == len(values) - 1)), "numbers of sites")
-    headed = np.array(list(map(SITE_PROPERTY.fits, names)))
-    find(headed & seldom_zero(values), "a property of the site")
-    named = _named_like_species(names)
+    kept, doubtful = np.ones(len(names), bool), ~headed(table.reading.settings.keep.__contains__)
+    judged = is_common(values) & ~headed(uninformative(names, values).__contains__)
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    numbering = headed(_NUMBERING.fullmatch) | (highest - lowest == len(values) - 1)
+    numbering[numbering] = [len(set(c[c % 1 == 0])) == len(c) for c in values.T[numbering]]
+    leave(numbering, "numbers of sites")
+    leave(headed(roles.SITE_PROPERTY.fits) & _seldom_zero(values), "a property of the site")
+    named = headed(roles.LATIN_NAME.match) | _numbered_alike(names)
     if by_kind and judged.any() and not gap_codes(values[:, judged]):
         odd = np.zeros(len(names), bool)
         kind, odd[judged] = odd_columns(values[:, judged], doubtful[judged])
         # A species may be measured in another way than the rest, but it is then absent somewhere.
-        like_species = (named | ~seldom_zero(values)) & (lowest >= 0)
-        find(odd & ~like_species, f"unlike the species, which are {DESCRIPTIONS[kind]}")
-    find(_is_total(values, np.array([name not in found for name in names])), "the species' total")
+        like_species = (named | ~_seldom_zero(values)) & (lowest >= 0)
+        leave(odd & ~like_species, f"unlike the species, which are {DESCRIPTIONS[kind]}")
+    halves = np.nansum(values[:, kept], axis=1, keepdims=True) / 2
+    total = np.isclose(np.nansum(values, axis=0), halves.sum()) & (kept.sum() > 3)
+    total[total] = np.isclose(values[:, total], halves).all(axis=0)
+    leave(total, "the species' total")
 
-    reach = _reach(lowest[judged], highest[judged]) if judged.any() else np.inf
-    apart = ~named & (lowest > reach)
-    if apart.any():
-        find(apart & np.array(list(map(hints_at_axis, names))), "perhaps coordinates")
-    if above := [names[at] for at in np.flatnonzero(apart & judged & doubtful).tolist()]:
+    apart = ~named & (lowest > _reach(lowest[judged], highest[judged]))
+    leave(apart & headed(roles.hints_at_axis), "perhaps coordinates")
+    if above := list(np.array(names, object)[apart & judged & doubtful]):
         raise table.fault(
             f"at every site, {listed(above)} is above all that the species reach. Set "
             f"{table.adding('keep', *above)} for a dominant species. Otherwise name it "
             "in `environment`, `coordinates` or `ignore`."
         )
-    return found
+    if not kept.all():
+        table.note(
+            f"By their values, these are no species: {listed(np.array(names, object)[~kept], 40)}. "
+            "Name one in `environment` to allow for it, or in `keep` if it is a species after all."
+        )
+    return kept
 
 
-def _named_like_species(names: Sequence[str]) -> Mask:
-    """In Latin, or numbered as most of the columns are, like 'sp01' and 'OTU_7'."""
+def _seldom_zero(values: Floats) -> Mask:
+    """By column. 'ELEV' or 'Care_lat' may be short for a species, which is often absent."""
+    return (values == 0).mean(axis=0) < 0.25
+
+
+def _numbered_alike(names: Sequence[str]) -> Mask:
+    """As most of the columns are, like 'sp01' and 'OTU_7'."""
     stems = [name.rstrip("0123456789") for name in names]
-    ((stem, count),) = Counter(stems).most_common(1)
-    numbered = (np.array(stems) == stem) & (2 * count > len(names) > 1)
-    return numbered | np.array([LATIN_NAME.match(name) is not None for name in names])
-
-
-def _numbers_sites(values: Floats, suspects: Mask) -> Mask:
-    """Which of the suspects hold a different whole number at every site."""
-    found = suspects.copy()
-    for index in np.flatnonzero(suspects):
-        column = values[:, index]
-        found[index] = (column % 1 == 0).all() and len(np.unique(column)) == len(column)
-    return found
+    counts = Counter(stems)
+    return np.array([2 * counts[stem] > len(names) > 1 for stem in stems], bool)
 
 
 def _reach(lowest: Floats, highest: Floats) -> float:
     """How high a species' lowest value can be. Most species are absent somewhere."""
     sometimes_absent = lowest <= 0
-    if sometimes_absent.mean() > 0.5 and highest[sometimes_absent].max() > 0:
+    if 2 * sometimes_absent.sum() > len(lowest) and highest[sometimes_absent].max() > 0:
         return float(highest[sometimes_absent].max())
-    return float(WIDEST_RATIO * np.median(np.abs(highest)))
+    return float(WIDEST_RATIO * np.median(np.abs(highest))) if len(highest) else np.inf
 
 
-def _is_total(values: Floats, columns: Mask) -> Mask:
-    """Which column is the sum of the other `columns` at every site."""
-    sums = np.nansum(values, axis=0)
-    found = columns & np.isclose(2 * sums, sums[columns].sum()) & (columns.sum() > 3)
-    for index in np.flatnonzero(found):
-        found[index] = np.allclose(2 * values[:, index], np.nansum(values[:, columns], axis=1))
-    return found
+def possible_coordinates(table: Table, community: Community) -> Iterator[str]:
+    """In a survey that seems to have none, the columns that may be coordinates or times."""
+    species = dict(zip(community.species, community.values.T, strict=True))
+    rest = [name for name in table.positions if name in species or not table.fate(name).is_used]
+    rest = [name for name in rest if name not in table.row_names]
+    yield from (name for name in table.headed(roles.TIME, roles.TIME_UNIT) if name in rest)
+    if table.is_turned:
+        return
+    yield from rest if mostly_times(table.headings[1:]) else ()
+    # By a word of the heading. R calls row names 'X'.
+    for name in filter(roles.hints_at_axis, rest):
+        if name != "X" and (name not in species or _seldom_zero(species[name])):
+            yield name
+    # Two columns of numbers side by side, of which nothing else is known.
+    labels = roles.SITE, roles.VISIT, roles.BOOKKEEPING, roles.COUNTER, roles.SUMMARY
+    known = {*species, *table.worded, *table.headed(roles.SITE_PROPERTY, *labels)}
+    for pair in pairwise(rest):
+        yield from pair if known.isdisjoint(pair) else ()
+    for pair in pairwise(name for name in rest if name in species):
+        yield from pair if _fill_grid(*map(species.__getitem__, pair)) else ()
+
+
+def _fill_grid(x: Floats, y: Floats) -> bool:
+    """Whether each site has a cell of its own, and hardly a cell is empty, unlike with counts."""
+    # A look at the first sites passes over the species of a large survey.
+    if any(first_repeat(group_codes(x[:most], y[:most])) for most in (100, None)):
+        return False
+    return len(np.unique(x)) * len(np.unique(y)) <= 1.25 * len(x)

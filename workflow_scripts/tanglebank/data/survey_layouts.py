@@ -1,33 +1,25 @@
 """Tells a survey's layout, and reads those with a row per site or a row per species."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from tanglebank.data.abundances import (
-    ABSENT,
-    COVER,
-    PRESENT,
-    marked_columns,
-    read_abundances,
-    species_in_marks,
-)
-from tanglebank.data.community import Community, joined, site_level_columns
+from tanglebank.arrays import Floats
+from tanglebank.data import roles
+from tanglebank.data.abundances import MARKS, Community, read_abundances, species_in_marks
 from tanglebank.data.coordinates import axis_columns
-from tanglebank.data.headings import ABUNDANCE, IDENTIFIER, LATIN_NAME, LAYER, SPECIES, plain
-from tanglebank.data.joins import column_of_names, name_set, naming_columns
+from tanglebank.data.groups import group_codes, joined
+from tanglebank.data.joins import Link, lists_columns
 from tanglebank.data.limits import require_size
-from tanglebank.data.numbers import word_columns
-from tanglebank.data.reading import Layout
+from tanglebank.data.reader_settings import Layout, SurveySettings
 from tanglebank.data.records import from_records
-from tanglebank.data.site_tables import Link, describing_columns, link, site_key, was_surveyed
+from tanglebank.data.repeats import joined_repeats, refuse_repeat
+from tanglebank.data.sites import describing_columns, link, site_key, was_surveyed
 from tanglebank.data.sources import read_table
-from tanglebank.data.strangers import strangers
-from tanglebank.data.survey_settings import SurveySettings
-from tanglebank.data.table import Table, first_repeat, first_rows, group_codes
-from tanglebank.data.variables import label_columns
+from tanglebank.data.strangers import leave_strangers
+from tanglebank.data.table import Table
+from tanglebank.data.variables import leave_labels, leave_summaries
 from tanglebank.errors import listed
 
 _LAYOUTS = {
@@ -37,99 +29,81 @@ _LAYOUTS = {
 }
 # Records seldom have more columns of numbers than this.
 FEW_SPECIES = 3
-_SPECIES_NAME = re.compile(rf"{LATIN_NAME.pattern}.*|(?i:otu|asv|sp|species|taxon)[\W_]*\d+")
+_SPECIES_NAME = re.compile(rf"{roles.LATIN_NAME.pattern}.*|(?i:otu|asv|sp|species|taxon)[\W_]*\d+")
+_LAYERS = (
+    "If they are parts of one species, such as its layers, set repeats='sum' or repeats='max'."
+)
 
 
 def read_community(table: Table, settings: SurveySettings) -> Community:
     site_tables = [read_table(source, table.reading) for source in settings.sites]
     layout = settings.layout or _layout(table, site_tables, settings)
-    table.reading.note(f"In {table.title}, {_LAYOUTS[layout]}.")
-    marked = False
+    table.note(f"In {table.title}, {_LAYOUTS[layout]}.")
     if layout == "matrix":
-        table, marked = _turned(table, settings)
-        settings = settings.model_copy(update={"site": ()})
+        table, settings = _turned(table, settings), settings.model_copy(update={"site": ()})
     links = [link(table, other, settings.site) for other in site_tables]
-    if layout == "long":
-        return from_records(table, links, settings)
-    community = _from_wide(table, links, settings)
-    return replace(community, marked=marked or community.marked)
+    return (from_records if layout == "long" else _from_wide)(table, links, settings)
 
 
 def _layout(table: Table, site_tables: list[Table], settings: SurveySettings) -> Layout:
-    placed = bool(axis_columns(table, settings.axes))
-    for other in [] if placed else site_tables:
-        if names := column_of_names(other, table.headings):
-            # Sites and species may both be numbered: the better match decides.
-            sites = name_set(other.labels(names))
-            in_rows = (len(sites & name_set(table.labels(name))) for name in naming_columns(table))
-            if len(sites & name_set(table.headings)) > max(in_rows, default=0):
-                return "matrix"
-    # Species may go by number, but 'SP' beside 'N' is a species beside nitrogen.
-    found = table.find(SPECIES)
-    named = word_columns(table, found) or (
-        table.find(ABUNDANCE) and any(name[3:] for name in found)
-    )
-    if not (placed or site_tables or settings.site or settings.value or table.find(IDENTIFIER)):
+    placed = axis_columns(table, settings.axes)
+    if not placed and any(lists_columns(other, table) for other in site_tables):
+        return "matrix"
+    found = table.headed(roles.SPECIES)
+    if not (placed or site_tables or settings.site or settings.value or table.headed(roles.SITE)):
         _refuse_species_in_rows(table, settings.species or next(iter(found), None))
+    # Species may go by number, but 'SP' beside 'N' is a species beside nitrogen.
+    named = any(n in table.worded or (n[3:] and table.headed(roles.ABUNDANCE)) for n in found)
     return "long" if settings.species or settings.value or named else "wide"
 
 
 def _refuse_species_in_rows(table: Table, species: str | None) -> None:
     """With nothing to name or place the sites, a table reads as well turned round."""
-    names = [table.require(species, "species")] if species else word_columns(table, table.positions)
-    if not names:
-        return
-    labels = table.labels(names[0])
-    like_sites = sum(
-        IDENTIFIER.fits(word) or not word
-        for word in (plain(heading).rstrip("0123456789") for heading in table.headings)
-    )
-    like_species = sum(_SPECIES_NAME.fullmatch(label) is not None for label in labels)
-    doubtful = species or 2 * like_sites > len(table.headings) or 2 * like_species > len(labels)
-    if doubtful and 2 * len(set(labels)) > len(labels):
-        raise table.fault(
-            f"{listed(labels, 3)} may be species. Set layout='matrix' if {_LAYOUTS['matrix']}, or "
-            f"layout='wide' if {_LAYOUTS['wide']}."
-        )
+    stems = (roles.plain(heading).rstrip("0123456789") for heading in table.headings)
+    like_sites = 2 * sum(roles.SITE.fits(stem) or not stem for stem in stems) > len(table.headings)
+    for name in [table.require(species, "species")] if species else table.worded[:1]:
+        doubtful = species or like_sites or table.profile(name).mostly(_SPECIES_NAME.fullmatch)
+        if doubtful and 2 * table.count(name) > len(table):
+            raise table.fault(
+                f"{listed(table.labels(name), 3)} may be species. Set layout='matrix' if "
+                f"{_LAYOUTS['matrix']}, or layout='wide' if {_LAYOUTS['wide']}."
+            )
 
 
-def _turned(table: Table, settings: SurveySettings) -> tuple[Table, bool]:
-    """With a row per site, and whether marks were read as the rows of a species were joined."""
-    names = table.one(SPECIES, settings.species)
-    names = names or (word_columns(table, table.positions) or table.headings)[0]
-    unused = label_columns(table, [names], SPECIES, LAYER)
-    table = table.without(
-        set(unused).difference(marked_columns(table, unused, COVER | PRESENT | ABSENT))
-    )
-    species = group_codes(labels := table.filled_labels(names))
-    if not (repeat := first_repeat(species)):
-        return table.turned(names), False
+def _turned(table: Table, settings: SurveySettings) -> Table:
+    names = table.one(roles.SPECIES, settings.species) or (table.worded or table.headings)[0]
+    labels = table.filled_labels(*table.use([names], "the species' names"))
+    marked = [
+        name for name in table.free(table.worded) if table.profile(name).words <= MARKS.keys()
+    ]
+    leave_labels(table, roles.SPECIES, roles.VISIT, but=marked)
+    leave_summaries(table)
     if settings.repeats is None:
+        refuse_repeat(table, group_codes(labels), labels, f"{_LAYERS} Otherwise rename one.")
+    # With no table of sites to check it against, any other column would pass for a site.
+    if not settings.sites and (odd := _unlike_sites(table, names)):
         raise table.fault(
-            f"{labels[repeat[0]]!r} is also on {table.place(repeat[0])}. If the rows are parts of "
-            "one species, such as its layers, set repeats='sum' or repeats='max'. Otherwise "
-            "rename one.",
-            repeat[1],
+            f"{listed(odd)} is unlike the sites. Set {table.adding('ignore', *odd)} if it says "
+            f"something of the species, such as its layer, or {table.adding('keep', *odd)}."
         )
-    sites = [heading for heading in table.headings if heading != names]
-    values, marked = read_abundances(table, sites)
-    rows, columns = np.nonzero(~np.isnan(values))
-    cells, shape = (species[rows], columns), (int(species.max()) + 1, len(sites))
-    whole = joined(table, values[rows, columns], cells, shape, marked, settings)
-    # An empty cell in one layer leaves the others to speak for the species.
-    whole[pd.DataFrame(values).groupby(species).count().to_numpy() == 0] = np.nan
-    firsts = first_rows(species)
-    cells_of_firsts = np.column_stack([labels[firsts], whole.astype(object)])
-    table = replace(table.take(firsts), headings=[names, *sites], cells=cells_of_firsts)
-    return table.turned(names), marked
+    return table.turned(names, "sites")
+
+
+def _unlike_sites(table: Table, names: str) -> list[str]:
+    """A word among numbered sites; or before the rest, one that tells a species' rows apart."""
+    sites = table.free()
+    odd = [name for name in sites if not re.search(r"\d", name)]
+    if odd and 2 * len(odd) >= len(sites):
+        layered = table.count(names) < table.count(names, sites[0]) == len(table)
+        odd = sites[:1] if layered and not {"", "0"} & set(table.labels(sites[0])) else []
+    return [name for name in odd if name not in table.reading.settings.keep]
 
 
 def _refuse_records(table: Table, species: list[str], worded: list[str]) -> None:
     """Records under unknown headings would pass for a few species beside a column of text."""
-    amounts = [name for name in table.find(ABUNDANCE) if name in species and len(name) > 1]
-    labels = (set(table.labels(name)) for name in worded if len(species) <= FEW_SPECIES)
-    has_names = any(2 * sum(map(bool, map(LATIN_NAME.match, each))) > len(each) for each in labels)
-    if amounts or has_names or (worded and len(species) == 1):
+    amounts = [name for name in table.headed(roles.ABUNDANCE) if name in species and len(name) > 1]
+    latin = any(table.profile(name).mostly(roles.LATIN_NAME.match) for name in worded)
+    if amounts or (worded and len(species) <= (FEW_SPECIES if latin else 1)):
         raise table.fault(
             "this seems to be no species. If each row is a record, name the column of names in "
             "`species`, and that of abundances in `value`. Otherwise set layout='wide', and name "
@@ -139,41 +113,42 @@ def _refuse_records(table: Table, species: list[str], worded: list[str]) -> None
 
 
 def _from_wide(table: Table, links: list[Link], settings: SurveySettings) -> Community:
-    used = [*site_key(table, links, settings.site), *site_level_columns(table, settings)]
-    unused = describing_columns(table, used)
-    species = sorted(set(table.positions).difference(used, unused))
-    worded = [name for name in unused if table.account.fates.get(name) == (False, "text")]
-    species = sorted({*species, *species_in_marks(table, worded, species)})
-    nothing = table.fault(f"no column holds a species. Its columns: {listed(table.headings)}.")
-    if not species:
-        raise nothing
-    if settings.layout is None:
-        _refuse_records(table, species, [name for name in worded if name not in species])
+    site_key(table, links, settings.site)
+    describing_columns(table, settings)
+    surveyed = was_surveyed(table)
+    leave_summaries(table)
+    left = leave_labels(table, roles.SITE, roles.VISIT)
+    worded = [name for name in left if table.fate(name).words == "text"]
+    marked_species = species_in_marks(table, worded, table.free())
+    species = sorted({*table.free(), *marked_species})
+    if species and settings.layout is None:
+        _refuse_records(table, species, [name for name in worded if name not in marked_species])
     require_size(table.name, len(table), len(species))
-    values, marked = read_abundances(table, species)
+    values, marked = _abundances(table, species, settings)
+    kept = leave_strangers(table, species, values, by_kind=not (marked or settings.observation))
+    if not kept.any():
+        raise table.fault(f"no column holds a species. Its columns: {listed(table.headings)}.")
+    species, values = table.use(np.array(species, object)[kept], "species"), values[:, kept]
 
-    table.use(species, "species")
-    if others := strangers(table, species, values, not (marked or settings.observation)):
-        for name, reason in others.items():
-            table.leave([name], reason)
-        table.reading.note(
-            f"By their values, these are no species: {listed(others, 40)}. Name one in "
-            "`environment` to allow for it, or in `keep` if it is a species after all."
-        )
-        values = values[:, [name not in others for name in species]]
-        species = [name for name in species if name not in others]
-    if not species:
-        raise nothing
-
-    tables, surveyed = [], was_surveyed(table)
-    for each in links:
-        rows = each.required_rows(table)
-        tables.append(each.table.take(rows))
-        surveyed &= was_surveyed(tables[-1])
-        each.skip_all_but(rows, f"{table.title} has no such site")
+    tables = [each.take(each.required_rows(table), "no such site") for each in links]
+    for each in tables:
+        surveyed &= was_surveyed(each)
     values[~surveyed] = np.nan
+    return Community(
+        species, values, marked, [*tables, table], table, lambda at, k: (at, species[k]), ~surveyed
+    )
 
-    def cell(site: int, column: int) -> tuple[int, str]:
-        return site, species[column]
 
-    return Community(species, values, marked, [*tables, table], cell, table, ~surveyed)
+def _abundances(table: Table, species: list[str], settings: SurveySettings) -> tuple[Floats, bool]:
+    """(sites, species), where each species' columns are joined; and whether there were marks."""
+    positions = [at for name in species for at in table.positions[name]]
+    values, marked = read_abundances(table, positions)
+    names = np.array(table.headings, object)[positions]
+    codes = pd.factorize(names)[0]
+    if settings.repeats is None:
+        refuse_repeat(table, codes, names, f"{_LAYERS} Otherwise rename one.", positions)
+        return values, marked
+    scale = "classes" if marked else settings.observation
+    # An empty cell in one layer leaves the others to speak for the species.
+    whole = joined_repeats(table, np.nan_to_num(values.T), codes, settings.repeats, scale)
+    return np.where(np.isnan(joined(values.T, codes)), np.nan, whole).T, marked

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from tanglebank.data.cells import plain_number
 
 # Spellings, by the symbol of the unit. A lone 'm' may be months.
 _UNITS = {
@@ -34,19 +36,25 @@ STEADY_STATE = re.compile(r"(?i)steady([ _-]?state)?")
 
 class TimeLabel(NamedTuple):
     number: str
-    prefix: str
-    unit: str
-    replicate: str
-    series: str
+    prefix: str = ""
+    unit: str = ""
+    replicate: str = ""
+    series: str = ""
 
     @property
     def is_marked(self) -> bool:
         """Whether the label itself says that its number is a time. 'T4' may be a transect."""
         return len(self.prefix) > 1 or bool(self.unit and not self.prefix)
 
+    def with_dotted_replicate(self) -> Self:
+        whole, _, suffix = self.number.partition(".")
+        return self._replace(number=whole, replicate=self.replicate or suffix or "0")
+
 
 def parse_label(label: str) -> TimeLabel | None:
     """None unless the label holds exactly one time."""
+    if plain_number(label) is not None:
+        return TimeLabel(label)
     if re.search(r"\d:\d", label):
         return None
     marked = list(_MARKED.finditer(label))
@@ -61,13 +69,13 @@ def parse_label(label: str) -> TimeLabel | None:
     if not marked and (bare := _BARE.fullmatch(label)):
         replicate, series = _replicate_and_series("", bare["rest"])
         if not series:
-            return TimeLabel(bare["number"], "", "", replicate, "")
+            return TimeLabel(bare["number"], replicate=replicate)
     # Beside a replicate that is called one, as in 'wt_4_r1', the only other number is the time.
     if not marked and (named := _NAMED_REPLICATE.search(label)):
         rest = label[: named.start()] + label[named.end() :]
         if len(numbers := _INNER.findall(rest)) == 1:
             _, series = _replicate_and_series(*_INNER.split(rest))
-            return TimeLabel(numbers[0], "", "", named[1] or named[2], series)
+            return TimeLabel(numbers[0], replicate=named[1] or named[2], series=series)
     return None
 
 
@@ -87,10 +95,9 @@ def is_marked_time(label: str) -> bool:
 
 
 def mostly_times(labels: Sequence[str]) -> bool:
-    filled = [label for label in labels if label]
     forms = (parse_label, DURATION.fullmatch, STEADY_STATE.fullmatch)
-    times = sum(any(form(label) for form in forms) for label in filled)
-    return times >= 2 and 2 * times > len(filled)
+    times = sum(any(form(label) for form in forms) for label in labels)
+    return times >= 2 and 2 * times > sum(map(bool, labels))
 
 
 def _unit(spelling: str) -> str:

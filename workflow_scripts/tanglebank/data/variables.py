@@ -1,20 +1,20 @@
 """Which columns of a table are variables, and which of those hold nothing to learn from."""
 
 import re
-import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats
-from tanglebank.data.headings import BOOKKEEPING, COUNTER, REMARK, TOTAL, Role
+from tanglebank.data.groups import group_codes
 from tanglebank.data.limits import MIN_VALUES
-from tanglebank.data.numbers import head_numbers, holds_fractions, seem_measured, text_columns
-from tanglebank.data.reading import Reading
-from tanglebank.data.table import Table, group_codes
+from tanglebank.data.roles import BOOKKEEPING, COUNTER, REMARK, Role, summaries
+from tanglebank.data.table import Table
 from tanglebank.errors import listed, require_known
 
 # What arithmetic leaves of a constant, as in 0.3 and 0.1 + 0.2, relative to its size.
@@ -28,35 +28,24 @@ _DATE = re.compile(
 )
 
 
-def label_columns(table: Table, used: Collection[str], *roles: Role) -> list[str]:
-    """Of the columns not yet `used`, those that describe a row instead of measuring it.
+def leave_labels(table: Table, *roles: Role, but: Collection[str] = ()) -> list[str]:
+    """Claims the free columns that describe a row instead of measuring it, and lists them."""
+    spreads = (m[0] for m in map(_SPREAD.fullmatch, table.positions) if m and m[1] in table)
+    worded = (name for name in table.worded if name not in but)
+    return [
+        *table.leave([*table.row_names, *table.find(BOOKKEEPING, COUNTER, *roles)], "labels"),
+        *table.leave(table.headed(REMARK), "remarks"),
+        *table.leave(spreads, "the spread of another"),
+        *table.leave((n for n in table.free(worded) if table.profile(n).is_text()), "text"),
+    ]
 
-    The table's account is told why. Its heading alone does not make a column a label.
-    """
-    used = {*used, *table.reading.settings.keep}
-    rest = [heading for heading in table.positions if heading not in used]
-    labels = (name for name in table.find(BOOKKEEPING, *roles) if not holds_fractions(table, name))
-    counters = (
-        name for name in table.find(COUNTER) if not seem_measured(head_numbers(table, name))
-    )
-    reasons = {
-        "labels": {*table.row_names, *labels, *counters},
-        "remarks": set(table.find(REMARK)),
-        "totals": set(table.find(TOTAL)),
-        # Such as 'LHY_sd' beside 'LHY'.
-        "the spread of another": {
-            name for name in rest if (match := _SPREAD.fullmatch(name)) and match[1] in table
-        },
-    }
-    described = set().union(*reasons.values())
-    reasons["text"] = set(text_columns(table, (name for name in rest if name not in described)))
-    for why, headings in reasons.items():
-        table.leave(headings.difference(used), why)
-    return [heading for heading in rest if heading in described or heading in reasons["text"]]
+
+def leave_summaries(table: Table) -> None:
+    table.leave(summaries(table.headings), "it sums up the others")
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+    return " ".join(normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def refuse_slips(table: Table, heading: str, *sample: NDArray[Any]) -> None:
@@ -70,46 +59,43 @@ def refuse_slips(table: Table, heading: str, *sample: NDArray[Any]) -> None:
         if (other := spellings.setdefault(_folded(label), label)) != label:
             codes = group_codes(*sample) if sample else np.arange(len(table))
             if not np.isin(codes[labels == label], codes[labels == other]).any():
-                first, row = (int((labels == each).argmax()) for each in (other, label))
-                raise table.fault(
-                    f"{label!a} is nearly {other!a} on {table.place(first)}. Spell them alike, or "
-                    "clearly apart if they are two things.",
-                    row,
-                    heading,
+                found = (
+                    f"{label!a} is nearly {other!a} on {table.place((labels == other).argmax())}"
                 )
+                advice = "Spell them alike, or clearly apart if they are two things."
+                table.refuse(labels == label, f"{found}. {advice}", heading)
 
 
 def uninformative(names: Sequence[str], values: Floats) -> dict[str, str]:
     """The variables to set aside, each with its reason."""
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
-    constant = highest - lowest <= ROUNDING * np.abs(highest)
+    # What arithmetic leaves of 0 has no size of its own, so the other variables lend theirs.
+    sizes = np.fmax(highest, -lowest)
+    typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 0
+    constant = highest - lowest <= ROUNDING * np.where(lowest <= 0, np.fmax(sizes, typical), sizes)
     sparse = (~np.isnan(values)).sum(axis=0) < MIN_VALUES
+    reasons = "it is constant", f"it has fewer than {MIN_VALUES} values"
     return {
-        names[index]: f"it has fewer than {MIN_VALUES} values"
-        if sparse[index]
-        else "it is constant"
-        for index in np.flatnonzero(constant | sparse).tolist()
+        names[at]: reasons[int(sparse[at])] for at in np.flatnonzero(constant | sparse).tolist()
     }
 
 
 def closing_notes(
-    reading: Reading, names: Sequence[str], identifiers: Collection[str] = ()
+    table: Table, names: Sequence[str], identifiers: Collection[str] = ()
 ) -> tuple[str, ...]:
     """All the notes, once those on the variables' names are added and `ignore` is checked."""
-    headings = {heading for account in reading.accounts for heading in account.fates}
+    reading = table.reading
+    headings = {heading for each in reading.accounts for heading in each.fates["column"]}
     require_known(reading.settings.ignore, headings, "`ignore` names no column")
     require_known(
         reading.settings.keep, {*headings, *names, *identifiers}, "`keep` names no column"
     )
     reading.notes += [sentence for account in reading.accounts for sentence in account.sentences()]
-    if dates := [name for name in names if _DATE.fullmatch(name)]:
-        reading.note(
-            f"A spreadsheet may have turned these names into dates or numbers: {listed(dates)}. "
-            "They were kept as they stand."
-        )
-    spellings: dict[str, list[str]] = {}
+    if dates := list(filter(_DATE.fullmatch, names)):
+        table.note(f"These were kept, though a spreadsheet may have changed them: {listed(dates)}.")
+    spellings = defaultdict(list)
     for name in names:
-        spellings.setdefault(_folded(name), []).append(name)
+        spellings[_folded(name)].append(name)
     if alike := [name for group in spellings.values() if len(group) > 1 for name in group]:
-        reading.note(f"These differ only in case or spaces, and were kept apart: {listed(alike)}.")
-    return tuple(reading.notes)
+        table.note(f"These differ only in case or spaces, and were kept apart: {listed(alike)}.")
+    return tuple(dict.fromkeys(reading.notes))

@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 lazy from openpyxl import load_workbook
 lazy from openpyxl.utils.datetime import to_excel
 
-from tanglebank.data.table import as_text
+from tanglebank.data.cells import as_text
 from tanglebank.errors import InputError, listed, require_known
 
 
