@@ -24,7 +24,7 @@ if not (__name__ or TANGLEBANK_SNAKEFILE.samefile(workflow.main_snakefile)):
 else:
     sys.path.insert(0, str(TANGLEBANK_SNAKEFILE.parent / "workflow_scripts"))
 
-    from tanglebank.data.published import FILES
+    from tanglebank.simulate.published.files import FILES
     from tanglebank.methods import METHODS
     from tanglebank.workflow.launch import Launch
     from tanglebank.workflow.resources import requests

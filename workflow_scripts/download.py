@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tanglebank.data.published import FILES, fetch
+from tanglebank.simulate.published.files import FILES, fetch
 from tanglebank.workflow.job import running
 from tanglebank.workflow.stamps import stamped
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from tanglebank.simulate.hebrides import Hebrides
-from tanglebank.simulate.timet import Timet, model_edges
+from tanglebank.simulate.published.hebrides import Hebrides
+from tanglebank.simulate.published.timet import Timet, model_edges
 
 ROOT = Path(__file__).parents[2]
 

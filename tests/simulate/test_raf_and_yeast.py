@@ -4,8 +4,8 @@ import pytest
 
 import tanglebank as tb
 from tanglebank.data import read_edges
+from tanglebank.simulate.published.yeast import Yeast
 from tanglebank.simulate.raf import PARENTS, Raf
-from tanglebank.simulate.yeast import Yeast
 
 SEED = np.random.SeedSequence(1)
 

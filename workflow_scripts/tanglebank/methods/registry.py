@@ -19,6 +19,7 @@ METHODS = {
     "elastic_net": "elastic_net:ElasticNet",
     "tesla": "tesla:Tesla",
     "ard_sbr": "ard_sbr:ArdSbr",
+    "correlation": "correlation:Correlation",
     "ggm": "ggm:Ggm",
     "bsa": "bsa:Bsa",
     "ssm": "ssm:Ssm",

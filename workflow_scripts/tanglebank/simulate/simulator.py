@@ -18,7 +18,7 @@ WholeNumbers = Annotated[tuple[int, ...], get_args(Names)[1]]
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
-    """A data set with its true network. Methods see `data` and `forbidden` alone."""
+    """A data set with its true network. Methods see `data`, `forbidden` and `options` alone."""
 
     data: Data
     truth: pd.DataFrame | None
@@ -28,6 +28,8 @@ class Simulation:
     """(regulator, target) pairs that are not candidates."""
     hidden: dict[str, pd.DataFrame] = field(default_factory=dict)
     """What lay behind the data, such as growth fields or segments, for figures."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """Such as `regulators` or `priors`. Each goes to the methods that have it."""
 
 
 def sign_table(signs: Mapping[tuple[str, str], int]) -> pd.DataFrame:
@@ -40,7 +42,7 @@ class Simulator(Settings):
     """A simulator is its settings, any of which a study may vary as a factor."""
 
     files: ClassVar[tuple[str, ...]] = ()
-    """The keys in `data.published.FILES` of the files that it reads."""
+    """The keys in `published.files.FILES` of the files that it reads."""
     has_truth: ClassVar[bool] = True
     """Whether its data sets have a true network, without which a study has no areas."""
     observation_settings: ClassVar[tuple[str, ...]] = ()
@@ -60,7 +62,7 @@ class Simulator(Settings):
 
 
 class PublishedData(Simulator):
-    """Real data in a simulator's place. Replicates differ only in the methods' random streams."""
+    """Published data in a simulator's place. Its replicates have the same measurements."""
 
     folder: str = Field(".", exclude=True)
     """Where its files are. The workflow sets it."""

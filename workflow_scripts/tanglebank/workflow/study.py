@@ -11,13 +11,13 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, PositiveInt
 
 from tanglebank.archive import read_archive
-from tanglebank.data.published import FILES
 from tanglebank.digests import code_digest, source_digest, value_digest
 from tanglebank.errors import InputError, require_known
 from tanglebank.inference import Inference
 from tanglebank.methods import Method, NetworkMethod
 from tanglebank.network import Network
 from tanglebank.settings import Names, Settings, split_names
+from tanglebank.simulate.published.files import FILES
 from tanglebank.simulate.registry import simulator_class
 from tanglebank.simulate.simulator import Simulation, Simulator
 from tanglebank.studies.schema import TableName, detail_tables
@@ -212,10 +212,9 @@ class Study(Investigation):
             # Cases that look alike to a method share a fit. An ensemble's members may still differ.
             fit = case.key if members else (case.name_for(method), repr(method))
             if fit not in fitted:
-                barred = (*method.forbidden, *simulation.forbidden)
                 inference = Inference(
                     simulation.data,
-                    method.model_copy(update={"forbidden": barred}),
+                    _told_of(method, simulation),
                     [case.name_for(method)],
                     [Network.joined(block[case.key] for block in blocks) for blocks in members],
                 )
@@ -262,3 +261,11 @@ def _with_levels(method: Method, levels: Mapping[str, Level], simulator: Simulat
     names = set(type(method).model_fields).difference(type(simulator).model_fields)
     options = {name: level for name, level in levels.items() if name in names}
     return method.parse(method.model_dump() | options, method.name) if options else method
+
+
+def _told_of(method: Method, simulation: Simulation) -> Method:
+    """The method with what the data set says of its candidates, where the study has not."""
+    own = {name: value for name, value in method if value or name not in simulation.options}
+    given = {name: value for name, value in simulation.options.items() if name in dict(method)}
+    told = method.parse(given | own, method.name) if given else method
+    return told.model_copy(update={"forbidden": (*method.forbidden, *simulation.forbidden)})

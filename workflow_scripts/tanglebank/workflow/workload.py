@@ -8,9 +8,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from tanglebank.data.published import FILES
 from tanglebank.digests import code_digest, value_digest
 from tanglebank.errors import InputError
+from tanglebank.simulate.published.files import FILES
 from tanglebank.workflow.analysis import Analysis, AnalysisRequest
 from tanglebank.workflow.investigation import DRAWING, FitJob, Investigation
 from tanglebank.workflow.ownership import Owner, foreign_files

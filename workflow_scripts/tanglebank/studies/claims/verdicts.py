@@ -17,6 +17,8 @@ from tanglebank.studies.claims.measures import measured
 from tanglebank.studies.results import LeftOut, Results, described, matching
 
 Verdict = Literal["reproduced", "not reproduced", "undecided"]
+# The columns that hold the interval and the tested range as numbers.
+ENDS = ["low", "high", "tested_low", "tested_high"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +87,18 @@ def _row(claim: Claim, studies: Mapping[str, Results]) -> dict[str, str]:
         exact = not simulator_class(claim.simulator).has_truth
         estimates = [_estimate(part, values[part.measure], exact) for part in claim.parts()]
     except LeftOut as reason:
-        return row | {"measured": f"Not measured: {reason}", "interval": "", "verdict": "undecided"}
+        row |= {"measured": f"Not measured: {reason}", "interval": "", "verdict": "undecided"}
+        return row | dict.fromkeys(ENDS, "")
     verdict, deciding, confidence = judge(estimates, claim.bounds)
     notes = [_interval_text(deciding, confidence)]
     if len(estimates) > 1:
         notes.append(f"least favourable of {len(estimates)}: {_part_text(claim, deciding.part)}")
     if deciding.unconverged:
         notes.append(f"{counted(deciding.unconverged, 'fit')} not converged")
-    value = _number(deciding.interval().mean)
-    return row | {"measured": value, "interval": "; ".join(notes), "verdict": verdict}
+    mean, low, high = deciding.interval(confidence)
+    ends = zip(ENDS, (low, high, *claim.bounds), strict=True)
+    row |= {"measured": _number(mean), "interval": "; ".join(notes), "verdict": verdict}
+    return row | {name: "" if isnan(end) else _number(end) for name, end in ends}
 
 
 def _chosen(claim: Claim, studies: Mapping[str, Results]) -> Results:

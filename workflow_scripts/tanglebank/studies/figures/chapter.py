@@ -14,6 +14,7 @@ from tanglebank.report.pictures import Picture
 from tanglebank.studies.figures.findings import (
     Findings,
 )
+from tanglebank.studies.figures.overview import comparison_section, mean_areas
 from tanglebank.studies.results import LeftOut, Results
 from tanglebank.studies.schema import DetailName, FigureKind, TableName
 
@@ -26,6 +27,8 @@ class Chapter:
     tables: Mapping[TableName, pd.DataFrame]
     """The statistics of all its figures."""
     details: Mapping[DetailName, pd.DataFrame]
+    areas: pd.Series
+    """Each method's mean AUROC."""
 
 
 def study_chapter(
@@ -53,10 +56,10 @@ def study_chapter(
         table: results.edges() if table == "edges" else _stacked(findings, table, results.factors)
         for table in {figure.detail for figure in figures.values() if figure.detail}
     }
-    return Chapter(Section(name, blocks), summary, tables, details)
+    return Chapter(Section(name, blocks), summary, tables, details, mean_areas(results))
 
 
-def studies_page(chapters: Sequence[Chapter], *opening: Section) -> Page:
+def studies_page(chapters: Sequence[Chapter], *claims: Section) -> Page:
     table = pd.DataFrame(chapter.summary for chapter in chapters)
     overview: list[Block] = [
         "Each study runs some methods on some data. Where the true network is known, AUROC and "
@@ -70,8 +73,9 @@ def studies_page(chapters: Sequence[Chapter], *opening: Section) -> Page:
             {"CPU seconds": ",.1f"},
         ),
     ]
-    sections = [*opening, Section("Overview", overview), *(each.section for each in chapters)]
-    return Page("Studies", sections)
+    comparison = comparison_section({each.section.title: each.areas for each in chapters})
+    opening = [comparison, Section("Overview", overview), *claims]
+    return Page("Studies", [*opening, *(each.section for each in chapters)])
 
 
 @styled()

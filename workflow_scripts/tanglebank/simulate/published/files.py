@@ -1,10 +1,11 @@
 """Other people's files, which are fetched from pinned addresses and never kept in the project."""
 
+import csv
 import hashlib
-from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
-from urllib.request import urlopen
+lazy from http.client import HTTPException
+lazy from urllib.request import urlopen
 
 from tanglebank.errors import InputError
 
@@ -17,29 +18,11 @@ class PublishedFile(NamedTuple):
     sha256: str
 
 
-_GITHUB = "https://raw.githubusercontent.com"
-_YEAST = f"{_GITHUB}/charx7/DynamicBayesianNetworks/29e1e05f722fa1cb292ce6e36e58850a94badb1b"
-_TIMET = f"{_GITHUB}/jurquiza/Urquiza2020a/2a1daf9ac5b0e13e06c84f53509015ad1eaef872"
-_HEBRIDES = f"{_GITHUB}/andrejadd/BRAMP/ae30c000b662b2b64782cf51c15d0ffa1b17dd63"
-
-FILES = {
-    "datayeaston.txt": PublishedFile(
-        f"{_YEAST}/examples/data/datayeaston.txt",
-        "4c19a6e4122ac84645ce62b0f51b16dd9b7819a7bd2efb6f519bbe0f6d4ab1bf",
-    ),
-    "datayeastoff.txt": PublishedFile(
-        f"{_YEAST}/examples/data/datayeastoff.txt",
-        "9f669bd84a99a13740bd02d43ade4447be544f6f6d13a621c486d43f97826447",
-    ),
-    "PhotoPeriodTiMetEdited.xlsx": PublishedFile(
-        f"{_TIMET}/scripts/Figure4/residuals/PhotoPeriodTiMetEdited.xlsx",
-        "91aeeae73168d416cf5f86fdeaead1f9c69e0143bd8c8ea7db4c6ad728b14e2c",
-    ),
-    "hebrides_plants.RData": PublishedFile(
-        f"{_HEBRIDES}/data/hebrides_plants.RData",
-        "c3d0166310ae066ea2d857d897afbb0a526a76585e1c0d9cacb90395879a2e65",
-    ),
-}
+with Path(__file__).with_name("files.tsv").open() as _table:
+    FILES = {
+        row["file"]: PublishedFile(row["url"], row["sha256"])
+        for row in csv.DictReader(_table, delimiter="\t")
+    }
 
 
 def fetch(name: str, file: PublishedFile, folder: Path | None = None) -> bytes:

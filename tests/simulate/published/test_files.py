@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 import tanglebank as tb
-from tanglebank.data.published import FILES, PublishedFile, fetch
+from tanglebank.simulate.published.files import FILES, PublishedFile, fetch
 
 CONTENT = b"V1,V2\n1,2\n"
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
