@@ -25,7 +25,9 @@ else:
     sys.path.insert(0, str(TANGLEBANK_SNAKEFILE.parent / "workflow_scripts"))
 
     from tanglebank.simulate.published.files import FILES
+    from tanglebank.evidence import CHECKS
     from tanglebank.methods import METHODS
+    from tanglebank.workflow.gathering import OPTIONAL_TABLES
     from tanglebank.workflow.launch import Launch
     from tanglebank.workflow.resources import requests
 
@@ -38,6 +40,7 @@ else:
 
     include: "rules/data.smk"
     include: "rules/infer.smk"
+    include: "rules/checks.smk"
     include: "rules/tables.smk"
     include: "rules/report.smk"
 

@@ -3,6 +3,7 @@ rule report_analysis:
         launch.guard("report_analysis"),
         data=ancient(workload.data_files),
         fits=workload.fit_files,
+        checks=workload.check_files,
     output:
         page=report("{folder}/report.html", category="{folder}"),
         graph=report("{folder}/network.graphml", category="{folder}"),
@@ -31,10 +32,6 @@ rule draw_study:
     output:
         chapter="{folder}/figures/chapter.npz",
         figures="{folder}/figures/index.tsv",
-        means="{folder}/means.tsv",
-        paired="{folder}/paired.tsv",
-        anova="{folder}/anova.tsv",
-        effects="{folder}/effects.tsv",
     log:
         "{folder}/logs/tanglebank/figures.log",
     wildcard_constraints:
@@ -46,6 +43,7 @@ rule draw_study:
     params:
         study=workload.study,
         report_folder=workload.outdir,
+        optional=workload.optional_tables,
         key=lambda wildcards: workload.study(wildcards).figures_key,
         owner=workload.owner,
     script:
@@ -63,7 +61,7 @@ rule study_details:
         "{folder}/logs/tanglebank/{table}.log",
     wildcard_constraints:
         folder=workload.study_folders,
-        table="edges|clusters",
+        table="edges|clusters|means|paired|anova|effects",
     localrule: True
     conda:
         "../envs/tanglebank.yaml"

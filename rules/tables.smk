@@ -5,7 +5,6 @@ rule gather:
         fits=workload.fit_files,
     output:
         edges="{folder}/edges.tsv",
-        convergence="{folder}/convergence.tsv",
         networks="{folder}/networks.npz",
         provenance="{folder}/provenance.json",
     log:
@@ -17,10 +16,33 @@ rule gather:
         "../envs/tanglebank.yaml"
     params:
         analysis=workload.analysis,
+        optional=workload.optional_tables,
         key=workload.tables_key,
         owner=workload.owner,
     script:
         "../workflow_scripts/gather.py"
+
+
+# So that a table which `gather` writes only if it has rows can be asked for by its name.
+rule optional_table:
+    input:
+        launch.guard("optional_table"),
+        networks="{folder}/networks.npz",
+    output:
+        table="{folder}/{table}.tsv",
+    log:
+        "{folder}/logs/tanglebank/{table}.log",
+    wildcard_constraints:
+        folder=workload.analysis_folders,
+        table="|".join(OPTIONAL_TABLES),
+    localrule: True
+    conda:
+        "../envs/tanglebank.yaml"
+    params:
+        key=workload.tables_key,
+        owner=workload.owner,
+    script:
+        "../workflow_scripts/optional_table.py"
 
 
 rule survey_tables:
@@ -29,8 +51,6 @@ rule survey_tables:
         fits=workload.fit_files,
     output:
         undirected=report("{folder}/undirected.tsv", category="{folder}"),
-        boundaries="{folder}/boundaries.tsv",
-        coefficients="{folder}/coefficients.tsv",
     log:
         "{folder}/logs/tanglebank/survey_tables.log",
     wildcard_constraints:
@@ -53,7 +73,6 @@ rule regulator_tables:
     output:
         regulators="{folder}/regulators.tsv",
         activities="{folder}/activities.tsv",
-        known="{folder}/known_edges.tsv",
     log:
         "{folder}/logs/tanglebank/regulator_tables.log",
     wildcard_constraints:

@@ -11,7 +11,7 @@ from tanglebank.checks.verdicts import with_checks
 from tanglebank.data.parts import descriptions
 from tanglebank.evidence import CHECKS
 from tanglebank.fit import Fit
-from tanglebank.generative import FittedModel, Prediction
+from tanglebank.generative import FittedModel, Prediction, SeriesModel, SurveyModel
 from tanglebank.inference import Inference
 from tanglebank.methods import GenerativeMethod
 
@@ -41,6 +41,23 @@ class LinearModel(FittedModel):
     each_given_the_rest = fitted = predict
 
 
+class LinearSeries(LinearModel, SeriesModel):
+    def knockouts(self, rng):
+        return pd.DataFrame({"knockout": self.targets, "information": 1.0, "target": "b"})
+
+
+class LinearSurvey(LinearModel, SurveyModel):
+    def responses(self, rng):
+        lines = [(name, "heat", at, at, at - 1, at + 1) for name in self.targets for at in (0, 1)]
+        return pd.DataFrame(
+            lines, columns=["species", "environment", "value", "mean", "low", "high"]
+        )
+
+    def variation(self):
+        causes = ["environment", "space", "gradients", "links", "unexplained"]
+        return pd.DataFrame({"species": self.targets, **dict.fromkeys(causes, 0.2)})
+
+
 class Linear(GenerativeMethod):
     name = "linear"
     gives_probabilities = True
@@ -61,7 +78,8 @@ class Linear(GenerativeMethod):
             fits.append(Fit(scores[: own.sum()], slopes[: own.sum()]))
         sds = (centred[weights.columns] - centred @ weights).std()
         needs = tuple(name for name in getattr(data, "inputs", ()) if values[name].notna().any())
-        return fits, LinearModel(question.targets, needs, values.mean(), weights, sds)
+        model = LinearSeries if data.kind == "series" else LinearSurvey
+        return fits, model(question.targets, needs, values.mean(), weights, sds)
 
 
 def linear_network(data, checks=(), **options):

@@ -108,7 +108,7 @@ def test_snakemakes_own_lines_are_left_to_it(folder, line):
 def test_the_help_is_the_commands_own():
     text = tanglebank("--help").stdout
     assert "tanglebank FILE [KEY=VALUE ...]" in text
-    assert len(text.splitlines()) < 30
+    assert len(text.splitlines()) < 32
     assert tanglebank("--version").stdout == f"{__version__}\n"
 
 

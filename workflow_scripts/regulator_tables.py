@@ -14,4 +14,3 @@ with running(snakemake):
     networks = {name: network for name, network in networks.items() if network.regulons}
     write_table(output.regulators, stacked(networks, lambda network: network.regulators))
     write_table(output.activities, stacked(networks, lambda network: network.activities))
-    write_table(output.known, stacked(networks, lambda network: network.known_edges))

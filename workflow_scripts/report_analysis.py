@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 with running(snakemake):
     analysis = snakemake.params.analysis
-    results = results_of(analysis.read(), analysis.networks(), analysis.variants)
-    scores = analysis_scores(analysis) if analysis.settings.truth else None
+    truth, directed = analysis.settings.truth, analysis.settings.directed
+    networks = analysis.checked_networks()
+    results = results_of(analysis.read(), networks, analysis.variants, truth, directed)
+    scores = analysis_scores(analysis) if truth else None
     page = analysis_page(Path(analysis.settings.data).name, results, scores)
 
     write_figures(snakemake.output.figures, page.pictures())

@@ -6,7 +6,6 @@ import tanglebank as tb
 from linear import checked, linear_network, linked, linked_table
 from tanglebank.checks.folds import FOLDS, folds_of
 from tanglebank.checks.held_out import compared
-from tanglebank.checks.verdicts import with_checks
 from tanglebank.data.parts import part_of
 
 
@@ -26,16 +25,6 @@ def test_what_an_input_does_is_no_evidence_of_a_network():
     assert network.checks.evidence is False
     assert network.checks.verdict.startswith("There is no evidence of a network")
     assert not (network.checks.surrogate.scores >= 0.5).any()
-
-
-def test_better_predictions_are_no_evidence_if_the_surrogate_has_as_many_edges():
-    network = checked(linked("series", 1.5))
-    crowded = network.checks.surrogate._replace(scores=np.ones(9))
-    checks = with_checks(
-        network, {"held_out": network.checks.held_out, "surrogate": crowded}
-    ).checks
-    assert checks.evidence is False
-    assert "9 in a surrogate" in checks.verdict
 
 
 def test_the_p_value_holds_where_two_models_are_equally_good():

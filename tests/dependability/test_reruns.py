@@ -159,7 +159,7 @@ def test_results_replaced_from_another_directory_are_remade(tmp_path):
     assert run("here") == first
 
 
-@pytest.mark.parametrize("name", ["convergence.tsv", "networks.npz", "provenance.json"])
+@pytest.mark.parametrize("name", ["networks.npz", "provenance.json"])
 def test_a_deleted_result_is_written_again(tree, name):
     (tree / "results/genes" / name).unlink()
     whole_run = planned(tree, *arguments(tree)[len(TABLES) :], tree=tree)

@@ -19,7 +19,8 @@ from report.examples import (
 from tanglebank.report.agreement import method_pairs, shared_edges
 from tanglebank.report.analysis import analysis_page
 from tanglebank.report.convergence import verdict
-from tanglebank.report.edges import cut_section, cut_table, finding, matrix_section, table_section
+from tanglebank.report.cuts import cut_section, cut_table
+from tanglebank.report.edges import finding, matrix_section, table_section
 from tanglebank.report.page import Notice
 from tanglebank.report.reading import set_aside
 from tanglebank.report.result import results_of
@@ -34,7 +35,7 @@ def series():
 
 def test_expected_false_edges_sum_the_doubt_in_those_kept(series):
     table = cut_table(result_of(series, network_of("abcd", EDGES))).set_index("Threshold")
-    assert table["Edges kept"].tolist() == [0, 1, 2, 2, 3, 4]
+    assert table["Kept"].tolist() == [0, 1, 2, 2, 3, 4]
     assert table["Expected false"].tolist() == pytest.approx([0, 0.04, 0.14, 0.14, 0.54, 1.24])
     assert table.at[0.5, "Share false"] == pytest.approx(0.18)
 
@@ -44,7 +45,7 @@ def test_expected_false_edges_sum_the_doubt_in_those_kept(series):
     [
         (EDGES, 0.01, "best 2 edges, down to a probability of 0.90"),
         ({("a", "b"): 0.2}, 1.0, "best 11 edges"),
-        ({("a", "b"): 0.8}, 0.01, "No threshold"),
+        ({("a", "b"): 0.8}, 0.01, "no threshold"),
     ],
 )
 def test_advice_on_where_to_cut(series, edges, rest, advice):
@@ -133,7 +134,7 @@ def test_what_one_method_alone_set_aside_is_listed_with_its_name(series):
 
 def test_a_survey_without_likely_edges_says_so_and_warns_of_associations():
     html = page_of(survey_of("abcd"), main=network_of("abcd", {("a", "b"): 0.4})).html()
-    assert "None of 12 candidate edges reaches a probability of 0.5; the best has 0.40" in html
+    assert "None of 6 pairs reaches a probability of 0.5; the best has 0.40" in html
     assert "not a demonstrated interaction" in html
 
 

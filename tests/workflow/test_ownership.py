@@ -82,6 +82,12 @@ def test_our_tables_that_the_run_no_longer_has_are_removed(folder):
     assert not any(path.exists() for path in former)
 
 
+def test_a_table_without_rows_is_not_written_even_if_it_is_asked_for(folder):
+    printed = snakemake(folder, "out/convergence.tsv", *CONFIG, succeeds=False)
+    assert "out/convergence.tsv is not written, since these results have no rows" in printed
+    assert all(map(rows, (folder / "out").glob("*.tsv")))
+
+
 def test_a_targets_table_follows_the_data_and_can_be_had_with_fewer_methods(folder):
     def into_g1():
         return [row for row in rows(folder / "out/edges.tsv") if row[2] == "g1"]

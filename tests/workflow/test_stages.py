@@ -48,6 +48,7 @@ def test_blocks_after_a_shared_stage_give_the_network_of_python(folder):
     assert activities["'=g"].tolist() == pytest.approx(expected.activities["=g"].tolist())
     assert len(rows(results / "regulators.tsv")) == 3
     assert len(rows(results / "known_edges.tsv")) == 2
+    assert not (results / "convergence.tsv").exists()
 
 
 def test_tables_keep_the_best_edges_of_a_large_network_and_the_archive_all(folder, monkeypatch):
@@ -62,3 +63,16 @@ def test_tables_keep_the_best_edges_of_a_large_network_and_the_archive_all(folde
     whole = analysis.networks()
     assert len(whole["regulon"].edges) == 519 * 30
     assert len(edges) == len(stacked(whole)) == 520 * 10
+
+
+def test_a_staged_method_is_checked_by_a_surrogate_and_by_hiding_known_edges(folder):
+    known = [(NAMES[index % 3], NAMES[index]) for index in range(3, 33)]
+    known = pd.DataFrame(known, columns=["regulator", "target"])
+    series = tb.read_series(folder / "genes.csv")
+    network = tb.infer(series, regulators=NAMES[:3], priors=known, checks=True)
+    checks = network.checks
+    assert (checks.evidence, checks.ran) == (None, ("surrogate", "hidden_edges"))
+    assert "regulon does not predict" in checks.verdict
+    assert (checks.surrogate.scores >= 0.5).sum() <= 2 < 28 <= len(network.ranking.found)
+    assert checks.hidden_edges[:4] == (6, 6, 6, 6)
+    assert checks.hidden_edges.auprec_without_data < 0.5

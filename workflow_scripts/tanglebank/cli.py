@@ -40,6 +40,8 @@ Common settings. Join several names with commas.
   environment=NAMES  in a survey: columns that describe the site
   missing=WORDS      what stands for a missing value
   truth=FILE         known edges to score the result against
+  predict=FILE       a table like the data's, whose empty cells the network fills in
+  checks=false       skip the checks of whether to believe the network
 In Python, help(tanglebank.read_series) and help(tanglebank.read_survey) list all settings.
 
 Snakemake's arguments work too, and show its full log. `snakemake --help` lists them.

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -37,9 +37,17 @@ def load(folder: str | PathLike[str], method: str | None = None) -> Network:
         require_known([method], record["methods"], f"{folder} holds no method")
         if record["format"] == 1:
             return _from_tables(folder, method, record)
-        return read_archive(folder / "networks.npz")[method]
+        return _with_checks(read_archive(folder / "networks.npz")[method], folder, method, record)
     except (OSError, json.JSONDecodeError) as error:
         raise InputError(f"{folder} holds no finished analysis ({error}).") from None
+
+
+def _with_checks(network: Network, folder: Path, method: str, record: Mapping[str, Any]) -> Network:
+    """A run that stopped early may have left those of an earlier fit."""
+    if not (path := folder / "checks.npz").exists():
+        return network
+    fits, checks = read_archive(path)
+    return replace(network, checks=checks.get(method)) if fits == record.get("fits") else network
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,6 +90,7 @@ def surrogate(fitting: Fitting[Any], targets: list[str]) -> Surrogate:
         scrambled = replace(scrambled, effort=SURROGATE_EFFORT)
     edges = pd.concat(each[each["score"] >= CONCEIVABLE] for each in _edges(scrambled, targets))
     inputs, required = tuple(measured_inputs(data)), fitting.method.required
+    required += tuple(edge[::-1] for edge in required if isinstance(data, Survey))
     edges = edges[~(edges["regulator"].isin(inputs) | among(edges, required))]
     ranking = Ranking(edges, probabilities=True, paired=isinstance(data, Survey))
     return Surrogate(ranking.edges["score"].to_numpy(float), inputs, required)

@@ -7,10 +7,12 @@ import pandas as pd
 from tanglebank.data import Survey
 from tanglebank.errors import counted
 from tanglebank.report.agreement import agreement_section
+from tanglebank.report.checks import belief, checks_section
+from tanglebank.report.communities import community_sections
 from tanglebank.report.convergence import convergence_section, verdict
 from tanglebank.report.courses import courses_section
+from tanglebank.report.cuts import cut_section
 from tanglebank.report.edges import (
-    cut_section,
     finding,
     matrix_section,
     network_section,
@@ -18,7 +20,9 @@ from tanglebank.report.edges import (
 )
 from tanglebank.report.effects import effects_section
 from tanglebank.report.maps import abundance_section, spatial_sections
+from tanglebank.report.next_steps import next_section
 from tanglebank.report.page import Block, Notice, Page, Section, Table
+from tanglebank.report.paper import methods_section
 from tanglebank.report.reading import extent, reading_section
 from tanglebank.report.regulators import regulator_sections
 from tanglebank.report.result import Result
@@ -28,8 +32,9 @@ from tanglebank.report.timelines import timelines_section
 MOST_ROWS, ROW_BUDGET = 2000, 6000
 CAVEATS = {
     "series": (
-        "An edge means that the regulator's level helps to predict how the target changes. That "
-        "is a hypothesis to test: a regulator that was not measured can give the same pattern."
+        "An edge means that the level of one variable, here called its regulator, helps to predict "
+        "how another changes. That is a hypothesis to test: something that was not measured can "
+        "give the same pattern."
     ),
     "survey": (
         "An association in a survey is not a demonstrated interaction. Species that need the "
@@ -48,7 +53,8 @@ UNSCORED = {
 def analysis_page(name: str, results: Sequence[Result], scores: pd.DataFrame | None = None) -> Page:
     """`scores` has a row per method, where the true network is known."""
     data = results[0].data
-    subject = "Species associations" if isinstance(data, Survey) else "Regulatory network"
+    # A series may be of genes or of species, and nothing in a file says which.
+    subject = "Species associations" if isinstance(data, Survey) else "Network of influences"
     most_rows = min(MOST_ROWS, ROW_BUDGET // len(results))
     sections = [
         _summary(results),
@@ -59,20 +65,22 @@ def analysis_page(name: str, results: Sequence[Result], scores: pd.DataFrame | N
         abundance_section(data, results[0])
         if isinstance(data, Survey)
         else courses_section(data, results[0]),
+        methods_section(results),
     ]
     return Page(f"{subject}: {name}", sections)
 
 
 def _summary(results: Sequence[Result]) -> Section:
-    data = results[0].data
+    data, checked = results[0].data, [result for result in results if result.checks.ran]
+
+    def prefix(result: Result) -> str:
+        return f"{result.name}: " * (len(results) > 1)
+
     blocks: list[Block] = [
         extent(data),
         [f"{result.name}: {finding(result)}" for result in results],
-        *(
-            f"{result.name}: " * (len(results) > 1) + note
-            for result in results
-            for note in result.network.notes
-        ),
+        *(belief(result, prefix(result)) for result in checked or results[:1]),
+        *(prefix(result) + note for result in results for note in result.network.notes),
         *(verdict(result) for result in results if _may_sample(result)),
         Notice(CAVEATS[data.kind]) if isinstance(data, Survey) else CAVEATS[data.kind],
     ]
@@ -92,6 +100,9 @@ def _method_section(result: Result, most_rows: int) -> Section:
         effects_section(result),
         table_section(result, most_rows),
         cut_section(result),
+        checks_section(result, most_rows),
+        next_section(result),
+        *community_sections(result),
         convergence_section(result, most_rows),
         matrix_section(result),
         *(

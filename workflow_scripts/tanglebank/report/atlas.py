@@ -48,7 +48,8 @@ class Tiles:
 class Atlas:
     """A titled panel per map. All share one Axes, in inches, since a hundred would take seconds."""
 
-    def __init__(self, tiles: Tiles, titles: Sequence[str]) -> None:
+    def __init__(self, tiles: Tiles, titles: Sequence[str], together: int = 1) -> None:
+        """So many panels stay `together` in a row."""
         span = tiles.high - tiles.low
         scale = min(math.sqrt(PANEL_AREA / span.prod()), LONGEST_SIDE / span.max())
         self._tiles, self._panel = tiles, (span * scale).clip(SHORTEST_SIDE)
@@ -56,7 +57,9 @@ class Atlas:
         widest = max(label_width(line) for title in lines for line in title) / 72
         heading = TITLE_HEIGHT + 0.15 * (max(map(len, lines)) - 1)
         pitch = np.array([max(self._panel[0], widest) + GAP, self._panel[1] + heading])
-        columns = int(np.clip((WIDTH - GAP) // pitch[0], 1, len(titles)))
+        columns = int(
+            np.clip((WIDTH - GAP) // pitch[0] // together * together, together, len(titles))
+        )
         row, column = np.divmod(np.arange(len(titles)), columns)
         self._size = np.array(
             [max(columns * pitch[0] + GAP, 4), (row[-1] + 1) * pitch[1] + KEY_HEIGHT]

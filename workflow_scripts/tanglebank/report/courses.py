@@ -8,12 +8,12 @@ lazy from scipy.interpolate import CubicSpline
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data import Series
 from tanglebank.drawing.style import BLUE, GREY, INK, label, styled
-from tanglebank.problems import Problem, SeriesProblems, UnusableTarget
+from tanglebank.problems import Problem, SeriesProblems
 from tanglebank.ranking import leading
 from tanglebank.report.page import Section
 from tanglebank.report.pictures import Picture
 from tanglebank.report.result import Result
-from tanglebank.report.strips import Strip, panel_pairs
+from tanglebank.report.strips import Strip, panel_stacks
 
 MOST_TARGETS, MOST_SERIES = 12, 24
 # Beyond this, a dot per sample makes a smear and a heavy file.
@@ -29,51 +29,64 @@ RESPONSES = {
 
 
 def courses_section(series: Series, result: Result) -> Section:
+    """A model's own fitted courses take its place."""
     series = series.without_steady_states()
-    problems = SeriesProblems(series, result.method.default_rates)
     targets = [
-        name
-        for name in leading(result.edges, MOST_TARGETS, "target")
-        if name in series.levels and _has_problem(problems, name)
+        name for name in leading(result.edges, MOST_TARGETS, "target") if name in series.levels
     ]
-    if not targets:
+    if not targets or result.checks.fitted is not None:
         return Section("Time courses", [])
-    rates = result.method.default_rates if series.rates is None else series.rates
-    kind = rates if isinstance(rates, str) else "measured"
-    explained = f"what {result.name} had to explain, " * result.method.uses_rates
-    caption = (
-        f"Above: each target's level over time, with the series side by side"
-        f"{' and a fitted Gaussian process' * (kind == 'gp')}. "
-        f"Below: {explained}its {RESPONSES[kind]} (grey). The blue line "
-        "is one least-squares fit of that to the target's own level and the regulators named, "
-        "which are those in the network. It leaves out samples in which the target is perturbed."
-    )
+    if result.method.uses_rates:
+        figure, caption = _with_rates(series, result, targets)
+    else:
+        figure = _levels_figure(series, result, targets)
+        caption = "Each target's level over time, with the series side by side."
     if len(targets) < len(result.network.results):
         caption += f" These {len(targets)} targets have the best edges."
     if len(series.given_order) > MOST_SERIES:
         caption += f" The first {MOST_SERIES} series are shown."
-    figure = _courses_figure(series, problems, result, targets, kind)
     return Section("Time courses", [Picture.of(figure, "time_courses", caption)])
 
 
-def _has_problem(problems: SeriesProblems, target: str) -> bool:
-    """A method that models levels may fit a target that has too few rates to draw."""
-    try:
-        problems.problem(target, [])
-    except UnusableTarget:
-        return False
-    return True
+def _with_rates(series: Series, result: Result, targets: list[str]) -> tuple[Figure, str]:
+    rates = result.method.default_rates if series.rates is None else series.rates
+    kind = rates if isinstance(rates, str) else "measured"
+    caption = (
+        f"Above: each target's level over time, with the series side by side"
+        f"{' and a fitted Gaussian process' * (kind == 'gp')}. "
+        f"Below: what {result.name} had to explain, its {RESPONSES[kind]} (grey). The blue line "
+        "is one least-squares fit of that to the target's own level and the regulators named, "
+        "which are those in the network. It leaves out samples in which the target is perturbed."
+    )
+    return _courses_figure(series, result, targets, kind), caption
 
 
-@styled()
-def _courses_figure(
-    series: Series, problems: SeriesProblems, result: Result, targets: list[str], kind: str
-) -> Figure:
+def _strip(series: Series) -> tuple[Strip, Integers, Floats, Integers]:
+    """With each row's series and time, and the rows that are shown."""
     numbers = pd.Index(series.given_order).get_indexer(series.samples["series"])
     times = series.samples["time"].to_numpy()
     shown = np.lexsort([times, numbers])[: (numbers < MOST_SERIES).sum()]
-    strip = Strip(numbers[shown], times[shown], series.given_order)
-    figure, panels = panel_pairs(len(targets), len(shown))
+    return Strip(numbers[shown], times[shown], series.given_order), numbers, times, shown
+
+
+@styled()
+def _levels_figure(series: Series, result: Result, targets: list[str]) -> Figure:
+    strip, _, _, shown = _strip(series)
+    figure, panels = panel_stacks(len(targets), len(shown), depth=1)
+    dot = "." if len(shown) <= MOST_DOTS else ""
+    for target, (axes,) in zip(targets, panels, strict=True):
+        line = strip.line(series.levels[target].to_numpy()[shown])
+        axes.plot(*line, color=INK, linewidth=0.5, marker=dot, markersize=3.5)
+        axes.set_title(result.target_label(target), y=1, pad=4, weight="bold")
+        strip.mark(axes, labelled=True)
+    return figure
+
+
+@styled()
+def _courses_figure(series: Series, result: Result, targets: list[str], kind: str) -> Figure:
+    problems = SeriesProblems(series, result.method.default_rates)
+    strip, numbers, times, shown = _strip(series)
+    figure, panels = panel_stacks(len(targets), len(shown))
     dot = "." if len(shown) <= MOST_DOTS else ""
 
     for target, (upper, lower) in zip(targets, panels, strict=True):

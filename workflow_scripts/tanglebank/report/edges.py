@@ -1,4 +1,4 @@
-"""The sections on a method's edges: the drawing, the table, where to cut, and the matrix."""
+"""The sections on a method's edges: the drawing, the table and the matrix."""
 
 from dataclasses import replace
 
@@ -8,9 +8,7 @@ from matplotlib.figure import Figure
 
 from tanglebank.drawing.graph import MOST_DRAWN, SIGNS, draw_network
 from tanglebank.drawing.style import (
-    BLUE,
     GREY,
-    RED,
     SIGNED,
     UNSIGNED,
     WIDTH,
@@ -20,31 +18,30 @@ from tanglebank.drawing.style import (
     styled,
 )
 from tanglebank.errors import counted
-from tanglebank.ranking import CONCEIVABLE, LIKELY, expected_false, leading
-from tanglebank.report.effects import EFFECT_HEADINGS
-from tanglebank.report.page import Block, Notice, Section, Table
+from tanglebank.ranking import LIKELY, expected_false, leading
+from tanglebank.report.effects import EFFECT_HEADINGS, PAIRS_KEY
+from tanglebank.report.page import Section, Table
 from tanglebank.report.result import Result
 
-THRESHOLDS = (0.99, 0.95, 0.9, 0.75, LIKELY, 0.25)
-TOLERATED_FALSE_SHARE = 0.1
-# Above this prior level, passing 0.5 takes odds of less than 2 to 1 from the data.
-HIGH_PRIOR = 1 / 3
 MOST_IN_MATRIX = 50
 
 
 def network_section(result: Result) -> Section:
-    found = result.found
+    found, noun = result.found, result.noun
     if found.empty:
         hint = (
-            "That need not mean that there are no edges: the samples may be too few to choose "
+            f"That need not mean that there are no {noun}s: the samples may be too few to choose "
             "among the candidates. Naming the likely ones in `regulators` helps."
         )
         return Section("Network", [finding(result), hint])
     drawn = found.head(MOST_DRAWN)
-    caption = f"The best {len(drawn)} of these edges. " if len(drawn) < len(found) else ""
-    caption += "A line runs from a regulator to its target, and is thicker for a higher "
-    caption += f"{result.score_name.lower()}."
-    caption += " It ends in an arrow for a positive effect, a bar for a negative." * result.signed
+    caption = f"The best {len(drawn)} of these {noun}s. " if len(drawn) < len(found) else ""
+    caption += (
+        "A line joins a pair" if result.paired else "A line runs from a regulator to its target"
+    )
+    caption += f", and is thicker for a higher {result.score_name.lower()}."
+    if result.signed and not result.paired:
+        caption += " It ends in an arrow for a positive effect, a bar for a negative."
     picture = result.picture(draw_network(result, drawn), "network", caption)
     return Section("Network", [finding(result), picture])
 
@@ -52,35 +49,40 @@ def network_section(result: Result) -> Section:
 def finding(result: Result) -> str:
     text = _tally(result)
     if required := result.required(result.found).sum():
-        text += f" The count includes {counted(int(required), 'edge')} that you required."
+        text += f" The count includes {counted(int(required), result.noun)} that you required."
     return text
 
 
 def _tally(result: Result) -> str:
-    found, candidates = result.found, counted(result.network.candidate_count, "candidate edge")
+    found, noun = result.found, result.noun
+    candidates = counted(result.candidate_count, "pair" if result.paired else "candidate edge")
     if not result.probabilities:
         if found.empty:
             return f"The best of {candidates} all have the same score, so none stands out."
         return (
             f"The network holds the best {len(found):,} of {candidates}. The scores rank the "
-            "edges, but do not say how many are real."
+            f"{noun}s, but do not say how many are real."
         )
     if found.empty:
         best = result.edges["score"].iloc[0]
         return f"None of {candidates} reaches a probability of {LIKELY}; the best has {best:.2f}."
-    return (
+    text = (
         f"{len(found):,} of {candidates} {'has' if len(found) == 1 else 'have'} a probability of "
-        f"at least {LIKELY}. The model expects {expected_false(found):,.1f} of these to be false."
+        f"at least {LIKELY}. The model expects {expected_false(found):,.1f} of these to be false"
     )
+    if surrogate := result.checks.surrogate:
+        text += f", and finds {(surrogate.scores >= LIKELY).sum():,} in a surrogate without links"
+    return f"{text}."
 
 
 def table_section(result: Result, most_rows: int) -> Section:
     edges = result.edges.head(most_rows)
+    first, second = result.roles
     table = pd.DataFrame(
         {
             "Rank": edges.index + 1,
-            "Regulator": edges["regulator"],
-            "Target": edges["target"],
+            first: edges["regulator"],
+            second: edges["target"],
             result.score_name: edges["score"],
         }
     )
@@ -94,93 +96,22 @@ def table_section(result: Result, most_rows: int) -> Section:
         table["Required"] = np.where(required, "yes", "")
     if result.unconverged:
         table["Converged"] = np.where(edges["converged"], "yes", "NO")
-    caption = "A size is that of the effect if the edge exists. " * (not sizes.empty)
+    caption = PAIRS_KEY * result.paired
+    caption += f"A size is that of the effect if the {result.noun} exists. " * (not sizes.empty)
     caption += "Click a heading to sort."
-    if len(edges) < result.network.candidate_count:
-        whole = len(result.edges) == result.network.candidate_count
+    if len(edges) < result.candidate_count:
+        whole, file = (
+            len(result.edges) == result.candidate_count,
+            "undirected" if result.paired else "edges",
+        )
         rest = f"all {len(result.edges):,}" if whole else "each target's best, and `tb.load` all"
-        caption = f"The best {len(edges):,} edges; edges.tsv has {rest}. {caption}"
+        caption = f"The best {len(edges):,} {result.noun}s; {file}.tsv has {rest}. {caption}"
     formats = {"Score": "#.4g"} | dict.fromkeys(sizes, "#.3g")
-    return Section("Edges", [Table(table, caption, formats)])
-
-
-def cut_section(result: Result) -> Section:
-    if not result.probabilities:
-        advice = (
-            f"The scores of {result.name} are not probabilities, so the number of false edges "
-            "cannot be estimated from them. Trust the top of the list most, and compare it with "
-            "that of a method that gives probabilities, such as hbr."
-        )
-        return Section("Where to cut", [advice])
-    blocks: list[Block] = [_advice(result)]
-    if (prior := result.prior_level) is not None:
-        blocks.append(
-            f"Before seeing the data, the model gives an edge a probability of {prior:.2g} on "
-            "average: the prior level. The data say nothing for an edge that stays near its "
-            "prior, and speak against one that falls below it."
-        )
-        if prior > HIGH_PRIOR:
-            blocks.append(
-                Notice(f"The prior level is so high that {LIKELY} is weak evidence. Cut higher.")
-            )
-    caption = (
-        "An edge with a probability of 0.8 counts as 0.2 of a false edge. The sum over the kept "
-        "edges holds only as far as the model fits the data, so read it as a "
-        "best case."
-    )
-    formats = {"Threshold": ".2f", "Expected false": ",.1f", "Share false": ".0%"}
-    blocks += [
-        Table(cut_table(result), formats=formats),
-        result.picture(_cut_figure(result), "thresholds", caption),
-    ]
-    return Section("Where to cut", blocks)
-
-
-def cut_table(result: Result) -> pd.DataFrame:
-    kept = [result.at_least(threshold) for threshold in THRESHOLDS]
-    table = pd.DataFrame(
-        {
-            "Threshold": THRESHOLDS,
-            "Edges kept": map(len, kept),
-            "Expected false": map(expected_false, kept),
-        }
-    )
-    return table.assign(**{"Share false": table["Expected false"] / table["Edges kept"]})
-
-
-def _advice(result: Result) -> str:
-    """Never to keep an edge that is more likely false, even if sure ones would make up for it."""
-    scores = result.found["score"]
-    false_share = (1 - scores).cumsum() / np.arange(1, len(scores) + 1)
-    count = int((false_share <= TOLERATED_FALSE_SHARE).sum())
-    goal = f"the expected share of false edges within {TOLERATED_FALSE_SHARE:.0%}"
-    if not count:
-        return f"No threshold keeps {goal}."
-    return (
-        f"To keep {goal}, take the best {counted(count, 'edge')}, down to a probability of "
-        f"{scores.iloc[count - 1]:.2f}."
-    )
-
-
-@styled()
-def _cut_figure(result: Result) -> Figure:
-    scores = result.edges["score"].to_numpy()
-    # Near 0 every candidate is kept, which would flatten the part of the curves that matters.
-    thresholds = np.linspace(CONCEIVABLE, 1, 181)
-    kept = np.searchsorted(-scores, -thresholds, side="right")
-    figure = Figure((6.5, 2.8))
-    axes = figure.add_axes((0.12, 0.17, 0.85, 0.72))
-    axes.plot(thresholds, kept, color=BLUE, label="edges kept")
-    axes.plot(thresholds, np.r_[0, (1 - scores).cumsum()][kept], color=RED, label="expected false")
-    if result.prior_level is not None:
-        axes.axvline(result.prior_level, color=GREY, linestyle=":", label="prior level")
-    axes.set(xlabel="Threshold", ylabel="Edges", xlim=(0, 1), ylim=(0, None))
-    axes.legend(loc=(0, 1.02), ncols=3)
-    return figure
+    return Section(f"{result.noun.capitalize()}s", [Table(table, caption, formats)])
 
 
 def matrix_section(result: Result) -> Section:
-    shown = edges = result.edges
+    shown = edges = result.directed
     for role in ("target", "regulator"):
         shown = shown[shown[role].isin(leading(shown, MOST_IN_MATRIX, role))]
     caption = f"The {result.score_name.lower()} of each edge"

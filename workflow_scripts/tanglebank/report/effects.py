@@ -12,6 +12,10 @@ from tanglebank.report.result import Result
 
 EFFECT_HEADINGS = dict(zip(EFFECT_COLUMNS, ["Size", "90% from", "90% to"], strict=True))
 MOST_EFFECTS = 50
+PAIRS_KEY = (
+    "A pair stands once, by its stronger direction: the effect of the first species on the second. "
+    "edges.tsv has both. "
+)
 # In inches.
 ROW_HEIGHT, PLOT_WIDTH = 0.21, 5.0
 
@@ -21,10 +25,13 @@ def effects_section(result: Result) -> Section:
     if "effect" not in result.edges or (found := result.found.dropna(subset="effect")).empty:
         return Section(title, [])
     shown = found.head(MOST_EFFECTS)
-    caption = f"The best {len(shown)} of {len(found):,} edges. " * (len(shown) < len(found))
+    caption = f"The best {len(shown)} of {len(found):,} {result.noun}s. " * (
+        len(shown) < len(found)
+    )
+    caption += PAIRS_KEY * result.paired
     caption += (
-        "A dot is the size of an effect if its edge exists, and the line its 90% interval. Where "
-        "the line crosses 0, the dot is hollow and the sign is in doubt."
+        f"A dot is the size of an effect if its {result.noun} exists, and the line its 90% "
+        "interval. Where the line crosses 0, the dot is hollow and the sign is in doubt."
     )
     figure = _effects_figure(result, shown.sort_values("effect", kind="stable"))
     return Section(title, [result.picture(figure, "effects", caption)])

@@ -6,6 +6,7 @@ from io import BytesIO
 import networkx as nx
 
 from tanglebank.drawing.svg import valid_xml
+from tanglebank.ranking import Ranking
 from tanglebank.report.result import Result
 
 
@@ -14,7 +15,8 @@ def graphml(results: Iterable[Result]) -> str:
     graph = nx.MultiDiGraph()
     for result in results:
         graph.add_nodes_from((name, {"name": name}) for name in result.participants)
-        edges = result.found.assign(method=result.name).to_dict("records")
+        found = Ranking(result.candidates, result.probabilities).found
+        edges = found.assign(method=result.name).to_dict("records")
         for number, edge in enumerate(edges, graph.number_of_edges()):
             # The key becomes the edge's id, which GraphML wants unique in the whole file.
             graph.add_edge(edge.pop("regulator"), edge.pop("target"), f"e{number}", **edge)

@@ -118,12 +118,12 @@ def _strengths_section(tiles: Tiles, result: Result) -> Section:
     if edges.empty:
         return Section(title, [])
     caption = (
-        "Where each edge is strong: by how many standard deviations the target is higher (blue) "
-        "or lower (orange) when the regulator is one higher. The edge's probability is in "
-        "brackets. Values beyond the key take its end colours."
+        "Where each link is strong: by how many standard deviations the second species is higher "
+        "(blue) or lower (orange) when the first is one higher. The link's probability is "
+        "in brackets. Values beyond the key take its end colours."
     )
     if len(edges) < len(result.found):
-        caption += f" These are the best {len(edges)} edges; coefficients.tsv has all."
+        caption += f" These are the best {len(edges)} links; coefficients.tsv has all."
     figure = _strengths_figure(tiles, result, edges)
     return Section(
         title, [result.picture(figure, "strengths", caption)], len(edges) > MOST_UNFOLDED

@@ -8,13 +8,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tanglebank.arrays import Mask
-from tanglebank.data import Data
-from tanglebank.data.edges import PAIR
+from tanglebank.data import Data, Survey
+from tanglebank.data.edges import Edges
 from tanglebank.drawing.style import label
+from tanglebank.evaluate.pairs import ScoredPairs, scored_pairs
+from tanglebank.evidence import Checks
 from tanglebank.inference import Inference
 from tanglebank.methods import Method
 from tanglebank.network import Network
-from tanglebank.ranking import Ranking
+from tanglebank.ranking import Ranking, among
 from tanglebank.report.pictures import Picture
 
 
@@ -26,6 +28,28 @@ class Result(Ranking):
     """Its place among the analysis's methods, from 1."""
     method: Method
     data: Data
+    truth: Edges | None = None
+    truth_is_directed: bool = True
+
+    @property
+    def checks(self) -> Checks:
+        return self.network.checks or Checks()
+
+    @cached_property
+    def scored_pairs(self) -> ScoredPairs | None:
+        if self.truth is None:
+            return None
+        return scored_pairs(self.candidates, self.truth, self.truth_is_directed and not self.paired)
+
+    @property
+    def roles(self) -> tuple[str, str]:
+        """The headings over an edge's two names."""
+        return ("Species", "With") if self.paired else ("Regulator", "Target")
+
+    @property
+    def candidate_count(self) -> int:
+        """Of edges or of pairs."""
+        return len(self.edges) if self.paired else self.network.candidate_count
 
     @cached_property
     def prior_level(self) -> float | None:
@@ -36,7 +60,8 @@ class Result(Ranking):
 
     def required(self, edges: pd.DataFrame) -> Mask:
         """Which of the edges the user put in, so that their scores are no evidence."""
-        return pd.MultiIndex.from_frame(edges[PAIR]).isin(self.method.required)
+        required = self.method.required
+        return among(edges, [*required, *(pair[::-1] for pair in required if self.paired)])
 
     def target_label(self, target: str) -> str:
         return starred(self.network, target)
@@ -52,11 +77,24 @@ def starred(network: Network, target: str) -> str:
 
 
 def results_of(
-    data: Data, networks: Mapping[str, Network], methods: Mapping[str, Method]
+    data: Data,
+    networks: Mapping[str, Network],
+    methods: Mapping[str, Method],
+    truth: Edges | None = None,
+    directed: bool = True,
 ) -> list[Result]:
     return [
         Result(
-            network.best_edges(), network.probabilities, network, name, number, methods[name], data
+            network.best_edges(),
+            network.probabilities,
+            network,
+            name,
+            number,
+            methods[name],
+            data,
+            truth,
+            directed,
+            paired=isinstance(data, Survey),
         )
         for number, (name, network) in enumerate(networks.items(), start=1)
     ]

@@ -1,4 +1,4 @@
-"""Figures with two panels per variable, in which several series lie side by side."""
+"""Figures with panels for each variable, and an axis on which series lie side by side."""
 
 import math
 from collections.abc import Sequence
@@ -14,31 +14,45 @@ from tanglebank.drawing.style import FONT_SIZE, GREY, PALE, WIDTH, axes_at, labe
 
 # In inches.
 PANEL_HEIGHT, TITLE_HEIGHT, FOOTER, TICKS_WIDTH, GAP = 0.62, 0.24, 0.4, 0.7, 0.15
+LONE_HEIGHT, GRID_COLUMNS = 0.95, 4
 # Samples that a panel half as wide as the page can tell apart.
 MOST_IN_HALF_WIDTH = 100
 GAP_SHARE = 0.08
 NAME_STYLE: dict[str, Any] = {"size": 7, "color": GREY, "ha": "center", "va": "top"}
 
 
-def panel_pairs(count: int, samples: int) -> tuple[Figure, list[tuple[Axes, Axes]]]:
-    """An upper and a lower panel for each variable."""
+def panel_stacks(count: int, samples: int, depth: int = 2) -> tuple[Figure, list[list[Axes]]]:
+    """For each variable, `depth` panels from the top down."""
     columns = 2 if samples <= MOST_IN_HALF_WIDTH and count > 1 else 1
-    width, step = WIDTH / columns, PANEL_HEIGHT + TITLE_HEIGHT
-    height = math.ceil(count / columns) * (2 * step + FOOTER)
+    figure, stacks = _panels(count, columns, depth, PANEL_HEIGHT if depth > 1 else LONE_HEIGHT)
+    for axes in figure.axes:
+        axes.set_xticks([])
+    return figure, stacks
+
+
+def panel_grid(count: int) -> tuple[Figure, list[Axes]]:
+    figure, stacks = _panels(count, GRID_COLUMNS, 1, LONE_HEIGHT)
+    for axes in figure.axes:
+        axes.xaxis.set_major_locator(MaxNLocator(3))
+    return figure, [axes for (axes,) in stacks]
+
+
+def _panels(count: int, columns: int, depth: int, each: float) -> tuple[Figure, list[list[Axes]]]:
+    width, step = WIDTH / columns, each + TITLE_HEIGHT
+    height = math.ceil(count / columns) * (depth * step + FOOTER)
     figure = Figure((WIDTH, height))
 
-    def panel(index: int, depth: int) -> Axes:
+    def panel(index: int, place: int) -> Axes:
         row, column = divmod(index, columns)
-        bottom = height - row * (2 * step + FOOTER) - depth * step
+        bottom = height - row * (depth * step + FOOTER) - (place + 1) * step
         left = column * width + TICKS_WIDTH
-        axes = axes_at(figure, left, bottom, width - TICKS_WIDTH - GAP, PANEL_HEIGHT)
-        axes.set_xticks([])
+        axes = axes_at(figure, left, bottom, width - TICKS_WIDTH - GAP, each)
         axes.yaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5]))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.tick_params(labelsize=8)
         return axes
 
-    return figure, [(panel(index, 1), panel(index, 2)) for index in range(count)]
+    return figure, [[panel(index, place) for place in range(depth)] for index in range(count)]
 
 
 class Strip:

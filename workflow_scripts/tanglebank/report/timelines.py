@@ -9,7 +9,7 @@ from tanglebank.drawing.style import GREY, INK, PALETTE, label, styled
 from tanglebank.fit import Timeline
 from tanglebank.report.page import Section
 from tanglebank.report.result import Result
-from tanglebank.report.strips import Strip, panel_pairs
+from tanglebank.report.strips import Strip, panel_stacks
 
 MOST_TARGETS, MOST_REGULATORS = 12, 4
 FAINTEST_CHANGE = 0.005
@@ -27,7 +27,7 @@ def timelines_section(series: Series, result: Result) -> Section:
     clearest = sorted(timelines, key=lambda name: -timelines[name].change_points.max(initial=0))
     shown = {target: timelines[target] for target in sorted(clearest[:MOST_TARGETS])}
     caption = (
-        "Above: the probability that a target's regulation changes between one sample and the "
+        "Above: the probability that what drives a target changes between one sample and the "
         "next. Below: the posterior mean coefficient of its regulators in the network (or of its "
         "best candidate), in standard deviations. A step shows where an effect changes."
     )
@@ -40,7 +40,7 @@ def timelines_section(series: Series, result: Result) -> Section:
 @styled()
 def _timelines_figure(series: Series, result: Result, timelines: dict[str, Timeline]) -> Figure:
     samples = max(len(timeline.positions) for timeline in timelines.values())
-    figure, panels = panel_pairs(len(timelines), samples)
+    figure, panels = panel_stacks(len(timelines), samples)
     for (target, timeline), (upper, lower) in zip(timelines.items(), panels, strict=True):
         x = timeline.positions
         if timeline.along == "time":

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,18 +14,22 @@ from urllib.parse import unquote
 import pandas as pd
 
 from tanglebank.archive import content_digest, read_archive
+from tanglebank.checks.running import Chosen, checks_for
+from tanglebank.checks.verdicts import with_checks
 from tanglebank.data import READER_SETTINGS, Data, Series, files_named, read_data, spellings
 from tanglebank.data.forms import Form
 from tanglebank.data.rows import split_sheet
 from tanglebank.defaults import with_default_method
-from tanglebank.digests import file_digest
+from tanglebank.digests import code_files, file_digest, source_digest, value_digest
 from tanglebank.errors import InputError, require_known
 from tanglebank.evaluate.curves import auc
+from tanglebank.evidence import CHECKS
 from tanglebank.inference import Inference
-from tanglebank.methods import METHODS, Method, NetworkMethod, StagedMethod
+from tanglebank.methods import METHODS, GenerativeMethod, Method, NetworkMethod, StagedMethod
 from tanglebank.network import FEWEST_PER_TARGET, MOST_EDGES, Network
+from tanglebank.predicting import cannot_predict
 from tanglebank.settings import Settings, split_names
-from tanglebank.workflow.investigation import FitJob, Investigation
+from tanglebank.workflow.investigation import READING, FitJob, Investigation
 from tanglebank.workflow.resources import Needs, Size, fit_needs, gathering_needs, require_memory
 from tanglebank.workflow.variants import Named, make_variants, method_name
 
@@ -49,6 +54,8 @@ class AnalysisSettings(Settings):
     methods: Named | None = None
     truth: str | None = None
     directed: bool = True
+    checks: Chosen = CHECKS
+    predict: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +80,8 @@ class AnalysisRequest:
     def files(self) -> list[str]:
         """The data, and the other tables that the settings name."""
         settings = self._settings()
-        paths = [split_sheet(path)[0] for path in (settings.data, settings.truth) if path]
+        named = settings.data, settings.truth, settings.predict
+        paths = [split_sheet(path)[0] for path in named if path]
         others = {key: value for key, value in self.entry.items() if key not in ("data", "truth")}
         paths += _table_files(others)
         return [os.path.normpath(p) for p in dict.fromkeys(paths) if not NOT_A_PATH.search(p)]
@@ -94,6 +102,8 @@ class AnalysisRequest:
             fits = [(variants[variant], size) for variant, size in sizes.items()]
             needs = gathering_needs(fits, scored=bool(settings.truth))
             require_memory(settings.data, needs, self.memory_gb)
+            if settings.predict and not any(map(_predicts, variants.values())):
+                raise cannot_predict(*variants)
             analysis = Analysis(
                 self.name,
                 self.folder,
@@ -222,30 +232,89 @@ class Analysis(Investigation):
         return {variant: self._network(variant) for variant in self.variants}
 
     def _network(self, variant: str) -> Network:
-        jobs = self._jobs[variant].values()
-        network = Network.joined(read_archive(self.fit_file(job)) for job in jobs)
+        network = Network.joined(map(read_archive, self.variant_fits(variant)))
         notes = (*filter(None, [self.default_reason]), *network.notes)
         if predictor := network.predictor:
             # The fit outlives a change in how its data are written.
             predictor = replace(predictor, like=replace(predictor.like, form=self.form))
         return replace(network, notes=notes, predictor=predictor)
 
+    def variant_fits(self, variant: str) -> list[str]:
+        return list(map(self.fit_file, self._jobs[variant].values()))
+
+    def _check_files(self, variant: str) -> dict[str, str]:
+        names = checks_for(self.variants[variant], self.settings.checks)
+        return {name: f"{self.folder}/fits/{variant}/{name}.npz" for name in names}
+
+    def check_files(self) -> list[str]:
+        return [path for variant in self.variants for path in self._check_files(variant).values()]
+
+    def check_key(self, variant: str) -> str:
+        """Fitted values are in the file's units, which the level of its references sets."""
+        code = source_digest(*code_files("tanglebank.checks", without=READING))
+        return value_digest(self.shared_key(variant), self.form.reference, code)
+
+    @cached_property
+    def checks_key(self) -> str:
+        return value_digest(self.tables_key, list(map(self.check_key, self.variants)))
+
+    def check(self, variant: str, name: str, threads: int = 1) -> object:
+        network = self._network(variant) if name == "fitted" else None
+        inference = Inference(self.read(), self.variants[variant])
+        return inference.check(name, self.targets[variant], threads, network)
+
+    def checked_networks(self) -> dict[str, Network]:
+        networks = self.networks()
+        for variant, network in networks.items():
+            if files := self._check_files(variant):
+                parts = {name: read_archive(path) for name, path in files.items()}
+                networks[variant] = with_checks(network, parts)
+        return networks
+
     def results(self) -> list[str]:
-        names = ["edges.tsv", "report.html", "network.graphml"]
-        names += ["undirected.tsv"] if self.is_survey else []
-        if any(isinstance(method, StagedMethod) for method in self.variants.values()):
-            names += ["regulators.tsv", "activities.tsv", "known_edges.tsv"]
-        names += ["scores.tsv"] if self.settings.truth else []
-        return [f"{self.folder}/{name}" for name in names]
+        return self._paths(
+            {
+                "edges.tsv report.html network.graphml": True,
+                "undirected.tsv": self.is_survey,
+                "regulators.tsv activities.tsv": self._has(StagedMethod),
+                "scores.tsv": self.settings.truth,
+                "predictions.tsv": self.settings.predict,
+            }
+        )
 
     def other_results(self) -> list[str]:
-        names = ["convergence.tsv", "networks.npz", "provenance.json", "figures/index.tsv"]
-        names += ["boundaries.tsv", "coefficients.tsv"] if self.is_survey else []
+        always = "networks.npz provenance.json figures/index.tsv"
+        return self._paths({always: True, "checks.npz": self.check_files()})
+
+    def optional_tables(self) -> list[str]:
+        maps = {"boundaries.tsv coefficients.tsv": self.is_survey}
+        return self._paths({"convergence.tsv": True} | maps | self._model_tables())
+
+    def findings(self) -> list[str]:
+        """The optional tables that are among the main results."""
+        return self._paths(self._model_tables() | {"held_out.tsv": self.check_files()})
+
+    def _model_tables(self) -> dict[str, Any]:
+        own = "responses.tsv variation.tsv" if self.is_survey else "knockouts.tsv"
+        return {"known_edges.tsv": self._has(StagedMethod), own: self._has(GenerativeMethod)}
+
+    def _has(self, kind: type) -> bool:
+        return any(isinstance(method, kind) for method in self.variants.values())
+
+    def _paths(self, wanted: Mapping[str, object]) -> list[str]:
+        """Each key has some names, and its value says whether the analysis has them."""
+        names = (name for names, has in wanted.items() if has for name in names.split())
         return [f"{self.folder}/{name}" for name in names]
 
     def provenance(self) -> dict[str, Any]:
         settings = self.settings.model_dump(exclude={"methods"}) | self.reading
-        return {"analysis": settings, "default": self.default_reason, "sha256": self.checksums}
+        record = {"analysis": settings, "default": self.default_reason, "sha256": self.checksums}
+        return record | {"fits": self.fits_key}
+
+    @property
+    def fits_key(self) -> str:
+        """Tells `tb.load` which fits some checks are of."""
+        return value_digest(self.values_digest, self._method_keys)
 
 
 def _variants(entries: Named, options: Mapping[str, Any], data: Data) -> dict[str, Method]:
@@ -259,11 +328,18 @@ def _variants(entries: Named, options: Mapping[str, Any], data: Data) -> dict[st
 
 
 def _usable_targets(inference: Inference, settings: AnalysisSettings) -> list[str]:
-    """Also refuses a truth against which their edges could not be scored."""
+    """Also refuses a truth that they could not be scored against, and a table to predict that
+    does not fit the data."""
     targets = inference.usable_targets()
+    if settings.predict and _predicts(inference.method):
+        inference.require_predictable(settings.predict, targets)
     if settings.truth:
         auc(inference.candidate_pairs(targets).assign(score=0.0), settings.truth, settings.directed)
     return targets
+
+
+def _predicts(method: Method) -> bool:
+    return isinstance(method, GenerativeMethod)
 
 
 def _size(data: Data, method: Method) -> Size:
@@ -275,6 +351,7 @@ def _size(data: Data, method: Method) -> Size:
 def _checksums(settings: AnalysisSettings, reading: Mapping[str, Any]) -> dict[str, str]:
     paths = {path: path for path in files_named(reading)} | {"data": settings.data}
     paths |= {"truth": settings.truth} if settings.truth else {}
+    paths |= {"predict": settings.predict} if settings.predict else {}
     return {name: file_digest(split_sheet(path)[0]) for name, path in paths.items()}
 
 

@@ -9,7 +9,7 @@ from tanglebank.data import READER_SETTINGS
 from tanglebank.errors import InputError
 
 TEXT_KEYS = READER_SETTINGS | {
-    *("data", "truth", "outdir", "published_dir", "only"),
+    *("data", "truth", "predict", "outdir", "published_dir", "only"),
     *("targets", "regulators", "required", "forbidden", "priors"),
 }
 

@@ -2,16 +2,21 @@
 
 import json
 import platform
+import sys
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 
 import pandas as pd
 
 from tanglebank import __version__
 from tanglebank.archive import read_archive
+from tanglebank.errors import InputError
 from tanglebank.evaluate.outcomes import Outcome, score_table
 from tanglebank.loading import RESULTS_FORMAT
 from tanglebank.network import Network
@@ -20,16 +25,51 @@ from tanglebank.workflow.investigation import Investigation
 from tanglebank.workflow.stamps import remove_if_ours
 from tanglebank.workflow.storage import write_text
 from tanglebank.workflow.study import Study
+from tanglebank.workflow.survey_tables import likely_coefficients
 
 LIBRARIES = ("gillespy2", "numba", "numpy", "pandas", "scikit-learn", "scipy", "snakemake")
 PARTIAL_TABLES = ("edges.partial.tsv", "scores.partial.tsv")
+OPTIONAL_TABLES: dict[str, Callable[[Network], pd.DataFrame]] = {
+    name: attrgetter(name)
+    for name in ("convergence", "boundaries", "known_edges", "knockouts", "responses", "variation")
+} | {"coefficients": likely_coefficients}
 
 
 def remove_former_tables(analysis: Analysis) -> None:
     """Those of an earlier run that this one does not have would pass for its own."""
     folder = Path(analysis.folder)
-    own = map(Path, [*analysis.results(), *analysis.other_results(), *analysis.target_tables()])
-    remove_if_ours(*{*folder.glob("*.tsv"), *folder.glob("targets/*.tsv")}.difference(own))
+    own = [*analysis.results(), *analysis.other_results(), *analysis.target_tables()]
+    own += [*analysis.optional_tables(), *analysis.findings()]
+    former = {path for kind in ("*.tsv", "*.npz", "targets/*.tsv") for path in folder.glob(kind)}
+    remove_if_ours(*former.difference(map(Path, own)))
+
+
+def optional_table(networks: Mapping[str, Network], name: str) -> pd.DataFrame:
+    """Of those networks that have it."""
+
+    def table_of(network: Network) -> pd.DataFrame:
+        with suppress(InputError):
+            return OPTIONAL_TABLES[name](network)
+        return pd.DataFrame()
+
+    return stacked(networks, table_of)
+
+
+def held_out_errors(network: Network) -> pd.DataFrame:
+    held_out = network.checks and network.checks.held_out
+    return held_out.errors if held_out else pd.DataFrame()
+
+
+def predictions(analysis: Analysis) -> pd.DataFrame:
+    """Their warnings are printed as the command shows them to users."""
+    if (table := analysis.settings.predict) is None:
+        raise InputError("Name the table to predict in `predict`.")
+    networks = {name: each for name, each in analysis.networks().items() if each.predictor}
+    with warnings.catch_warnings(record=True) as caught:
+        predicted = stacked(networks, lambda network: network.predict(table))
+    for warning in caught:
+        print(f"tanglebank: {warning.message}", file=sys.stderr)
+    return predicted
 
 
 def target_edges(analysis: Analysis, stem: str) -> pd.DataFrame:
@@ -96,4 +136,6 @@ def stacked(
     table_of: Callable[[Network], pd.DataFrame] = Network.best_edges,
 ) -> pd.DataFrame:
     tables = {name: table_of(network) for name, network in networks.items()}
+    # One without rows would make floats of the others' whole numbers.
+    tables = {name: table for name, table in tables.items() if len(table)} or tables
     return pd.concat(tables, names=["method"]).reset_index("method")

@@ -81,6 +81,10 @@ class Investigation(ABC):
     def other_results(self) -> list[str]: ...
 
     @abstractmethod
+    def optional_tables(self) -> list[str]:
+        """Those that are written only if they have rows."""
+
+    @abstractmethod
     def provenance(self) -> dict[str, Any]:
         """The resolved settings and inputs."""
 

@@ -90,7 +90,8 @@ class Launch:
 
     def guard(self, name: str) -> Callable[[Wildcards], str]:
         """The first input of the rule with this name. It refuses to let a job replace a file that
-        no run wrote, and has the job run again if its stamp lacks its parameter `key`.
+        no run wrote, and has the job run again if its stamp lacks its parameter `key`. A parameter
+        `optional` names the files that the job may write beside its outputs.
 
         Snakemake itself compares `key` with a record in the working directory. That fails if the
         record is lost, or if a run from another directory has since replaced the result.
@@ -108,7 +109,8 @@ class Launch:
             )
             if self._command.runs_one_job:
                 return _signal(outputs[0], raised=False)
-            _require_replaceable(wildcards.folder, [*outputs, *logs])
+            beside = rule.params.get("optional", lambda wildcards: [])(wildcards)
+            _require_replaceable(wildcards.folder, [*outputs, *logs, *beside])
             current = is_current(outputs[0], key) and not any(map(lacks_figures, outputs))
             stale = not current and any(map(os.path.exists, outputs))
             return _signal(outputs[0], raised=stale and self._command.reruns_on_params)
@@ -151,7 +153,7 @@ class Launch:
         _announce("The methods that finished are in:", list(map(str, tables)))
 
     def name_results(self) -> None:
-        _announce("Results:", list(filter(os.path.exists, self.workload.results())))
+        _announce("Results:", list(filter(os.path.exists, self.workload.main_results())))
 
 
 def _announce(heading: str, paths: list[str]) -> None:

@@ -81,6 +81,11 @@ def fit_needs(method: Method, size: Size, blocks: int, data_sets: int = 1) -> Ne
     return Needs(working + held, data_sets * targets * seconds)
 
 
+def check_needs(method: Method, size: Size) -> Needs:
+    """A check is one job, of about one fit's time. It keeps few of a staged method's edges."""
+    return shared_needs(size) if isinstance(method, StagedMethod) else fit_needs(method, size, 1)
+
+
 def shared_needs(size: Size) -> Needs:
     memory = _data_bytes(size) + size.edges * STAGED_BYTES_PER_EDGE
     return Needs(memory, size.edges / STAGED_EDGES_PER_SECOND)

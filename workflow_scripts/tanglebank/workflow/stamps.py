@@ -1,13 +1,15 @@
 """For each file that a run writes, a stamp in the hidden folder `.stamps` beside it.
 
 Its checksum tells our file from one that the user made or edited. A job's first output also has
-the job's key: a digest of the values, options and code that it was made from.
+the job's key: a digest of the values, options and code that it was made from. It also lists
+any tables that the job wrote `beside` its outputs.
 """
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from tanglebank.digests import file_digest
 from tanglebank.drafts import replacing
@@ -17,14 +19,14 @@ def stamp_file(path: str | Path) -> Path:
     return Path(path).parent / ".stamps" / Path(path).name
 
 
-def read_stamp(path: str | Path) -> dict[str, str]:
+def read_stamp(path: str | Path) -> dict[str, Any]:
     try:
         return json.loads(stamp_file(path).read_bytes())
     except FileNotFoundError, ValueError:
         return {}
 
 
-def write_stamp(path: str | Path, **stamp: str) -> None:
+def write_stamp(path: str | Path, **stamp: object) -> None:
     with replacing(stamp_file(path)) as draft:
         draft.write_text(json.dumps(stamp))
 
@@ -44,7 +46,9 @@ def is_ours(path: str | Path) -> bool:
 
 
 def is_current(output: str, key: str) -> bool:
-    return Path(output).exists() and read_stamp(output).get("key") == key
+    stamp = read_stamp(output)
+    beside = (Path(output).parent / name for name in stamp.get("beside", ()))
+    return stamp.get("key") == key and all(map(Path.exists, [Path(output), *beside]))
 
 
 def remove_if_ours(*paths: str | Path) -> None:

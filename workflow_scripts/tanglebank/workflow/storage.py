@@ -1,14 +1,16 @@
 """The texts, tables and values that jobs write. Each appears whole, with its stamp."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from tanglebank.archive import write_archive
 from tanglebank.data.edges import FORMULA
-from tanglebank.workflow.stamps import stamped
+from tanglebank.errors import InputError
+from tanglebank.workflow.stamps import read_stamp, remove_if_ours, stamped, write_stamp
 lazy from tanglebank.report.pictures import Picture, save_pictures
 
 FIGURE_INDEX = "figures/index.tsv"
@@ -32,6 +34,24 @@ def write_table(path: str | Path, table: pd.DataFrame) -> None:
         table.assign(**texts).to_csv(
             draft, sep="\t", header=header, index=False, lineterminator="\n"
         )
+
+
+def write_optional_tables(output: str, tables: Mapping[str, pd.DataFrame]) -> None:
+    """Those that have rows, by path. Only the results say which have, so no rule can declare
+    them. The stamp of the job's first `output`, which is written already, lists them instead."""
+    filled = {path: table for path, table in tables.items() if len(table)}
+    remove_if_ours(*tables.keys() - filled.keys())
+    for path, table in filled.items():
+        write_table(path, table)
+    beside = [os.path.relpath(path, Path(output).parent) for path in filled]
+    write_stamp(output, **read_stamp(output), beside=beside)
+
+
+def write_named_table(path: str, table: pd.DataFrame) -> None:
+    """An optional one that was asked for by its name."""
+    if not len(table):
+        raise InputError(f"{path} is not written, since these results have no rows for it.")
+    write_table(path, table)
 
 
 def write_value(path: str | Path, value: object) -> None:

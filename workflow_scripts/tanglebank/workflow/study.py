@@ -235,8 +235,10 @@ class Study(Investigation):
         return [f"{self.folder}/{name}.tsv" for name in names]
 
     def other_results(self) -> list[str]:
-        tables = [f"{name}.tsv" for name in get_args(TableName)]
-        return [f"{self.folder}/{n}" for n in (*tables, "provenance.json", "figures/index.tsv")]
+        return [f"{self.folder}/{name}" for name in ("provenance.json", "figures/index.tsv")]
+
+    def optional_tables(self) -> list[str]:
+        return [f"{self.folder}/{name}.tsv" for name in get_args(TableName)]
 
     @cached_property
     def figures_key(self) -> str:

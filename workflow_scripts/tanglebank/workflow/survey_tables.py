@@ -4,6 +4,7 @@ import pandas as pd
 
 from tanglebank.data.edges import PAIR
 from tanglebank.network import EFFECT_COLUMNS, Network
+from tanglebank.ranking import Ranking, pair_names
 
 SPECIES = ["species_a", "species_b"]
 # Coefficients are mapped for edges that are at least this probable.
@@ -13,18 +14,15 @@ MAPPED_SCORE = 0.5
 def undirected_pairs(network: Network) -> pd.DataFrame:
     """A row per pair of species, with the score and effect of its better direction."""
     edges = network.edges
-    regulator, target = (edges[role] for role in PAIR)
-    forward = regulator < target
-    pairs = edges.assign(
-        species_a=regulator.where(forward, target),
-        species_b=target.where(forward, regulator),
-        score_a_on_b=edges["score"].where(forward),
-        score_b_on_a=edges["score"].mask(forward),
+    pairs = Ranking(edges, network.probabilities, paired=True).edges
+    names = pd.MultiIndex.from_arrays(pair_names(pairs), names=SPECIES)
+    scores = edges.set_index(PAIR)["score"]
+    table = pairs.set_index(names).assign(
+        score_a_on_b=scores.reindex(names).to_numpy(),
+        score_b_on_a=scores.reindex(names.swaplevel()).to_numpy(),
     )
-    best_first = pairs.sort_values("score", ascending=False, kind="stable")
-    firsts = dict.fromkeys(["score", "sign", "score_a_on_b", "score_b_on_a"], "first")
-    effects = dict.fromkeys(edges.filter(EFFECT_COLUMNS), "first")
-    table = best_first.groupby(SPECIES, as_index=False).agg(firsts | {"converged": "all"} | effects)
+    columns = ["score", "sign", "score_a_on_b", "score_b_on_a", "converged", *EFFECT_COLUMNS]
+    table = table.filter(columns).sort_index().reset_index()
     return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
 

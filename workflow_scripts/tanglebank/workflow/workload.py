@@ -14,7 +14,7 @@ from tanglebank.simulate.published.files import FILES
 from tanglebank.workflow.analysis import Analysis, AnalysisRequest
 from tanglebank.workflow.investigation import DRAWING, FitJob, Investigation
 from tanglebank.workflow.ownership import Owner, foreign_files
-from tanglebank.workflow.resources import Needs, shared_needs
+from tanglebank.workflow.resources import Needs, check_needs, shared_needs
 from tanglebank.workflow.study import Study
 
 # Snakemake's, which hold `folder` and some of `variant`, `block`, `shard` and `target`.
@@ -50,10 +50,15 @@ class Workload:
         return [*map(_owner, dict.fromkeys(self._checked())), *overview]
 
     def results(self) -> list[str]:
-        """The main ones, which a run names at its end."""
+        """The main ones that every run writes."""
         overview = [f"{self.outdir}/{name}" for name in ("claims.tsv", "report.html")]
         own = [path for each in self.investigations() for path in each.results()]
         return own + (overview if self.studies else [])
+
+    def main_results(self) -> list[str]:
+        """Those that a run names at its end, if they exist."""
+        analyses = (each for each in self.investigations() if isinstance(each, Analysis))
+        return [*self.results(), *(path for each in analyses for path in each.findings())]
 
     def all_results(self) -> list[str]:
         """Snakemake makes a file again only if it is asked for, so this includes the tables of
@@ -150,6 +155,15 @@ class Workload:
     def fit_files(self, wildcards: Wildcards) -> list[str]:
         return self.investigation(wildcards).fit_files()
 
+    def check_files(self, wildcards: Wildcards) -> list[str]:
+        return self.analysis(wildcards).check_files()
+
+    def variant_fits(self, wildcards: Wildcards) -> list[str]:
+        return self.analysis(wildcards).variant_fits(wildcards.variant)
+
+    def optional_tables(self, wildcards: Wildcards) -> list[str]:
+        return self.investigation(wildcards).optional_tables()
+
     def target_fits(self, wildcards: Wildcards) -> list[str]:
         analysis = self.analysis_or_part(wildcards)
         return [analysis.fit_file(job) for job in analysis.jobs_of(wildcards.target)]
@@ -163,7 +177,13 @@ class Workload:
         return self.investigation(wildcards).tables_key
 
     def report_key(self, wildcards: Wildcards) -> str:
-        return value_digest(self.tables_key(wildcards), code_digest(*DRAWING))
+        return value_digest(self.checks_key(wildcards), code_digest(*DRAWING))
+
+    def check_key(self, wildcards: Wildcards) -> str:
+        return self.analysis(wildcards).check_key(wildcards.variant)
+
+    def checks_key(self, wildcards: Wildcards) -> str:
+        return self.analysis(wildcards).checks_key
 
     def overview_key(self, wildcards: Wildcards) -> str:
         keys = {folder: study.figures_key for folder, study in self.studies.items()}
@@ -176,6 +196,13 @@ class Workload:
 
     def shared_needs(self, wildcards: Wildcards) -> Needs:
         return shared_needs(self.analysis(wildcards).sizes[wildcards.variant])
+
+    def check_needs(self, wildcards: Wildcards) -> Needs:
+        analysis = self.analysis(wildcards)
+        return check_needs(analysis.variants[wildcards.variant], analysis.sizes[wildcards.variant])
+
+    def check_threads(self, wildcards: Wildcards) -> int:
+        return self.analysis(wildcards).variants[wildcards.variant].most_threads
 
     def fit_threads(self, wildcards: Wildcards) -> int:
         return self.investigation(wildcards).fit_threads(self.fit_job(wildcards))
