@@ -12,6 +12,16 @@ def scrambled(data):
     return surrogate_of(data, np.random.default_rng(0))
 
 
+def several(data):
+    """The levels of five surrogates, one below the other, since one alone is noisy."""
+    parts = (surrogate_of(data, rng) for rng in np.random.default_rng(0).spawn(5))
+    return pd.concat(map(levels_of, parts), ignore_index=True)
+
+
+def levels_of(data):
+    return (getattr(data, "steady", None) or data).levels
+
+
 def likeness(frame, first, second, given):
     """The partial correlation."""
     precision = np.linalg.inv(frame[[first, second]].join(given).cov())
@@ -34,10 +44,8 @@ def likeness(frame, first, second, given):
 )
 def test_the_response_to_the_environment_stays_and_the_link_goes(read):
     data = read(linked_table("series", 1.5, rows=600))
-    real, fake = (
-        (getattr(each, "steady", None) or each).levels for each in (data, scrambled(data))
-    )
-    np.testing.assert_array_equal(np.sort(fake, axis=0), np.sort(real, axis=0))
+    real, fake = levels_of(data), several(data)
+    np.testing.assert_array_equal(np.sort(fake, axis=0)[::5], np.sort(real, axis=0))
     np.testing.assert_allclose(fake.corr()["heat"], real.corr()["heat"], atol=0.07)
     assert likeness(real, "a", "b", real["heat"]) > 0.8
     assert abs(likeness(fake, "a", "b", fake["heat"])) < 0.15
@@ -47,8 +55,8 @@ def test_a_rhythm_and_a_trend_stay_in_their_phase():
     time, noise = np.arange(200.0), np.random.default_rng(1).normal(0, 0.5, 200)
     courses = pd.DataFrame({"wave": np.sin(time / 2), "rise": time / 80})
     series = tb.read_series((courses.add(noise, axis=0) + 5).assign(time=time))
-    fake = scrambled(series).levels
-    assert (fake.corrwith(courses) > series.levels.corrwith(courses) - 0.05).all()
+    fake, courses = several(series), pd.concat([courses] * 5, ignore_index=True)
+    assert (fake.corrwith(courses) > series.levels.corrwith(courses[:200]) - 0.05).all()
     assert abs(likeness(fake, "wave", "rise", courses.add_suffix("!"))) < 0.2
 
 

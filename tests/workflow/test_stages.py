@@ -73,6 +73,7 @@ def test_a_staged_method_is_checked_by_a_surrogate_and_by_hiding_known_edges(fol
     checks = network.checks
     assert (checks.evidence, checks.ran) == (None, ("surrogate", "hidden_edges"))
     assert "regulon does not predict" in checks.verdict
-    assert (checks.surrogate.scores >= 0.5).sum() <= 2 < 28 <= len(network.ranking.found)
+    assert (checks.surrogate.scores >= 0.9).sum() == 0
+    assert len(network.ranking.at_least(0.9)) >= 28
     assert checks.hidden_edges[:4] == (6, 6, 6, 6)
     assert checks.hidden_edges.auprec_without_data < 0.5

@@ -20,7 +20,11 @@ from tanglebank.data.parts import descriptions, measurements, own_perturbations
 
 # With fewer rows for each, a regression's curves would keep the links too.
 ROWS_PER_CURVE = 4
+# A curve is kept if its weight is this many standard errors.
+LEAST_SDS = 3
 MOST_PERIODS = 1000
+# The s.d. by which the logarithm of a wave's length may change.
+BLUR = 0.25
 # An input acts at once, and through memories of this many steps.
 MEMORIES = (1, 4)
 # Presences and zeros say only that a score lies beyond some bound. It is guessed this many times,
@@ -98,7 +102,8 @@ def _rhythms(rest: Floats, times: Floats, spans: list[Integers]) -> Floats:
     if len(longest) < ROWS_PER_CURVE:
         return best
     count, duration = len(times), np.ptp(times[longest])
-    gains = (rest**2).sum(axis=0) * (1 - count ** (-5 / count))
+    # Four weights, and a period that counts double, since it is the best of many.
+    gains = (rest**2).sum(axis=0) * (1 - count ** (-6 / count))
     for cycles in np.linspace(1, len(longest) / 3, min(3 * len(longest), MOST_PERIODS)):
         angles = np.outer(2 * np.pi * cycles * times / duration, [1, 2])
         basis = _basis(np.hstack([np.sin(angles), np.cos(angles)]))
@@ -139,12 +144,12 @@ def _survey(survey: Survey, rng: np.random.Generator) -> Survey:
 
 def _patches(rest: Floats, places: Floats, rng: np.random.Generator) -> Floats:
     """(sites, species), as patchy as `rest`. The eigenvectors of a covariance between the sites are
-    to a map what cosines are to a course, and each takes a sign at random."""
+    to a map what cosines are to a course."""
     path, flipped = KDTree(places, leafsize=1).indices, np.empty(rest.shape)
     for tile in np.array_split(path, -(-len(path) // MOST_IN_TILE)):
         distances = cdist(places[tile], places[tile])
-        modes = np.linalg.eigh(np.exp(-PATCHES_ACROSS * distances / (distances.max() or 1)))[1]
-        flipped[tile] = modes @ (rng.choice([-1.0, 1.0], rest[tile].shape) * (modes.T @ rest[tile]))
+        modes = np.linalg.eigh(-np.exp(-PATCHES_ACROSS * distances / (distances.max() or 1)))[1]
+        flipped[tile] = modes @ _rewoven(modes.T @ rest[tile], rng)
     return flipped
 
 
@@ -155,20 +160,21 @@ def _normal_scores(values: Floats, free: Mask, tiebreak: Floats) -> Floats:
 
 
 def _regressed(scores: Floats, curves: Floats) -> Floats:
-    """The least-squares fit of each column to a constant and as many `curves` as the rows allow."""
-    basis = _basis(
-        np.hstack([np.ones((len(scores), 1)), curves[:, : len(scores) // ROWS_PER_CURVE]])
-    )
+    """The least-squares fit of each column to as many `curves` as the rows allow. Each curve must
+    earn its place, as what it explains by chance would be shared by variables that are linked."""
+    count = len(scores)
+    basis = _basis(np.hstack([np.ones((count, 1)), curves[:, : count // ROWS_PER_CURVE]]))
     gaps, fit = np.isnan(scores), np.zeros(scores.shape)
     for _ in range(GUESSES if gaps.any() else 1):
-        fit = basis @ (basis.T @ np.where(gaps, fit, scores))
-    return fit
+        fit = basis @ (weights := basis.T @ np.where(gaps, fit, scores))
+    variances = np.nansum((scores - fit) ** 2, axis=0) / (count - gaps.sum(axis=0)).clip(1)
+    return basis @ (weights * (weights**2 > LEAST_SDS**2 * variances))
 
 
 def _basis(curves: Floats) -> Floats:
-    """Orthonormal columns with the same span."""
-    axes, sizes, _ = np.linalg.svd(curves / np.abs(curves).max(axis=0).clip(1e-6), False)
-    return axes[:, sizes > 1e-6 * sizes[0]]
+    """Orthonormal columns, each with what a curve adds to those before it."""
+    axes, sizes = np.linalg.qr(curves / np.abs(curves).max(axis=0).clip(1e-6))
+    return axes[:, np.abs(sizes.diagonal()) > 1e-6]
 
 
 def _dealt(rest: Floats, rng: np.random.Generator) -> Floats:
@@ -180,9 +186,16 @@ def _dealt(rest: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _flipped(rest: Floats, rng: np.random.Generator) -> Floats:
-    """(items, steps, variables), with each cosine's sign at random, which keeps the spectrum."""
-    signs = rng.choice([-1.0, 1.0], rest.shape)
-    return idct(signs * dct(rest, axis=1, norm="ortho"), axis=1, norm="ortho")
+    """(items, steps, variables), with about the same spectra."""
+    return idct(_rewoven(dct(rest, axis=1, norm="ortho"), rng), axis=1, norm="ortho")
+
+
+def _rewoven(weights: Floats, rng: np.random.Generator) -> Floats:
+    """(..., waves, variables), broadest first. Each wave takes the weight of one of about its own
+    length, with a sign at random. Signs alone would let linked variables share chance peaks."""
+    lengths = np.log1p(np.arange(weights.shape[-2]))[:, None]
+    order = np.argsort(lengths + rng.normal(0, BLUR, weights.shape), axis=-2)
+    return rng.choice([-1.0, 1.0], weights.shape) * np.take_along_axis(weights, order, axis=-2)
 
 
 def _donors(old: Floats, new: Floats, free: Mask) -> Integers:
