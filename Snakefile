@@ -24,9 +24,9 @@ if not (__name__ or TANGLEBANK_SNAKEFILE.samefile(workflow.main_snakefile)):
 else:
     sys.path.insert(0, str(TANGLEBANK_SNAKEFILE.parent / "workflow_scripts"))
 
-    from tanglebank.simulate.published.files import FILES
     from tanglebank.evidence import CHECKS
     from tanglebank.methods import METHODS
+    from tanglebank.simulate.published.files import FILES
     from tanglebank.workflow.gathering import OPTIONAL_TABLES
     from tanglebank.workflow.launch import Launch
     from tanglebank.workflow.resources import requests

@@ -164,14 +164,14 @@ def test_a_changed_figure_is_redrawn_and_nothing_is_refitted(folder):
 @pytest.mark.parametrize(
     ("name", "rule"),
     [
-        ("edges.tsv", "study_details"),
-        ("means.tsv", "draw_study"),
-        ("provenance.json", "score_study"),
+        ("web/edges.tsv", "study_details"),
+        ("genes/paired.tsv", "draw_study"),
+        ("web/provenance.json", "score_study"),
     ],
 )
 def test_a_deleted_result_is_written_again(folder, name, rule):
-    result = folder / "results" / "web" / name
-    result.rename(aside := folder / name)
+    result = folder / "results" / name
+    result.rename(aside := folder / result.name)
 
     run = snakemake(folder, "--dry-run")
 
