@@ -194,7 +194,7 @@ def test_priors_without_probabilities(save, text):
     [
         ("A,B,0.5\nB,A,1\n", ["line 2", "`required`"]),
         ("A,B,0\n", ["line 1", "`forbidden`"]),
-        ("A,B,0.5\nA,B,0.6\n", ["line 2", "line 1 gives the same edge"]),
+        ("A,B,0.5\nA,B,0.6\n", ["line 2", "gives the same edge"]),
         ("A,B\n", ["'probability'"]),
     ],
 )

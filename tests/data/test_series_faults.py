@@ -377,3 +377,60 @@ def test_a_merged_title_beside_a_date_is_no_row_of_headings(course, tmp_path):
     book.active.merge_cells("A1:C1")
     book.save(tmp_path / "titled.xlsx")
     assert_same(read_series(tmp_path / "titled.xlsx"), read_series(course))
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [[0, 0.37, 1.21, 2.9, 4.55, 6.1, 6.32], [0, 1, 3, 4, 7, 9, 12], [90, 50, 30, 20, 10, 5, 0]],
+)
+def test_a_first_gene_that_only_rises_or_falls_is_not_the_time(course, levels):
+    table = course.assign(time=levels).rename(columns={"time": "abaK"})
+    with refused("no column holds times", "`time`"):
+        read_series(table)
+    assert times(read_series(table, time="abaK")) == sorted(levels)
+
+
+def test_uneven_times_under_any_heading_must_be_rounder_than_the_levels(course):
+    minutes, counts = [0, 5, 15, 30, 60, 120, 240], (100 * course.drop(columns="time")).round()
+    assert (
+        times(read_series(pd.DataFrame({"Zeit": minutes}).join(counts), scale="linear")) == minutes
+    )
+    with refused("no column holds times"):
+        read_series(pd.DataFrame({"Clock": [0, 2, 5, 11, 23, 47, 52]}).join(counts))
+
+
+def test_minutes_and_seconds_do_not_pass_for_hours(course):
+    mixed = ["00:00", "00:30", "01:00", "0:02:00", "0:04:00", "30:00", "1:00:00"]
+    for clock in (mixed, [*mixed[:3], "2:00:00", "3:00:00", "4:00:00", "5:00:00"]):
+        with refused("row 2", "minutes and seconds"):
+            read_series(course.assign(time=clock))
+    spreadsheet = ["0:00", "8:00", "16:00", "24:00:00", "32:00:00", "40:00:00", "48:00:00"]
+    assert times(read_series(course.assign(time=spreadsheet))) == list(range(0, 49, 8))
+
+
+@pytest.mark.parametrize("labels", [["Mean", "SD"], ["Min", "Max", "Average"], ["lib.size"]])
+def test_summaries_are_neither_genes_nor_samples(course, save, labels):
+    wide, expected = course.assign(**dict.fromkeys(labels, course["GI"] / 2)), read_series(course)
+    in_rows = wide.set_index("time").T
+    footer = pd.concat([course, course[: len(labels)].assign(time=labels)])
+    for table in (wide, wide.melt("time"), in_rows, in_rows[::-1], save(footer)):
+        assert_same(series := read_series(table), expected)
+        assert_noted(series, "not used", *map(repr, labels))
+    assert labels[-1] in read_series(in_rows, keep=labels[-1]).targets
+
+
+def test_genes_and_series_that_are_named_like_summaries(course):
+    assert "MAX" in read_series(course.assign(MAX=course["GI"] / 2)).targets
+    fractions = pd.concat([course.assign(series="polysome"), course.assign(series="total")])
+    assert read_series(fractions[["series", *course]]).given_order == ("polysome", "total")
+
+
+@pytest.mark.parametrize("genes", [3, 6])
+def test_the_counts_of_a_few_genes_are_asked_about(genes):
+    rng = np.random.default_rng(0)
+    means = rng.lognormal(5, 1, genes) * rng.lognormal(0, 0.2, (12, genes))
+    depth = rng.lognormal(0, 0.5, (12, 1))
+    uneven, even = (pd.DataFrame(rng.poisson(means * each)).add_prefix("g") for each in (depth, 1))
+    with refused("raw read counts", "`reference`"):
+        read_series(uneven.assign(time=range(12)))
+    assert len(read_series(even.assign(time=range(12))).targets) == genes

@@ -316,3 +316,19 @@ def test_words_that_describe_a_record_are_not_asked_about(occurrences):
 def test_a_measurement_is_no_latin_name(quadrats, heading):
     table = quadrats.assign(**{heading: np.linspace(1, 3, 12)})
     assert_same(read_survey(table), read_survey(quadrats))
+
+
+@pytest.mark.parametrize("residue", [[0, 0.1 + 0.2 - 0.3], [1.1e-16, -2.8e-17]])
+def test_a_column_that_is_0_but_for_rounding_is_set_aside(quadrats, residue):
+    survey = read_survey(quadrats.assign(E=residue * 6))
+    assert (survey.set_aside, survey.observation) == ({"E": "it is constant"}, "counts")
+
+
+@pytest.mark.parametrize(
+    "sites", [list(range(101, 111)), [f"Moor {name}" for name in "abcdefghij"]]
+)
+def test_a_layer_is_no_site_when_no_table_lists_the_sites(sites):
+    table = pd.read_csv(FAULTS / "layers.csv").set_axis(["species", "Schicht", *sites], axis=1)
+    settings = {"kind": "survey", "layout": "matrix", "repeats": "sum"}
+    assert following(table, settings).levels.shape == (10, 4)
+    assert following(table, settings, 1).levels.shape == (11, 4)

@@ -103,3 +103,18 @@ def test_published_transcriptomes(published):
     arth = read_series(folder / "arth800/expression.csv", labels=folder / "arth800/genes.csv")
     assert len(arth.variables) == 800
     assert arth.identifiers["AFFX-Athal-Actin_3_f_at"] == "AT5G09810-TAIR-G"
+
+
+def test_a_flat_regulator_is_found_through_its_known_targets():
+    rng = np.random.default_rng(0)
+    activity = rng.normal(size=(24, 1))
+    logs = np.hstack([0.6 * activity + rng.normal(0, 0.1, (24, 20)), rng.normal(0, 0.4, (24, 200))])
+    counts = pd.DataFrame(rng.poisson(500 * np.exp(logs))).add_prefix("g")
+    table = counts.assign(time="steady", reads=10**6, TF=rng.poisson(200, 24), idle=200)
+    series = read_series(table, scale="counts", reference="reads")
+    assert "is flat" in series.set_aside["TF"]
+    network = infer(series, "regulon", priors=[("TF", f"g{number}") for number in range(10)])
+    assert ("TF" in network.set_aside, "idle" in network.set_aside) == (False, True)
+    assert "TF" not in set(network.edges["target"])
+    best = network.edges.query("regulator == 'TF'").nlargest(20, "score")
+    assert set(best["target"]) == {f"g{number}" for number in range(20)}

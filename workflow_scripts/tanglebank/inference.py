@@ -79,6 +79,8 @@ def _usable_part(data: Data, method: Method) -> tuple[Data, list[str]]:
     """The data as the method takes them, and a note on any samples that it cannot use."""
     if not isinstance(data, Series):
         return data, []
+    named = {*(method.regulators or ()), *(edge[0] for edge in method.edge_priors)}
+    data = data.with_flat(named if method.infers_activities else ())
     if method.uses_steady_states:
         return data.with_unmeasured(), []
     if data.steady is None:

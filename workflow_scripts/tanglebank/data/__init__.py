@@ -1,13 +1,17 @@
 """Files and data frames become Series, Surveys, edge lists and name lists. Nothing else parses."""
 
 from tanglebank.data.edges import read_edge_priors, read_edges, read_scored_edges
-from tanglebank.data.either_reader import READER_SETTINGS, files_named, read_data
 from tanglebank.data.names import read_names
 from tanglebank.data.reader_settings import SeriesSettings, Source, SurveySettings
+from tanglebank.data.readers import (
+    READER_SETTINGS,
+    files_named,
+    read_data,
+    read_series,
+    read_survey,
+)
 from tanglebank.data.series import Series
-from tanglebank.data.series_reader import read_series
 from tanglebank.data.survey import Survey
-from tanglebank.data.survey_reader import read_survey
 
 Data = Series | Survey
 

@@ -11,7 +11,6 @@ import pandas as pd
 from tanglebank.data.accounts import Reading
 from tanglebank.data.cells import ANSWERS, HEAD_ROWS, is_number, plain_number
 from tanglebank.data.edge_matrices import is_matrix, listed_edges
-from tanglebank.data.groups import Labels, first_rows, group_codes
 from tanglebank.data.numbers import complete_numbers
 from tanglebank.data.reader_settings import FileSettings, Source
 from tanglebank.data.roles import REGULATOR, TARGET, Role
@@ -46,14 +45,7 @@ def read_edges(
     Where a further column says whether each pair is an edge, the rows with 0 are left out.
     The analysis's `regulators` can show which way a matrix runs, which matters if it is `directed`.
     """
-    return _distinct_edges(*_edge_table(source, PAIR, "edge", regulators, directed))
-
-
-def _distinct_edges(table: Table, ends: list[str]) -> pd.DataFrame:
-    if flag := _presence_column(table, ends):
-        table = table.take(complete_numbers(table, flag, ANSWERS) != 0)
-    pairs = sorted(set(zip(*(_names(table, end) for end in ends), strict=True)))
-    return pd.DataFrame(pairs, columns=PAIR, dtype=str)
+    return _distinct(*_edge_table(source, PAIR, "edge", regulators, directed))
 
 
 def read_edge_priors(
@@ -63,70 +55,61 @@ def read_edge_priors(
 
     Unless they are needed, a plain list of edges will do, and their probabilities are then NaN.
     """
-    table, ends = _edge_table(source, [*PAIR, "probability"], "value", regulators)
-    column = _probability_column(table, ends, need_probabilities)
+    table, edges = _edge_table(source, [*PAIR, "probability"], "value", regulators)
+    column = table.one(_PROBABILITY)
+    # A lone further column holds them, if they are needed or if it looks like them.
+    if column is None and len(rest := table.free()) == 1:
+        numbers = _values(table, *rest) - {None, 0, 1}
+        if need_probabilities or (numbers and all(0 < number < 1 for number in numbers)):
+            column = rest[0]
     if column is None and not need_probabilities:
-        return _distinct_edges(table, ends).assign(probability=np.nan)
+        return _distinct(table, edges).assign(probability=np.nan)
     if column is None:
         raise table.fault(
             f"no column is headed 'probability', of {listed(table.headings)}. Only a method that "
             "learns how far to believe `priors` does without one."
         )
-    probability = complete_numbers(table, column)
-    for row in np.flatnonzero((probability <= 0) | (probability >= 1))[:1]:
-        raise table.fault(
-            f"{probability[row]:g} is not above 0 and below 1. List an edge that is certain in "
-            "`required`, and one that is impossible in `forbidden`.",
-            row,
-            column,
-        )
-    regulator, target = (_names(table, end) for end in ends)
-    pair = group_codes(regulator, target)
-    firsts = first_rows(pair)
-    for row in np.flatnonzero(probability != probability[firsts[pair]])[:1]:
-        message = f"{table.place(firsts[pair[row]])} gives the same edge another probability."
-        raise table.fault(message, row)
-    priors = pd.DataFrame({"regulator": regulator, "target": target}, dtype=str)
-    return priors.assign(probability=probability).iloc[firsts].sort_values(PAIR, ignore_index=True)
-
-
-def _probability_column(table: Table, ends: list[str], needed: bool) -> str | None:
-    """The one so headed, or else a lone further column, if `needed` or if it looks like them."""
-    rest = [name for name in table.headings if name not in (*ends, *table.row_names)]
-    if (headed := table.one(_PROBABILITY)) or len(rest) != 1:
-        return headed
-    between = {
-        0 < number < 1
-        for label in set(table.labels(rest[0]))
-        if (number := plain_number(label)) and number != 1
-    }
-    return rest[0] if needed or between == {True} else None
+    edges["probability"] = probability = complete_numbers(table, column)
+    message = "it must be above 0 and below 1. List certain edges in `required` or `forbidden`."
+    table.refuse((probability <= 0) | (probability >= 1), message, column)
+    again = edges.duplicated(PAIR) & ~edges.duplicated()
+    table.refuse(again.to_numpy(), "an earlier row gives the same edge another probability.")
+    return edges.drop_duplicates().sort_values(PAIR, ignore_index=True)
 
 
 def read_scored_edges(source: Source) -> pd.DataFrame:
     """A method's `regulator`, `target`, `score` and `sign` (0 if not given), each pair once."""
-    table, ends = _edge_table(source, [*PAIR, "score"], third="score")
+    table, edges = _edge_table(source, [*PAIR, "score"], third="score")
     sign = table.one(_SIGN)
-    rest = [name for name in table.headings if name not in (*ends, sign, *table.row_names)]
-    scores = [name for name in rest if name.casefold() == "score"] or rest
+    scores = table.headed(Role("score")) or [name for name in table.free() if name != sign]
     if len(scores) != 1:
         raise table.fault(f"no column is headed 'score', of {listed(table.headings)}.")
-    edges = pd.DataFrame(
-        dict(zip(PAIR, (_names(table, end) for end in ends), strict=True)), dtype=str
-    )
-    for row in np.flatnonzero(edges.duplicated())[:1]:
-        raise table.fault("an earlier row scores the same edge. Keep one method's rows.", row)
+    message = "an earlier row scores the same edge. Keep one method's rows."
+    table.refuse(edges.duplicated().to_numpy(), message)
     signs = complete_numbers(table, sign, {"+": 1, "-": -1}) if sign else 0.0
     return edges.assign(score=complete_numbers(table, scores[0]), sign=signs)
 
 
+def _distinct(table: Table, edges: pd.DataFrame) -> pd.DataFrame:
+    """Without repeats, nor the pairs that a further column marks with 0 as no edges."""
+    rest = table.free()
+    for heading in (name for name in rest if 0 in _values(table, name) and not _SIGN.fits(name)):
+        if _PRESENCE.fits(heading):
+            edges = edges[complete_numbers(table, heading, ANSWERS) != 0]
+            break
+        if rest == [heading] and _values(table, heading) <= {0, 1}:
+            message = "its zeros may mark pairs that are not edges. Head it 'edge', or delete it."
+            raise table.fault(message, column=heading)
+    return edges.drop_duplicates().sort_values(PAIR, ignore_index=True)
+
+
+def _values(table: Table, heading: str) -> set[Any]:
+    """The column's numbers, and None for any word."""
+    return {ANSWERS.get(word, plain_number(word)) for word in table.profile(heading).words}
+
+
 def unescaped(name: str) -> str:
     return _ESCAPE.sub("", name)
-
-
-def _names(table: Table, heading: str) -> Labels:
-    codes, names = pd.factorize(table.filled_labels(heading))
-    return np.array([unescaped(name) for name in names], object)[codes]
 
 
 def _edge_table(
@@ -135,20 +118,16 @@ def _edge_table(
     third: str,
     regulators: Collection[str] = (),
     directed: bool = True,
-) -> tuple[Table, list[str]]:
-    """The table, and its columns of regulators and of targets. `third` heads an unheaded third."""
-    reading = Reading(FileSettings())
-
-    def from_matrix(matrix: Table, corner: str) -> tuple[Table, list[str]]:
-        return listed_edges(matrix, [*PAIR, third], regulators, directed, corner), PAIR
-
+) -> tuple[Table, pd.DataFrame]:
+    """The table, and each row's regulator and target. `third` heads an unheaded third column."""
+    reading, corner = Reading(FileSettings()), None
     if isinstance(source, str | PathLike):
         name, rows = str(source), list(read_rows(source, "utf-8").rows)
         if is_sif(name):
             table = rows_table(name, PAIR, _sif_edges(name, rows), reading)
         elif start := _matrix_start(rows):
             table = rows_table(name, rows[start - 1][1], _without_remarks(rows[start:]), reading)
-            return from_matrix(table, table.headings[0])
+            corner = table.headings[0]
         else:
             table = rows_table(name, *_header_and_body(name, rows, third), reading)
     elif isinstance(source, pd.DataFrame):
@@ -156,22 +135,24 @@ def _edge_table(
             source = source.set_axis([*PAIR, third][: source.shape[1]], axis="columns")
         table = frame_table(source, reading)
         if len(table) and not _names_both_ends(table.headings) and is_matrix(table.cells[-1]):
-            rows_are = {"regulator": "target", "target": "regulator"}.get(str(source.columns.name))
-            return from_matrix(table, rows_are or table.headings[0])
+            other_side = {"regulator": "target", "target": "regulator"}
+            corner = other_side.get(str(source.columns.name), table.headings[0])
     else:
-        edges = list(source)
-        for edge in edges:
+        for edge in (given := list(source)):
             if not isinstance(edge, list | tuple) or len(edge) != len(fields):
                 raise InputError(f"An edge is [{', '.join(fields)}], which {edge!r} is not.")
-        table = frame_table(pd.DataFrame(edges, columns=fields, dtype=object), reading)
+        table = frame_table(pd.DataFrame(given, columns=fields, dtype=object), reading)
+    if corner is not None:
+        table = listed_edges(table, [*PAIR, third], regulators, directed, corner)
 
-    ends = []
+    ends = {}
     for end in (REGULATOR, TARGET):
-        found = [end.word] if end.word in table else table.headed(end)
-        if len(found) != 1:
+        if len(found := [end.word] if end.word in table else table.headed(end)) != 1:
             raise table.fault(f"its columns are {listed(table.headings)}. {_RENAME}")
-        ends += found
-    return table, ends
+        codes, names = pd.factorize(table.filled_labels(*table.use(found, end.word)))
+        ends[end.word] = np.array([unescaped(name) for name in names], object)[codes]
+    table.leave(table.row_names, "labels")
+    return table, pd.DataFrame(ends, dtype=str)
 
 
 def _names_both_ends(cells: Sequence[str]) -> bool:
@@ -231,24 +212,3 @@ def _sif_edges(name: str, rows: list[Row]) -> list[Row]:
 
 def _without_remarks(rows: list[Row]) -> list[Row]:
     return [row for row in rows if not is_remark(row[1])]
-
-
-def _presence_column(table: Table, ends: list[str]) -> str | None:
-    """The column, if any, whose zeros mark the pairs that are not edges."""
-    rest = [name for name in table.positions if name not in (*ends, *table.row_names)]
-    for heading in rest:
-        values = {
-            ANSWERS.get(label.casefold(), plain_number(label))
-            for label in set(table.labels(heading))
-        }
-        if 0 not in values or _SIGN.fits(heading):
-            continue
-        if _PRESENCE.fits(heading):
-            return heading
-        if rest == [heading] and values <= {0, 1}:
-            raise table.fault(
-                "its zeros may mark pairs that are not edges. Head it 'edge' if they do, and "
-                "delete it if not.",
-                column=heading,
-            )
-    return None

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Integers, Mask
-from tanglebank.data.groups import Labels, group_codes, joined_labels
+from tanglebank.data.groups import Labels, group_codes, group_count, joined_labels
 from tanglebank.data.repeats import refuse_repeat
 from tanglebank.data.roles import ANNOTATION, SAMPLE, SITE
 from tanglebank.data.table import Table
@@ -17,6 +17,7 @@ from tanglebank.errors import listed, suggestion
 
 # One program writes 12.0 where another writes 12.
 _WHOLE = re.compile(r"^(\d+)\.0+$")
+_ONE_ROW = "Give each sample one row."
 
 
 def keys(table: Table, headings: Iterable[str]) -> Labels:
@@ -42,7 +43,8 @@ class Link:
     @cached_property
     def names(self) -> Labels:
         names = keys(self.table, self.columns.values())
-        refuse_repeat(self.table, group_codes(names), names, self.advice)
+        advice = f"The rows go by {listed(self.columns.values())}. {self.advice}"
+        refuse_repeat(self.table, group_codes(names), names, advice)
         return names
 
     def rows(self, main: Table, headings: Iterable[str] = ()) -> Integers:
@@ -67,6 +69,20 @@ class Link:
         """These rows. The account says `why` the others were not used."""
         self.table.skip(self.spare(rows), why, self.names)
         return self.table.take(rows)
+
+
+def matched_samples(main: Table, sheet: Table) -> tuple[Table, Table]:
+    """The main table's rows that a sample sheet lists, and the sheet's row for each."""
+    columns = matching_columns(main, sheet, "Give each sample the same name in both.")
+    (own,) = main.use(columns, "the samples' names")
+    (other,) = sheet.use(columns.values(), "the samples' names")
+    main = main.skip(main.labels(own) == "", "no sample")
+    link = Link(sheet.skip(sheet.labels(other) == "", "no sample"), columns, _ONE_ROW)
+    # Either may be a subset of the other; strays on both sides mean a mistyped name.
+    if link.spare(rows := link.rows(main)).any():
+        link.required_rows(main)
+    main = main.skip(rows < 0, "not in the sample sheet", main.labels(own))
+    return main, link.take(rows[rows >= 0], "not in the main table")
 
 
 def matching_columns(
@@ -102,11 +118,10 @@ def _name_set(names: Iterable[str]) -> set[str]:
 
 def _naming_columns(table: Table) -> list[str]:
     """Those that may name the rows, likeliest first: row names are often just numbers."""
-    found = [*table.headed(SITE, SAMPLE), *table.row_names, *table.headings[:1], *table.worded]
-    single = [name for name in dict.fromkeys(found) if len(table.positions[name]) == 1]
     # In a first column, numbers that repeat are more likely a species' counts.
-    sure = {*table.headed(SITE, SAMPLE), *table.row_names, *table.worded}
-    return [name for name in single if name in sure or table.count(name) == len(table)]
+    first = table.headings[:1] if group_count(table.cells[:, 0]) == len(table) else []
+    found = dict.fromkeys([*table.headed(SITE, SAMPLE), *table.row_names, *first, *table.worded])
+    return [name for name in found if len(table.positions[name]) == 1]
 
 
 def _column_with(table: Table, names: Iterable[str]) -> str | None:

@@ -1,6 +1,6 @@
 """Which kind of observation a survey's values are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from tanglebank.arrays import Floats, Mask
 from tanglebank.data.abundances import Community
 from tanglebank.data.roles import plain
 from tanglebank.data.survey import Observation
-from tanglebank.errors import InputError, counted, listed
+from tanglebank.errors import counted, listed
 
 DESCRIPTIONS: dict[Observation, str] = {
     "presence": "presence and absence (0 or 1)",
@@ -61,51 +61,40 @@ def read_observations(
     table = community.source
     values = values[:, columns] if len(columns) < values.shape[1] else values
 
-    def fault(cells: Mask, message: str) -> InputError:
-        ((site, column), *_) = _first(cells)
-        place = community.cell(site, columns[column])
-        return table.fault(f"{values[site, column]:g} {message}", *place)
+    def places(cells: Mask) -> Iterator[tuple[float, int, str]]:
+        for site, column in np.argwhere(cells)[:12].tolist():
+            yield values[site, column], *community.cell(site, columns[column])
+
+    def refuse(cells: Mask, message: str) -> None:
+        for value, row, heading in places(cells):
+            raise table.fault(f"{value:g} {message}", row, heading)
 
     if not given and (codes := gap_codes(values)):
-        as_gap = table.adding("missing", *codes)
-        raise fault(
-            values < 0,
-            f"is negative, unlike nearly all values. Set {as_gap} if that marks a gap, or "
-            "observation='scores' if the values may have either sign.",
-        )
+        advice = f"Set {table.adding('missing', *codes)} if that marks a gap"
+        refuse(values < 0, f"is negative, unlike most values. {advice}, or observation='scores'.")
     kind, others = (given, np.zeros(len(columns), bool)) if given else _told(values, community)
     odd = MISFITS[kind](values)
-    if given and odd.any():
-        raise fault(
-            odd,
-            f"does not fit observation={kind!r}, which means {DESCRIPTIONS[kind]}. Correct it, or "
-            "set another `observation`. If the column is no species, name it in `environment` or "
-            "`ignore`.",
-        )
+    if given:
+        found = f"does not fit observation={kind!r}, which means {DESCRIPTIONS[kind]}."
+        refuse(odd, f"{found} If the column is no species, name it in `environment` or `ignore`.")
+    table.note(f"The observations are {DESCRIPTIONS[kind]}; see `observation`.")
+    if kind == "presence":
+        table.note("All methods but `field` are Gaussian: presence and absence count as amounts.")
     if (others := others & odd.any(axis=0)).any():
         names = [community.species[columns[index]] for index in np.flatnonzero(others).tolist()]
-        table.note(
-            f"{listed(names)} is of another kind than the other species. For `field` it is "
-            f"{'taken as present or absent' if kind == 'presence' else 'rounded up'}."
-        )
+        how = "taken as present or absent" if kind == "presence" else "rounded up"
+        table.note(f"{listed(names)} is of another kind than the rest. For `field` it is {how}.")
         most = {"presence": 1, "cover": 100}.get(kind, np.inf)
         values = np.where(odd & others, np.minimum(np.ceil(values), most), values)
         odd &= ~others
-    places = [(values[at], *community.cell(at[0], columns[at[1]])) for at in _first(odd)]
-    told = "" if given else " That was told from the values; `observation` sets another kind."
-    table.note(f"The observations are {DESCRIPTIONS[kind]}.{told}")
-    if places:
-        shown = (f"{value:g} on {table.place(row)} ({heading!r})" for value, row, heading in places)
-        table.note(
-            f"That kind does not fit {counted(int(odd.sum()), 'value')}: {', '.join(shown)}. "
-            "`field` takes such a value as unsurveyed, and the other methods take it as it stands."
-        )
-    if kind == "presence":
-        table.note(
-            "Every method but `field` is Gaussian, and treats presence and absence as amounts, so "
-            "its probabilities are a rougher guide than for abundances."
-        )
-    return kind, np.where(odd, np.nan, values) if places else values
+    if not odd.any():
+        return kind, values
+    shown = (f"{value:g} on {table.place(row)} ({name!r})" for value, row, name in places(odd))
+    table.note(
+        f"That kind does not fit {counted(int(odd.sum()), 'value')}: {', '.join(shown)}. "
+        "`field` takes such a value as unsurveyed, and the other methods take it as it stands."
+    )
+    return kind, np.where(odd, np.nan, values)
 
 
 def gap_codes(values: Floats) -> list[str]:
@@ -144,10 +133,6 @@ def _refined(kind: Observation, values: Floats, community: Community) -> Observa
 
 def _few(odd: int, among: int) -> bool:
     return bool(odd <= max(1, ODD_CELLS * among))
-
-
-def _first(cells: Mask) -> list[tuple[int, int]]:
-    return [(row, column) for row, column in np.argwhere(cells)[:12].tolist()]
 
 
 def _fractional(values: Floats) -> Mask:

@@ -16,7 +16,7 @@ from tanglebank.data.reader_settings import SurveySettings
 from tanglebank.data.repeats import joined_repeats, refuse_repeat
 from tanglebank.data.sites import ADVICE, NAMES, describing_columns, site_key, was_surveyed
 from tanglebank.data.table import Table
-from tanglebank.data.variables import leave_labels, leave_summaries, refuse_slips
+from tanglebank.data.variables import leave_labels, refuse_slips
 from tanglebank.errors import counted, listed, setting
 
 # With more places than this share of the records, coordinates locate individuals, and not sites.
@@ -71,7 +71,8 @@ def _key(table: Table, links: list[Link], settings: SurveySettings) -> list[str]
     for heading in table.free(table.headed(roles.SITE)):
         # One that never repeats numbers the records.
         labels = set(table.labels(heading))
-        key += [heading] * (len(labels) < len(table) and not (axes and "" in labels))
+        if len(labels) < len(table) and not (axes and "" in labels):
+            key.append(heading)
     # A name such as a locality's covers several places, and the places are then the sites.
     least = 2 * table.count(*key) if key else 0
     if axes and not links and least <= table.count(*key, *axes) <= MOST_PLACES * len(table):
@@ -92,12 +93,9 @@ def _amounts(table: Table, value: str | None, key: list[str], species: str) -> t
             statuses += table.use([heading], "whether the species was present")
     worded = table.free(table.worded)
     leave_labels(table, roles.SITE, roles.VISIT)
-    leave_summaries(table)
     if value is not None:
         amounts, marked = read_abundances(table, [table.position(value)])
-        message = (
-            f"{listed(statuses)} says that the species was absent. Correct it, or `ignore` it."
-        )
+        message = f"{listed(statuses)} says that the species was absent. Correct one of the two."
         table.refuse(absent & (amounts[:, 0] > 0), message, value)
         return np.where(absent, 0.0, amounts[:, 0]), marked
 
@@ -149,9 +147,7 @@ def _refuse_mixtures(
                 column=species,
             )
         if kinds <= len(table) / 2 and group_count(pairs, labels) == len(table):
-            apart.append(
-                f"If {name!r} makes them separate samples, set {setting('site', *key, name)}."
-            )
+            apart.append(f"If {name!r} makes two samples, set {setting('site', *key, name)}.")
     if settings.repeats is None:
         advice = "If they are individuals or layers, set repeats='sum' or repeats='max'."
         advice = " ".join(["Both records are of the same site.", *apart[:2], advice])
@@ -173,14 +169,10 @@ def _sites(table: Table, links: list[Link], key: list[str]) -> tuple[Integers, l
         )
         site = group_codes(keys(table, key))
         return site, [each.take(each.rows(table)[first_rows(site)], "no record") for each in links]
-    rows = [
-        each.rows(roster.table, map(roster.columns.__getitem__, each.columns)) for each in links
-    ]
+    rows = [each.rows(roster.table, [roster.columns[n] for n in each.columns]) for each in links]
     found = list(zip(links, rows, strict=True))
     kept = np.all([(at >= 0) & was_surveyed(each.table)[at] for each, at in found], axis=0)
-    tables = [
-        each.take(at[kept], "not every site table lists it as surveyed") for each, at in found
-    ]
+    tables = [each.take(at[kept], "not surveyed, by some site table") for each, at in found]
     return (kept.cumsum() - 1)[roster.rows(table)], tables
 
 

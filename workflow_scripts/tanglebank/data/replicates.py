@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tanglebank.arrays import Integers
+from tanglebank.data.accounts import FREE
 from tanglebank.data.groups import Labels, first_repeat, group_codes, group_count, occurrences
 from tanglebank.data.limits import MIN_VALUES
 from tanglebank.data.reader_settings import SeriesSettings
@@ -23,41 +24,43 @@ MOST_SUSPECTS = 100
 # A lone letter from a to h marks a replicate or a well.
 _WORD = re.compile(r"[^\W\d_]{2,}|[i-z]")
 
-# By the heading of a column: a label for each row, and the advice in case those tell rows apart.
-type Suspects = Iterable[tuple[str, NDArray[Any], str]]
+# A table's column, a label for each row, and the advice in case those tell experiments apart.
+type Suspects = Iterable[tuple[Table, str, NDArray[Any], str]]
 
 
 def refuse_hidden_series(
-    table: Table, suspects: Suspects, points: Integers, along: NDArray[Any], replicate: Labels
+    suspects: Suspects, points: Integers, along: NDArray[Any], replicate: Labels
 ) -> None:
     """Rows with one code in `points` are to be averaged. Does a suspect set them apart?
 
     It does if it differs within the points and recurs `along` the times or the variables, unless it
     is just the replicates under other names.
     """
-    for heading, labels, advice in suspects if first_repeat(points) else ():
+    if first_repeat(points) is None:
+        return
+    for table, heading, labels, advice in suspects:
         kinds = group_count(labels)
         if (
             group_count(points, labels) > group_count(points)
             and group_count(labels, along) >= 2 * kinds
             and not kinds == group_count(replicate) == group_count(labels, replicate)
         ):
-            shown = listed(pd.unique(labels).tolist(), 4)
             raise table.fault(
-                f"samples of one time differ in it ({shown}), so they may be separate experiments. "
-                f"{advice} replicates='mean' to average them.",
+                f"samples of one time differ in it ({listed(pd.unique(labels).tolist(), 4)}). If "
+                f"they are separate experiments, {advice} replicates='mean' to average them.",
                 column=heading,
             )
 
 
-def unused_columns(table: Table, headings: Iterable[str]) -> Suspects:
-    for name in headings:
-        if len(table.positions[name]) == 1 and not REMARK.fits(name):
+def unused_columns(table: Table) -> Suspects:
+    for name, positions in table.positions.items():
+        describes = table.fate(name).words in (FREE.words, "labels", "text")
+        if describes and len(positions) == 1 and not REMARK.fits(name):
             labels, ignore = table.labels(name), table.adding("ignore", name)
             # Data frames that were stacked repeat their row numbers.
             if not (name == ROW_NAMES and all(map(str.isdigit, labels))):
-                advice = "Add it to `series`, name it in `variable` if it says what was measured"
-                yield name, labels, f"{advice}, or set {ignore} and"
+                advice = "add it to `series`. If it says what was measured, name it in `variable`"
+                yield table, name, labels, f"{advice}. Or set {ignore} and"
 
 
 def words_in_names(table: Table) -> Suspects:
@@ -66,23 +69,23 @@ def words_in_names(table: Table) -> Suspects:
         if name in table.worded and len(table.positions[name]) == 1:
             codes, names = pd.factorize(table.labels(name))
             words = np.array([" ".join(_WORD.findall(each.casefold())) for each in names], object)
-            yield name, words[codes], "Add a column 'series', or set"
+            yield table, name, words[codes], "add a column 'series'. Or set"
 
 
-def _steps(samples: Samples, points: Integers) -> Suspects:
-    """The variables that take each of their few values at every time, as a dose does."""
+def _doses(samples: Samples, points: Integers) -> Suspects:
+    """The variables that take each of their few values at every time."""
     sizes = np.bincount(points)
     for name, values in zip(samples.names[:MOST_SUSPECTS], samples.values.T, strict=False):
         if not np.isnan(values).any() and 1 < (count := len(set(values))) <= sizes.max():
             kinds = pd.Series(values).groupby(points).nunique()[sizes > 1]
             if len(kinds) > 3 and (kinds == count).all():
-                yield name, values, "Give them labels of their own in `series`, or set"
+                yield samples.table, name, values, "label them in `series`. Or set"
 
 
 def refuse_separate_runs(samples: Samples, settings: SeriesSettings) -> None:
     """Refuses to join rows without labels if a variable, or their order, sets them apart."""
     table, points = samples.table, samples.points()
-    refuse_hidden_series(table, _steps(samples, points), points, samples.time, samples.replicate)
+    refuse_hidden_series(_doses(samples, points), points, samples.time, samples.replicate)
     # A matrix's headings and a sample sheet list replicates in any order.
     if settings.samples is None and not table.is_turned and (runs := _runs(samples)) is not None:
         raise samples.fault(

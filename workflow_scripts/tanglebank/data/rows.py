@@ -7,17 +7,23 @@ cells nor say on which line a row stood, and messages and row names need both.
 import csv
 import gzip
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
+from zipfile import BadZipFile, ZipFile
 
-from tanglebank.data.cells import HEAD_ROWS
+lazy from openpyxl import load_workbook
+lazy from openpyxl.utils.datetime import to_excel
+
+from tanglebank.data.cells import HEAD_ROWS, as_text
 from tanglebank.data.limits import require_memory
-from tanglebank.data.workbooks import sheet_rows
-from tanglebank.errors import InputError
+from tanglebank.errors import InputError, listed, require_known
 
 # Tuples of text, unlike lists, cost the garbage collector nothing, however many rows there are.
 type Row = tuple[int, tuple[str, ...]]
@@ -140,9 +146,53 @@ def _split(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
 
 
 def _workbook_rows(path: Path, sheet: str | None, is_list: bool) -> Rows:
-    # A sheet of remarks beside a table has a single column.
-    sheet, texts = sheet_rows(path, sheet, least=1 if is_list else 2)
-    rows = [(line, cells) for line, cells in enumerate(texts, 1) if any(cells)]
-    width = max((len(cells) for _, cells in rows), default=0)
-    padded = ((line, (*cells, *[""] * (width - len(cells)))) for line, cells in rows)
-    return Rows(padded, len(rows), f"the sheet {sheet!r} of a workbook")
+    """As text that means what the cells did."""
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore", category=UserWarning):
+        try:
+            with ZipFile(file) as parts:
+                pages = (name for name in parts.namelist() if "worksheets/" in name)
+                merged = any(b"mergeCell " in parts.read(name) for name in pages)
+            # The quick way of reading knows nothing of merged cells.
+            book = load_workbook(file, read_only=not merged, data_only=True)
+        except BadZipFile, KeyError:
+            raise InputError(f"{path}: not an Excel workbook, whatever its name says.") from None
+        for page in () if merged else book.worksheets:
+            # Some programs record a wrong size, which would cut the table short.
+            page.reset_dimensions()
+        # A sheet of remarks beside a table has a single column.
+        sheet = sheet or _only_sheet(path, book, least=1 if is_list else 2)
+        require_known([sheet], book.sheetnames, f"{path}: it has no sheet")
+        rows = [[_text(cell, book.epoch) for cell in row] for row in book[sheet].values]
+    for span in book[sheet].merged_cells.ranges if merged else ():
+        left, top, right, bottom = span.bounds
+        first = rows[top - 1]
+        # A title, which begins its row, stays one cell.
+        width = right - left + 1 if any(first[: left - 1]) else 1
+        for row in rows[top - 1 : bottom]:
+            row[left - 1 : left - 1 + width] = [first[left - 1]] * width
+    filled = [(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
+    width = max((len(cells) for _, cells in filled), default=0)
+    padded = ((line, (*cells, *[""] * (width - len(cells)))) for line, cells in filled)
+    return Rows(padded, len(filled), f"the sheet {sheet!r} of a workbook")
+
+
+def _only_sheet(path: Path, book: Any, least: int) -> str:
+    """The one with `least` cells in some row."""
+    used = [
+        page.title
+        for page in book.worksheets
+        if any(len(row) - row.count(None) >= least for row in map(list, page.values))
+    ]
+    if len(used) > 1:
+        raise InputError(
+            f"{path}: it has the sheets {listed(used)}. Set `sheet` for the main file; "
+            f"name any other file like '{path.name}#{used[0]}'."
+        )
+    return (used or book.sheetnames)[0]
+
+
+def _text(cell: object, epoch: datetime) -> str:
+    # Under the format h:mm, a time past 24 hours is a date in the calendar's first weeks.
+    if isinstance(cell, datetime) and cell - epoch < timedelta(days=60):
+        cell = timedelta(seconds=round(to_excel(cell, epoch) * 86400, 3))
+    return "" if cell is None else as_text(cell)

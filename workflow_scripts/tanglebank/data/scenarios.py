@@ -9,8 +9,6 @@ import pandas as pd
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data.abundances import read_abundances
 from tanglebank.data.accounts import Reading
-from tanglebank.data.design import read_design, with_light
-from tanglebank.data.environment import read_effort
 from tanglebank.data.forms import Form
 from tanglebank.data.groups import first_rows, group_codes, joined
 from tanglebank.data.joins import keys
@@ -19,9 +17,10 @@ from tanglebank.data.observations import DESCRIPTIONS, MISFITS
 from tanglebank.data.perturbations import genes_of, with_genes
 from tanglebank.data.reader_settings import FileSettings, SeriesSettings, Source, SurveySettings
 from tanglebank.data.roles import REMARK, ROW_NUMBER, SAMPLE, SITE
-from tanglebank.data.samples import Samples
+from tanglebank.data.samples import Samples, read_design, with_light
 from tanglebank.data.scales import MAX_EXPONENT
 from tanglebank.data.series import Series, SteadyStates
+from tanglebank.data.sites import read_effort
 from tanglebank.data.sources import read_table
 from tanglebank.data.survey import Survey
 from tanglebank.data.table import Table

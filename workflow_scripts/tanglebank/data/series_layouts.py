@@ -1,7 +1,6 @@
 """Any layout of a time series becomes a row per sample and a column per variable."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -9,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Floats
-from tanglebank.data import replicates, roles
+from tanglebank.data import roles
 from tanglebank.data.cells import is_number
-from tanglebank.data.design import THE_SERIES, read_design
 from tanglebank.data.groups import Labels, first_repeat, first_rows, group_codes, occurrences
-from tanglebank.data.joins import Link, lists_columns, matching_columns
+from tanglebank.data.joins import lists_columns, matched_samples
 from tanglebank.data.limits import require_size
 from tanglebank.data.numbers import read_numbers
 from tanglebank.data.reader_settings import Layout, SeriesSettings
 from tanglebank.data.repeats import JOINS, joined_repeats
-from tanglebank.data.samples import Samples
+from tanglebank.data.replicates import refuse_hidden_series, unused_columns, words_in_names
+from tanglebank.data.samples import THE_SERIES, Samples, read_design
 from tanglebank.data.sources import read_table
 from tanglebank.data.table import Table
 from tanglebank.data.time_columns import time_columns
@@ -40,11 +39,11 @@ _LAYOUTS = {
     "matrix": "each row is a variable and each column a sample",
 }
 # What read counters report besides genes, and a plate reader's thermometer.
-_NO_GENE = re.compile(
-    r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+|no_feature"
-    r"|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|\*"
+_NO_VARIABLE = re.compile(
+    r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+|no_feature|ambiguous"
+    r"|too_low_aQual|not_aligned|alignment_not_unique|\*|(?i:t(emp\w*)?\W*°.*|temp\w*\W+.?c[)\]])"
 )
-_TEMPERATURE = re.compile(r"(?i)t(emp\w*)?\W*°.*|temp\w*\W+.?c[)\]]")
+_NO_GENE = "reads of no gene, a summary, or a temperature, which `inputs` may name"
 
 
 def read_samples(table: Table, settings: SeriesSettings) -> Samples:
@@ -64,7 +63,7 @@ def _layout(table: Table, sheet: Table | None, settings: SeriesSettings) -> Layo
         return "matrix"
     # The transpose of a table with times in its first column has 'Time' in the corner.
     timed_rows = (mostly_times(table.profile(name).head) for name in table.headed(roles.TIME))
-    if sheet is None and not settings.time and not any(timed_rows) and has_timed_columns(table):
+    if sheet is None and not settings.time and has_timed_columns(table) and not any(timed_rows):
         first = table.profile(table.headings[0])
         if all(map(is_number, first.head)) and not (name_columns(table) or table.row_names):
             raise table.fault(
@@ -72,11 +71,10 @@ def _layout(table: Table, sheet: Table | None, settings: SeriesSettings) -> Layo
                 "layout='matrix' if each row is a variable, or layout='wide' if it is a sample."
             )
         return "matrix"
-    named = (
-        n for n in table.headed(roles.VARIABLE) if table.headed(roles.LEVEL) or n in table.worded
-    )
+    names = table.headed(roles.VARIABLE)
+    names = [name for name in names if table.headed(roles.LEVEL) or name in table.worded]
     # Names that never repeat are those of samples.
-    is_long = settings.variable or settings.value or any(table.count(n) < len(table) for n in named)
+    is_long = settings.variable or settings.value or any(table.count(n) < len(table) for n in names)
     return "long" if is_long else "wide"
 
 
@@ -84,45 +82,33 @@ def _described(
     table: Table, sheet: Table | None, settings: SeriesSettings
 ) -> tuple[Table, Samples]:
     """The table's rows that have a time, and what it or the sample sheet says of each."""
-    time = time_columns(about := table if sheet is None else sheet, settings.time)
-    specimen = None
-    if sheet is not None:
-        columns = matching_columns(table, sheet, "Give each sample the same name in both.")
-        table, sheet = (
-            each.skip(each.labels(*each.use(names, "the samples' names")) == "", "no sample")
-            for each, names in ((table, columns), (sheet, columns.values()))
-        )
-        link = Link(sheet, columns, "Give each sample one row.")
-        # Either may be a subset of the other; strays on both sides mean a mistyped name.
-        rows = link.required_rows(table) if link.spare(link.rows(table)).any() else link.rows(table)
-        table = table.skip(rows < 0, "not in the sample sheet", table.labels(*columns))
-        specimen = rows[rows >= 0]
-        about = link.take(specimen, "not in the main table")
+    time = time_columns(table if sheet is None else sheet, settings.time)
+    table, about = (table, table) if sheet is None else matched_samples(table, sheet)
     # Cells on another branch than the chosen one have no time, nor have empty wells.
     if sheet is not None or settings.time is not None or roles.SAMPLE.fits(time[0]):
         untimed = about.are_gaps(time[0])
         table, about = table.skip(untimed, "no time"), about.take(~untimed)
-        specimen = None if specimen is None else specimen[~untimed]
     if not len(table):
         raise about.fault("no sample has a time.", column=time[0])
-    return table, replace(read_design(about, time, settings), specimen=specimen)
+    return table, read_design(about, time, settings)
 
 
-def _check_keys(
-    table: Table, samples: Samples, unused: list[str], settings: SeriesSettings, *variable: Labels
-) -> None:
-    """Refuses a misspelt or hidden series, and two rows that claim to be the same replicate."""
-    about, timed, points = samples.table, ~samples.steady, samples.points(*variable)
+def _check_keys(table: Table, samples: Samples, settings: SeriesSettings, *names: Labels) -> None:
+    """Refuses a misspelt or hidden series, and two rows that claim to be the same replicate.
+
+    In a long table, `names` are those of each row's variable.
+    """
+    about, timed, points = samples.table, ~samples.steady, samples.points(*names)
     for heading in about.positions:
         if about.fate(heading).words == THE_SERIES:
-            sample = (each[timed] for each in (samples.time, samples.replicate, *variable))
+            sample = (each[timed] for each in (samples.time, samples.replicate, *names))
             refuse_slips(about.take(timed), heading, *sample)
-    keys = points, samples.time, samples.replicate
-    for each, headings in (
-        (about, [] if settings.samples is None else about.free()),
-        (table, unused),
-    ):
-        replicates.refuse_hidden_series(each, replicates.unused_columns(each, headings), *keys)
+    suspects = chain(
+        unused_columns(table),
+        () if settings.samples is None else unused_columns(about),
+        () if settings.replicates else words_in_names(about),
+    )
+    refuse_hidden_series(suspects, points, samples.time, samples.replicate)
     labelled = settings.repeats != "replicates" and any(samples.replicate)
     if labelled and (repeat := first_repeat(group_codes(points, samples.replicate))):
         raise table.fault(
@@ -130,18 +116,11 @@ def _check_keys(
             "`series` a column that tells experiments apart, or set repeats='replicates'.",
             repeat[1],
         )
-    if settings.replicates is None:
-        replicates.refuse_hidden_series(about, replicates.words_in_names(about), *keys)
 
 
-def _no_variables(names: list[str], settings: SeriesSettings) -> Iterator[tuple[list[str], str]]:
-    """Those names that stand among the variables without being any, and why."""
-    for found, why in (
-        (filter(_NO_GENE.fullmatch, names), "reads of no gene"),
-        (roles.summaries(names), "it sums up the others"),
-        (filter(_TEMPERATURE.fullmatch, names), "a temperature, which `inputs` may name"),
-    ):
-        yield [name for name in found if name not in chain(settings.keep, settings.inputs)], why
+def _no_variables(names: list[str], settings: SeriesSettings) -> set[str]:
+    found = {*filter(_NO_VARIABLE.fullmatch, names), *roles.summaries(names)}
+    return found.difference(settings.keep, settings.inputs)
 
 
 def _measurements(table: Table, positions: list[int]) -> Floats:
@@ -166,30 +145,27 @@ def _from_wide(
 ) -> Samples:
     table, samples = _described(table, sheet, settings)
     rivals = roles.TIME, roles.TIME_UNIT, roles.SERIES, roles.REPLICATE, roles.ROW_NUMBER
-    unused = leave_labels(table, roles.SAMPLE, *rivals)
+    leave_labels(table, roles.SAMPLE, *rivals)
     # Whatever an instrument calls the numbers of its readings, it puts them first.
-    first = table.free(table.headings[:1])
-    unused += table.leave((name for name in first if table.profile(name).counts_rows()), "labels")
-    _check_keys(table, samples, unused, settings)
-    for names, why in _no_variables(table.headings, settings):
-        table.leave(names, why)
+    if table.profile(table.headings[0]).counts_rows():
+        table.leave(table.headings[:1], "labels")
+    table.leave(_no_variables(table.headings, settings), _NO_GENE)
     free = set(table.use(table.free(), "variables"))
+    _check_keys(table, samples, settings)
     if not (positions := [at for at, heading in enumerate(table.headings) if heading in free]):
         raise table.fault("there is no column of measurements.")
-    # The first column of a turned table holds the former headings.
-    traces = (
-        traces.take(np.array(positions) - 1)
-        if traces
-        else column_traces(table, positions, settings)
-    )
+    if traces is None:
+        traces = column_traces(table, positions, settings)
+    else:
+        # The first column of a turned table holds the former headings.
+        traces = traces.take(np.array(positions) - 1)
     require_size(table.name, len(table), len(set(traces.variable)))
     values = _measurements(table, positions)
     if settings.repeats in JOINS:
         codes = group_codes(*traces)
         values = joined_repeats(table, values.T, codes, settings.repeats, settings.scale).T
         traces = traces.take(first_rows(codes))
-    columns = replace(samples, values=values, specimen=None)
-    return _with_inputs(stacked(columns, traces, settings), samples)
+    return _with_inputs(stacked(replace(samples, values=values), traces, settings), samples)
 
 
 def _from_long(table: Table, sheet: Table | None, settings: SeriesSettings) -> Samples:
@@ -201,18 +177,15 @@ def _from_long(table: Table, sheet: Table | None, settings: SeriesSettings) -> S
     (variable,) = table.use([_variable_column(table, settings)], "the names")
     table, samples = _described(_without_blanks(table, variable, settings), sheet, settings)
     # A number for every row names no sample.
-    named = [
-        name for name in table.free(table.headed(roles.SAMPLE)) if table.count(name) < len(table)
-    ]
+    named = [n for n in table.free(table.headed(roles.SAMPLE)) if table.count(n) < len(table)]
     (value,) = table.use([_value_column(table, settings)], "the values")
     labels = table.filled_labels(variable)
-    unused = [name for name in table.positions if not table.fate(name).is_used]
-    _check_keys(table, samples, unused, settings, labels)
+    _check_keys(table, samples, settings, labels)
     keys = [samples.series, samples.time, samples.replicate]
     refuse_slips(table, variable, *keys)
 
     column, names = pd.factorize(labels)
-    specimens = [*map(table.labels, named)] if samples.specimen is None else [samples.specimen]
+    specimens = [*map(table.labels, named)] if sheet is None else [samples.table.places]
     sample = group_codes(*keys, *samples.perturbations.values(), *specimens, *samples.values.T)
     row = group_codes(sample, occurrences(group_codes(sample, column)))
     firsts = first_rows(row)
@@ -227,12 +200,10 @@ def _from_long(table: Table, sheet: Table | None, settings: SeriesSettings) -> S
 def _without_blanks(table: Table, variable: str, settings: SeriesSettings) -> Table:
     """Without the wells that hold nothing, and the rows that measure no variable."""
     labels = table.labels(variable)
-    for names, why in _no_variables(list(pd.unique(labels)), settings):
-        if names:
-            table = table.skip(np.isin(labels, names), why, labels)
-            labels = table.labels(variable)
-    keys = [labels, *map(table.labels, table.headed(roles.TIME, roles.SAMPLE))]
-    blank = np.any([each == "" for each in keys], axis=0)
+    others = list(_no_variables(list(pd.unique(labels)), settings))
+    table = table.skip(np.isin(labels, others), _NO_GENE, labels)
+    keys = [variable, *table.headed(roles.TIME, roles.SAMPLE)]
+    blank = np.any([table.cells[:, table.position(name)] == "" for name in keys], axis=0)
     if blank.any() and (value := table.one(roles.LEVEL, settings.value)):
         return table.skip(blank & table.are_gaps(value), "an empty well")
     return table
@@ -249,8 +220,10 @@ def _variable_column(table: Table, settings: SeriesSettings) -> str:
 
 
 def _value_column(table: Table, settings: SeriesSettings) -> str:
+    # Here a mean is the value itself.
+    means = table.free(table.headed(roles.SUMMARY))
     leave_labels(table, roles.SAMPLE, roles.VARIABLE)
-    value, numeric = table.one(roles.LEVEL, settings.value), table.free()
+    value, numeric = table.one(roles.LEVEL, settings.value), table.free() + means
     if value is None and len(numeric) != 1:
         raise table.fault(
             f"with a row per measurement, one column holds the values, of {listed(numeric)}. Set "

@@ -2,45 +2,31 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from tanglebank.arrays import Integers
-from tanglebank.data.accounts import Reading
 from tanglebank.data.controls import with_shared_start
-from tanglebank.data.design import with_light
-from tanglebank.data.expression import FLAT, silent_genes
 from tanglebank.data.groups import Labels, first_rows, joined, joined_labels
 from tanglebank.data.labels import labelled
 from tanglebank.data.limits import MIN_VALUES
 from tanglebank.data.perturbations import with_genes
-from tanglebank.data.reader_settings import SeriesSettings, Source
+from tanglebank.data.reader_settings import SeriesSettings
 from tanglebank.data.replicates import refuse_separate_runs, trace_labels
 from tanglebank.data.roles import LIGHT
 from tanglebank.data.rows import split_sheet
-from tanglebank.data.samples import Samples
-from tanglebank.data.scales import linear_levels
+from tanglebank.data.samples import Samples, with_light
+from tanglebank.data.scales import FLAT, linear_levels, silent_genes
 from tanglebank.data.series import RATE_KINDS, RateKind, Replicates, Series, SteadyStates
 from tanglebank.data.series_layouts import read_samples
 from tanglebank.data.sources import read_table
 from tanglebank.data.table import Table
 from tanglebank.data.variables import closing_notes, uninformative
 from tanglebank.errors import InputError, counted, listed, require_known
-from tanglebank.settings import takes_settings
 
 MIN_SAMPLES = MIN_VALUES + 1
-
-
-@takes_settings(SeriesSettings)
-def read_series(source: Source, **settings: Any) -> Series:
-    """Read a time series in any of the usual layouts, from a path or a data frame.
-
-    docs/inputs.md lists the layouts. `.notes` says how the file was read.
-    """
-    parsed = SeriesSettings.parse(settings, "read_series")
-    return series_from(read_table(source, Reading(parsed), main=True), parsed)
 
 
 def series_from(table: Table, settings: SeriesSettings) -> Series:

@@ -22,6 +22,7 @@ from tanglebank.errors import InputError, counted, listed
 
 # How many columns, and rows, show whether a row holds their totals.
 SUMMED_COLUMNS, FEWEST_SUMMED = 12, 5
+MOST_SUMMARIES = 10
 _STRAY = "Look for a stray separator, or set `header` to the line that holds the headings."
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|units?|%|-|°.?|deg(rees)?|a\.?u\.?|ct|cq|counts?|copies|[rf]pkm|tpm|hours?"
@@ -56,7 +57,7 @@ def read_table(
 def _without_summaries(table: Table) -> Table:
     """Without the last rows, if labelled like 'Total'; or a first or last that adds up the rest."""
     for column in table.cells.T[:3]:
-        last = [str(cell) for cell in column[-HEAD_ROWS:]]
+        last = [str(cell) for cell in column[-MOST_SUMMARIES:]]
         names = set(summaries(last)).difference(table.reading.settings.keep)
         count = next((at for at, label in enumerate(last[::-1]) if label not in names), 0)
         # A label that several rows have is a category, such as total RNA.

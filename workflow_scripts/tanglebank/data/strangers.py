@@ -50,9 +50,9 @@ def leave_strangers(table: Table, names: Sequence[str], values: Floats, by_kind:
         # A species may be measured in another way than the rest, but it is then absent somewhere.
         like_species = (named | ~_seldom_zero(values)) & (lowest >= 0)
         leave(odd & ~like_species, f"unlike the species, which are {DESCRIPTIONS[kind]}")
-    halves = np.nansum(values[:, kept], axis=1, keepdims=True) / 2
-    total = np.isclose(np.nansum(values, axis=0), halves.sum()) & (kept.sum() > 3)
-    total[total] = np.isclose(values[:, total], halves).all(axis=0)
+    sums = np.nansum(values, axis=0)
+    total = np.isclose(2 * sums, sums[kept].sum()) & (kept.sum() > 3)
+    total[total] = [np.allclose(2 * c, np.nansum(values[:, kept], 1)) for c in values.T[total]]
     leave(total, "the species' total")
 
     apart = ~named & (lowest > _reach(lowest[judged], highest[judged]))

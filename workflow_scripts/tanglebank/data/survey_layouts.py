@@ -19,7 +19,7 @@ from tanglebank.data.sites import describing_columns, link, site_key, was_survey
 from tanglebank.data.sources import read_table
 from tanglebank.data.strangers import leave_strangers
 from tanglebank.data.table import Table
-from tanglebank.data.variables import leave_labels, leave_summaries
+from tanglebank.data.variables import leave_labels
 from tanglebank.errors import listed
 
 _LAYOUTS = {
@@ -30,9 +30,7 @@ _LAYOUTS = {
 # Records seldom have more columns of numbers than this.
 FEW_SPECIES = 3
 _SPECIES_NAME = re.compile(rf"{roles.LATIN_NAME.pattern}.*|(?i:otu|asv|sp|species|taxon)[\W_]*\d+")
-_LAYERS = (
-    "If they are parts of one species, such as its layers, set repeats='sum' or repeats='max'."
-)
+_LAYERS = "For parts of one species, such as its layers, set repeats='sum' or repeats='max'."
 
 
 def read_community(table: Table, settings: SurveySettings) -> Community:
@@ -73,13 +71,10 @@ def _refuse_species_in_rows(table: Table, species: str | None) -> None:
 def _turned(table: Table, settings: SurveySettings) -> Table:
     names = table.one(roles.SPECIES, settings.species) or (table.worded or table.headings)[0]
     labels = table.filled_labels(*table.use([names], "the species' names"))
-    marked = [
-        name for name in table.free(table.worded) if table.profile(name).words <= MARKS.keys()
-    ]
+    marked = [name for name in table.worded if table.profile(name).words <= MARKS.keys()]
     leave_labels(table, roles.SPECIES, roles.VISIT, but=marked)
-    leave_summaries(table)
     if settings.repeats is None:
-        refuse_repeat(table, group_codes(labels), labels, f"{_LAYERS} Otherwise rename one.")
+        refuse_repeat(table, group_codes(labels), labels, _LAYERS)
     # With no table of sites to check it against, any other column would pass for a site.
     if not settings.sites and (odd := _unlike_sites(table, names)):
         raise table.fault(
@@ -90,13 +85,14 @@ def _turned(table: Table, settings: SurveySettings) -> Table:
 
 
 def _unlike_sites(table: Table, names: str) -> list[str]:
-    """A word among numbered sites; or before the rest, one that tells a species' rows apart."""
-    sites = table.free()
+    """A word among numbered sites; or a first one that alone tells a species' rows apart."""
+    sites, settings = table.free(), table.reading.settings
     odd = [name for name in sites if not re.search(r"\d", name)]
     if odd and 2 * len(odd) >= len(sites):
-        layered = table.count(names) < table.count(names, sites[0]) == len(table)
-        odd = sites[:1] if layered and not {"", "0"} & set(table.labels(sites[0])) else []
-    return [name for name in odd if name not in table.reading.settings.keep]
+        first = next((n for n in table.positions if table.count(names, n) == len(table)), None)
+        is_layer = first == sites[0] and not {"", "0"} & set(table.labels(sites[0]))
+        odd = sites[:1] if is_layer and not settings.ignore else []
+    return [name for name in odd if name not in settings.keep]
 
 
 def _refuse_records(table: Table, species: list[str], worded: list[str]) -> None:
@@ -116,9 +112,8 @@ def _from_wide(table: Table, links: list[Link], settings: SurveySettings) -> Com
     site_key(table, links, settings.site)
     describing_columns(table, settings)
     surveyed = was_surveyed(table)
-    leave_summaries(table)
-    left = leave_labels(table, roles.SITE, roles.VISIT)
-    worded = [name for name in left if table.fate(name).words == "text"]
+    leave_labels(table, roles.SITE, roles.VISIT)
+    worded = [name for name in table.worded if table.fate(name).words == "text"]
     marked_species = species_in_marks(table, worded, table.free())
     species = sorted({*table.free(), *marked_species})
     if species and settings.layout is None:
@@ -146,7 +141,7 @@ def _abundances(table: Table, species: list[str], settings: SurveySettings) -> t
     names = np.array(table.headings, object)[positions]
     codes = pd.factorize(names)[0]
     if settings.repeats is None:
-        refuse_repeat(table, codes, names, f"{_LAYERS} Otherwise rename one.", positions)
+        refuse_repeat(table, codes, names, _LAYERS, positions)
         return values, marked
     scale = "classes" if marked else settings.observation
     # An empty cell in one layer leaves the others to speak for the species.

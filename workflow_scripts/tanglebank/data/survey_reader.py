@@ -7,33 +7,20 @@ import pandas as pd
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.data.abundances import MIN_OCCURRENCES, Community, is_common
-from tanglebank.data.accounts import Reading
 from tanglebank.data.coordinates import axis_columns, read_places
-from tanglebank.data.environment import read_effort, read_environment, read_group
 from tanglebank.data.observations import read_observations
-from tanglebank.data.reader_settings import Source, SurveySettings
-from tanglebank.data.sources import read_table
+from tanglebank.data.reader_settings import SurveySettings
+from tanglebank.data.sites import read_effort, read_environment, read_group
 from tanglebank.data.strangers import possible_coordinates
 from tanglebank.data.survey import Survey
 from tanglebank.data.survey_layouts import read_community
 from tanglebank.data.table import Table
 from tanglebank.data.variables import closing_notes, uninformative
 from tanglebank.errors import counted, listed, require_known
-from tanglebank.settings import takes_settings
 
 MIN_SITES = 8
 # In a table without a single zero, more gaps than this share may well be absences.
 DOUBTFUL_GAPS = 0.1
-
-
-@takes_settings(SurveySettings)
-def read_survey(source: Source, **settings: Any) -> Survey:
-    """Read a survey in any of the usual layouts, from a path or a data frame.
-
-    docs/survey-inputs.md describes the layouts.
-    """
-    parsed = SurveySettings.parse(settings, "read_survey")
-    return survey_from(read_table(source, Reading(parsed), main=True), parsed)
 
 
 def survey_from(table: Table, settings: SurveySettings) -> Survey:

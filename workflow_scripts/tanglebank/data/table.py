@@ -99,7 +99,8 @@ class Table:
     def free(self, headings: Iterable[str] | None = None) -> list[str]:
         """Those of the columns, by default of all, that nothing has claimed."""
         among = self.positions if headings is None else dict.fromkeys(headings)
-        return [heading for heading in among if self.fate(heading) is FREE]
+        fates = self.account.fates[self.column_word]
+        return [heading for heading in among if fates.get(heading, FREE) is FREE]
 
     def use(self, headings: Iterable[str], as_what: str) -> list[str]:
         self.account.enter(self.column_word, used := list(headings), Fate(True, as_what))
@@ -126,13 +127,14 @@ class Table:
         forms = [role.pattern.pattern for role in roles]
         if self.is_turned:
             forms = [TIME.others if r is TIME else r.word for r in roles if r in OF_SAMPLES]
-        fits = re.compile("|".join(forms) or "(?!)").fullmatch
-        found = (name for name, form in self._plain.items() if fits(form))
-        return [name for name in found if name not in self.reading.settings.keep]
+        matches = re.finditer(f"\n({'|'.join(forms) or '(?!)'})(?=\n)", self._plain)
+        found, keep = {match[1] for match in matches}, self.reading.settings.keep
+        return [n for n in self.positions if plain(n) in found and n not in keep] if found else []
 
     @cached_property
-    def _plain(self) -> dict[str, str]:
-        return {heading: plain(heading) for heading in self.positions}
+    def _plain(self) -> str:
+        """A line for each heading, so that one search covers a whole genome."""
+        return "\n".join(["", *map(plain, self.headings), ""])
 
     def find(self, *roles: Role) -> list[str]:
         """The free columns whose heading and values both fit one of the roles."""

@@ -11,16 +11,15 @@ from tanglebank.arrays import Integers
 from tanglebank.data import groups, roles
 from tanglebank.data.cells import HEAD_ROWS
 from tanglebank.data.dates import are_dates
-from tanglebank.data.design import grouping_columns
 from tanglebank.data.groups import Labels, group_codes, joined_labels
 from tanglebank.data.limits import require_size
 from tanglebank.data.reader_settings import SeriesSettings
 from tanglebank.data.repeats import JOINS, refuse_repeat
 from tanglebank.data.replicates import refuse_hidden_series, unused_columns
-from tanglebank.data.samples import Samples
+from tanglebank.data.samples import Samples, grouping_columns
 from tanglebank.data.table import Table
 from tanglebank.data.time_labels import mostly_times
-from tanglebank.data.variables import leave_labels, leave_summaries
+from tanglebank.data.variables import leave_labels
 
 # Replicates do not differ by this factor.
 OTHER_UNITS = 10
@@ -52,9 +51,7 @@ def has_timed_columns(table: Table) -> bool:
 
 
 def _has_time_row(table: Table) -> bool:
-    return any(
-        isinstance(cell, str) and roles.TIME.fits(cell) for cell in table.cells[:HEAD_ROWS, 0]
-    )
+    return any(roles.TIME.fits(cell) for cell in table.cells[:HEAD_ROWS, 0] if type(cell) is str)
 
 
 def name_columns(table: Table) -> list[str]:
@@ -75,23 +72,22 @@ def turned_matrix(table: Table, settings: SeriesSettings) -> tuple[Table, Traces
         names = (([] if _has_time_row(table) else name_columns(table)) or table.headings)[0]
     table.use([names], "the names")
     columns = [names], *grouping_columns(table, settings.among(table.spelling))
-    unused = table.leave(table.headed(roles.ANNOTATION), "annotation")
-    unused += leave_labels(table, roles.SITE, roles.VARIABLE)
-    leave_summaries(table)
+    table.leave(table.headed(roles.ANNOTATION), "annotation")
+    leave_labels(table, roles.SITE, roles.VARIABLE)
+    turned = table.turned(names, "samples")
 
     traces = Traces(*(table.filled_labels(*each) for each in columns))
     if settings.repeats is None:
-        _refuse_stray_rows(table, group_codes(*traces), traces.variable)
+        _refuse_slip(table, traces)
+        _refuse_second_block(table, group_codes(*traces), traces.variable)
     if settings.repeats not in JOINS:
-        points, suspects = group_codes(*traces[:2]), unused_columns(table, unused)
-        refuse_hidden_series(table, suspects, points, traces.variable, traces.replicate)
-    return table.turned(names, "samples"), traces
+        points = group_codes(traces.variable, traces.series)
+        refuse_hidden_series(unused_columns(table), points, traces.variable, traces.replicate)
+    return turned, traces
 
 
-def _refuse_stray_rows(table: Table, codes: Integers, names: Labels) -> None:
+def _refuse_second_block(table: Table, codes: Integers, names: Labels) -> None:
     """Names that start over below an empty line or a title are another channel, or another run."""
-    if not _mostly_repeat(codes):
-        refuse_repeat(table, codes, names, _CHOICES)
     first, again = groups.first_repeat(codes) or (0, 0)
     if again > first + 1:
         spaced = np.diff(table.places[: again + 1]) > 1
@@ -99,9 +95,10 @@ def _refuse_stray_rows(table: Table, codes: Integers, names: Labels) -> None:
             refuse_repeat(table, codes, names, f"That is in another block. {_OWN_NAMES}")
 
 
-def _mostly_repeat(codes: Integers) -> bool:
-    """Such names are those of replicate traces. Among unique ones, a repeat is a slip."""
-    return bool((np.bincount(codes) > 1).mean() > 0.5)
+def _refuse_slip(table: Table, traces: Traces, positions: list[int] | None = None) -> None:
+    """Names that mostly repeat are those of replicates. Among unique ones, a repeat is a slip."""
+    if (np.bincount(codes := group_codes(*traces)) > 1).mean() <= 0.5:
+        refuse_repeat(table, codes, traces.variable, _CHOICES, positions)
 
 
 def column_traces(table: Table, positions: list[int], settings: SeriesSettings) -> Traces:
@@ -111,9 +108,10 @@ def column_traces(table: Table, positions: list[int], settings: SeriesSettings) 
     if all(map(_NUMBERED_TRACE.fullmatch, names)):
         parts = np.array([_NUMBERED_TRACE.split(name)[1:3] for name in names], object)
         return Traces(parts[:, 0], unlabelled, parts[:, 1])
-    if not (settings.repeats or _mostly_repeat(codes := group_codes(names))):
-        refuse_repeat(table, codes, names, _CHOICES, positions)
-    return Traces(names, unlabelled, unlabelled)
+    traces = Traces(names, unlabelled, unlabelled)
+    if settings.repeats is None:
+        _refuse_slip(table, traces, positions)
+    return traces
 
 
 def stacked(samples: Samples, traces: Traces, settings: SeriesSettings) -> Samples:

@@ -28,20 +28,15 @@ _DATE = re.compile(
 )
 
 
-def leave_labels(table: Table, *roles: Role, but: Collection[str] = ()) -> list[str]:
-    """Claims the free columns that describe a row instead of measuring it, and lists them."""
+def leave_labels(table: Table, *roles: Role, but: Collection[str] = ()) -> None:
+    """Claims the free columns that describe a row instead of measuring it."""
     spreads = (m[0] for m in map(_SPREAD.fullmatch, table.positions) if m and m[1] in table)
-    worded = (name for name in table.worded if name not in but)
-    return [
-        *table.leave([*table.row_names, *table.find(BOOKKEEPING, COUNTER, *roles)], "labels"),
-        *table.leave(table.headed(REMARK), "remarks"),
-        *table.leave(spreads, "the spread of another"),
-        *table.leave((n for n in table.free(worded) if table.profile(n).is_text()), "text"),
-    ]
-
-
-def leave_summaries(table: Table) -> None:
+    table.leave([*table.row_names, *table.find(BOOKKEEPING, COUNTER, *roles)], "labels")
+    table.leave(table.headed(REMARK), "remarks")
+    table.leave(spreads, "the spread of another")
     table.leave(summaries(table.headings), "it sums up the others")
+    worded = table.free(name for name in table.worded if name not in but)
+    table.leave((name for name in worded if table.profile(name).is_text()), "text")
 
 
 def _folded(name: str) -> str:

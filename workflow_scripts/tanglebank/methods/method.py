@@ -31,6 +31,8 @@ class Method(Settings):
     takes_priors: ClassVar[bool] = False
     uses_steady_states: ClassVar[bool] = False
     """If so, it also takes the genes that were perturbed but not measured as regulators."""
+    infers_activities: ClassVar[bool] = False
+    """If so, a gene with a flat mRNA can be a regulator too."""
     costly: ClassVar[bool] = False
     """Whether one target takes long enough to be worth a job of its own."""
 

@@ -23,6 +23,7 @@ class Regulon(StagedMethod[Series]):
     kinds = ("series",)
     gives_probabilities = True
     uses_steady_states = True
+    infers_activities = True
 
     priors: EdgeBeliefs = ()
 

@@ -1,4 +1,4 @@
-"""Reads a file without being told whether it is a series or a survey."""
+"""The ways in: for a series, for a survey, and for a file that may be either."""
 
 from collections.abc import Mapping
 from os import PathLike
@@ -25,8 +25,29 @@ from tanglebank.data.table import Table
 from tanglebank.data.time_columns import shows_times
 from tanglebank.data.traces import has_timed_columns
 from tanglebank.errors import listed, require_known
+from tanglebank.settings import takes_settings
 
 READER_SETTINGS = frozenset({"kind", *SeriesSettings.model_fields, *SurveySettings.model_fields})
+
+
+@takes_settings(SeriesSettings)
+def read_series(source: Source, **settings: Any) -> Series:
+    """Read a time series in any of the usual layouts, from a path or a data frame.
+
+    docs/inputs.md lists the layouts. `.notes` says how the file was read.
+    """
+    parsed = SeriesSettings.parse(settings, "read_series")
+    return series_from(read_table(source, Reading(parsed), main=True), parsed)
+
+
+@takes_settings(SurveySettings)
+def read_survey(source: Source, **settings: Any) -> Survey:
+    """Read a survey in any of the usual layouts, from a path or a data frame.
+
+    docs/survey-inputs.md describes the layouts.
+    """
+    parsed = SurveySettings.parse(settings, "read_survey")
+    return survey_from(read_table(source, Reading(parsed), main=True), parsed)
 
 
 def read_data(source: Source, settings: Mapping[str, Any]) -> Series | Survey:
