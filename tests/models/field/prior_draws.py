@@ -49,8 +49,7 @@ def tiny_community(counts, rules=ALL_FREE, **changes):
         beliefs=np.full((3, 3), priors.USUAL),
         stated_log_odds=np.zeros((3, 3)),
         prior=prior,
-        gradients=0,
-        families=np.array([-1] * len(counts)),
+        families=np.zeros(0, int),
     )
     return community._replace(**changes)
 

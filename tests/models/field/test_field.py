@@ -10,7 +10,7 @@ import pytest
 import tanglebank as tb
 from tanglebank.errors import InputError
 from tanglebank.methods.field import MAX_SPECIES
-from tanglebank.models.field.modes import MAX_TILE, spatial_modes
+from tanglebank.models.field.modes import MAX_TILE, Space
 from tanglebank.simulate.food_web.simulator import FoodWeb
 
 SPECIES = list("ABCDE")
@@ -77,7 +77,7 @@ def test_the_choice_among_equally_broad_modes_does_not_matter():
     """Repeats leave most eigenvectors arbitrary, and another order of the sites picks others."""
     table, found = planted("repeats"), []
     for each in (table, table.sample(frac=1, random_state=1)):
-        [modes], _ = spatial_modes(each[["x", "y"]].to_numpy(), np.zeros(len(each), int))
+        [modes] = Space(each[["x", "y"]].to_numpy()).modes(np.zeros(len(each), int))
         bands = np.hsplit(each[SPECIES].to_numpy().T @ modes.loadings, modes.band_starts)[1:-1]
         found.append(np.array([band @ band.T for band in bands]))
     assert found[0] == pytest.approx(found[1], rel=1e-5, abs=1e-5)
@@ -233,7 +233,7 @@ def test_it_beats_a_plain_regression_on_simulated_food_webs():
 
 def test_the_authors_food_web(published):
     network = tb.infer(
-        tb.read_survey(published / "food_web/survey.tsv"), "field", max_iterations=5000
+        tb.read_survey(published / "food_web/survey.tsv"), "field", max_iterations=1500
     )
     assert tb.auc(network.edges, published / "food_web/truth.tsv", directed=False).auroc > 0.92
 

@@ -4,10 +4,12 @@ Each replicate draws everything from the model, and runs the chain on the record
 it then holds is still a draw from the model, so no summary may have changed on average.
 """
 
+import numba
 import numpy as np
 import pytest
 from numpy.polynomial.legendre import legvander
-from scipy.special import expit, ndtr, ndtri
+from scipy.integrate import cumulative_trapezoid
+from scipy.special import boxcox, expit, ndtr, ndtri
 from scipy.stats import kstest
 
 from models.field.prior_draws import (
@@ -19,25 +21,26 @@ from models.field.prior_draws import (
     equations,
     tiny_community,
 )
-from tanglebank.compiled.jit import kernel
+from models.field.tiny_surveys import CENTRE, FIRST_POWER, USUAL_POWER, random_modes, tiny_chain
 from tanglebank.models.field import chain as chains
 from tanglebank.models.field import normal, priors
-from tanglebank.models.field.community import Layout, make_tile
-from tanglebank.models.field.gradients import move_gradient
-from tanglebank.models.field.modes import Modes
-from tanglebank.models.field.scales import NO_BOUND
+from tanglebank.models.field.levels import Powers, draw_sites
+from tanglebank.models.field.schedule import RESPONSES
+from tanglebank.models.field.sites import make_sites
 
 REPLICATES = 600
 SITES = 9  # In each region.
 OUTLIER_SHARE = (2.0, 14.0)
-# Each kind's borders between the levels that it tells apart, and its sites in each region and band.
+# A kind of record, the borders between the sizes that it tells apart, and the sites in each region
+# and band.
 KINDS = {
-    "nothing but gaps": ([], [[5, 3, 1]]),
-    "presence": ([0.0], [[5, 3, 1]]),
-    "presence without coordinates": ([0.0], [[9, 0, 0]]),
-    "counts": (2 * np.sqrt(np.arange(200) + 0.5) - 2.5, [[5, 3, 1]]),
-    "cover and classes": ([-0.5, 0.2, 1.0, 2.5], [[5, 3, 1], [6, 2, 1]]),
-    "amounts and scores": (np.arange(-1.5, 30, 0.01), [[5, 3, 1]]),
+    "nothing but gaps": ("counts", [], [[5, 3, 1]]),
+    "presence": ("presence", [0.0], [[5, 3, 1]]),
+    "presence without coordinates": ("presence", [0.0], [[9, 0, 0]]),
+    "counts": ("counts", np.log(np.arange(200) + 0.5) - 0.4, [[5, 3, 1]]),
+    "cover and classes": ("cover", [-0.7, 0.2, 0.9, 1.6], [[5, 3, 1], [6, 2, 1]]),
+    "amounts": ("amounts", np.arange(-2, 8, 0.01), [[5, 3, 1]]),
+    "scores": ("scores", np.arange(-30, 30, 0.01), [[5, 3, 1]]),
 }
 
 
@@ -49,23 +52,22 @@ def gradient_curves(gradient):
 class Model:
     """Three species that respond to a gradient, to two curves of one family, and to the regions."""
 
-    def __init__(self, borders, counts, rng):
-        self.borders, self.rng = np.concatenate([[-NO_BOUND], borders, [NO_BOUND]]), rng
-        regions = len(counts)
-        self.community = tiny_community(counts, families=np.array([0, 0] + [-1] * regions))
+    def __init__(self, observation, borders, counts, rng):
+        self.observation, self.borders, self.rng = observation, np.array(borders), rng
+        self.has_powers, regions = observation not in ("presence", "scores"), len(counts)
+        self.community = tiny_community(counts, families=np.array([0, 0]))
         self.bands = [np.repeat(USED_BANDS, row) for row in counts]
-        self.rotations = np.linalg.qr(rng.standard_normal((regions, SITES, SITES)))[0]
-        loadings = self.rotations
-        if counts[0][0] == SITES:
-            self.rotations, loadings = np.eye(SITES)[None], np.empty((1, 0, 0))
-        starts = np.pad(self.community.counts.cumsum(axis=1), [(0, 0), (1, 0)]).astype(int)
-        self.modes = [
-            Modes(np.arange(SITES) + SITES * region, region, loadings[region], starts[region])
-            for region in range(regions)
-        ]
+        self.modes = random_modes(self.community, rng)
+        self.rotations = np.array(
+            [tile.loadings if tile.loadings.size else np.eye(SITES) for tile in self.modes]
+        )
         self.known = np.vstack(
             [rng.standard_normal((2, regions * SITES)), np.eye(regions).repeat(SITES, axis=1)]
         )
+
+    def level_borders(self, power):
+        bent = self.borders if self.observation == "scores" else boxcox(np.exp(self.borders), power)
+        return np.exp(-power * CENTRE) * bent
 
     def curves(self, gradient):
         return np.vstack([gradient_curves(gradient), self.known])
@@ -98,16 +100,31 @@ class Model:
         levels = np.einsum("rsm,rmi->irs", self.rotations, x[..., 0]).reshape(3, -1)
         levels += slopes @ self.curves(gradient)
 
-        share = rng.beta(*OUTLIER_SHARE)
-        seen = np.where(rng.random(levels.shape) < share, rng.standard_cauchy(levels.shape), levels)
-        places = np.searchsorted(self.borders, seen).clip(1, len(self.borders) - 1)
-        lower, upper = self.borders[places - 1], self.borders[places]
-        lower[0, 0], upper[0, 0] = -NO_BOUND, NO_BOUND  # A gap.
-        chances = (np.arctan(upper) - np.arctan(lower)) / np.pi
-        tiles = [make_tile(modes, lower, upper, chances, self.known) for modes in self.modes]
+        share, powers = rng.beta(*OUTLIER_SHARE), np.full(3, FIRST_POWER)
+        if self.has_powers:
+            limits = (np.array(priors.POWER_RANGE) - USUAL_POWER) / priors.POWER_SD
+            powers = USUAL_POWER + priors.POWER_SD * ndtri(rng.uniform(*ndtr(limits), 3))
+        places = np.where(
+            rng.random(levels.shape) < share,
+            np.searchsorted(self.level_borders(FIRST_POWER), rng.standard_cauchy(levels.shape)),
+            [np.searchsorted(self.level_borders(powers[i]), levels[i]) for i in range(3)],
+        )
+        sizes = np.hstack([-np.inf, self.borders, np.inf])[[places, places + 1]]
+        sizes[:, 0, 0] = -np.inf, np.inf  # A gap.
 
-        chain = chains.Chain(Layout(self.community, tiles, self.modes, levels), gradient[None], rng)
-        state, responses, chain.outlier_share = chain.state, chain.responses, share
+        chain = tiny_chain(
+            self.community,
+            self.modes,
+            self.known[:2],
+            sizes,
+            levels,
+            gradient[None],
+            self.observation,
+            rng,
+        )
+        state, responses = chain.state, chain.responses
+        chain.outliers.share[:], chain.powers.powers[:] = share, powers
+        chain.sites.bounds[:] = chain.records.start.scale.levels(chain.powers.sizes, powers)
         held = state.shared, state.linked, state.roles, state.regions.effects
         for array, value in zip(
             (*held, state.regions.spectra, state.spectrum_sds), draws, strict=True
@@ -123,8 +140,7 @@ class Model:
         draws = Draws(
             *(array[None] for array in (*held, state.regions.spectra, state.spectrum_sds))
         )
-        levels = np.hstack([sites.levels[:, :SITES] for sites in chain.sites])
-        gradient = np.hstack([sites.gradients[0, :SITES] for sites in chain.sites])
+        levels, [gradient] = chain.levels, chain.gradients
         x = (levels - responses.slopes @ self.curves(gradient)).reshape(3, regions, SITES)
         white = np.einsum("rmji,rsm,irs->jrm", self.whiteners(draws), self.rotations, x)
         in_modes = np.einsum("rsm,rs->rm", self.rotations, gradient.reshape(regions, SITES))
@@ -137,6 +153,7 @@ class Model:
             responses.gradient_spectra[0],
             deviations.mean(axis=0)[[0, 1, 6, 8]],
             white.mean(axis=(1, 2)),
+            [(chain.powers.powers - USUAL_POWER).mean()] * self.has_powers,
         ]
         others = [
             (white**2).mean(axis=(0, 1)),
@@ -147,7 +164,7 @@ class Model:
                 (white[..., 5:] ** 2).mean(),
                 np.tanh(self.curves(gradient)[1:6] @ gradient / 9).mean(),
             ],
-            [state.linked.mean(), chain.outlier_share, np.tanh(levels).mean()],
+            [state.linked.mean(), *chain.outliers.share, np.tanh(levels).mean()],
         ]
         return np.concatenate([*signed, *map(np.abs, signed), *others])
 
@@ -155,16 +172,15 @@ class Model:
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_chain_keeps_the_joint_distribution(kind, monkeypatch):
     monkeypatch.setattr(chains, "OUTLIER_SHARE", OUTLIER_SHARE)
+    monkeypatch.setattr(chains, "SWEEPS_PER_RESCALING", 1)
     model = Model(*KINDS[kind], np.random.default_rng(1))
     draws = draw_prior(model.community, REPLICATES, model.rng)
     changes = []
     for replicate in np.flatnonzero(are_stable(model.community, draws)):
         chain = model.new_chain(Draws(*(array[[replicate]] for array in draws)))
         before = model.summaries(chain)
-        chain.start()
-        chain.run(2, 1)
-        for _ in range(4):
-            chain.visit_sites()
+        chain.advance(RESPONSES, 0)
+        chain.run(6)
         changes.append(model.summaries(chain) - before)
     errors = np.std(changes, axis=0) / np.sqrt(len(changes))
     assert (errors > 0).all()
@@ -175,18 +191,21 @@ def test_a_gradient_s_steps_reach_its_exact_distribution():
     """At many sites with one density."""
     rng, sites, grid = np.random.default_rng(1), 8000, np.linspace(-6, 6, 2001)
     slopes, seen = rng.normal(0, [0.3, 0.8, 0.3, 0.2, 0.2, 0.1], (4, 6)), rng.standard_normal(4)
-    values = rng.standard_normal(sites)
-    curves, pulls, room = gradient_curves(values), np.full(sites, 0.2), np.empty((3, sites))
-    curve_pulls = slopes.T @ (seen[:, None] - slopes @ curves)
+    values, levels = rng.standard_normal((1, sites)), seen[:, None].repeat(sites, axis=1)
+    bounds = np.array([levels, levels])
+    held = make_sites(levels, values, values[:0], bounds, 0 * levels, np.array([0, sites // 8]))
+    held.values[:4], held.pulls[4] = levels - slopes @ gradient_curves(values[0]), 0.2
+    held.precisions[0] = np.diag([1, 1, 1, 1, 1.5])
     for _ in range(60):
-        move_gradient(values, pulls, 1.5, curves, curve_pulls, slopes.T @ slopes, room, rng)
+        draw_sites(held, slopes, 0.0, Powers(seen, bounds, seen, seen, 0.0), False, rng)
+    values = held.values[4]
     misfits = ((seen[:, None] - slopes @ gradient_curves(grid)) ** 2).sum(axis=0)
-    exact = np.exp(0.2 * grid - 0.75 * grid**2 - misfits / 2).cumsum()
+    exact = cumulative_trapezoid(np.exp(0.2 * grid - 0.75 * grid**2 - misfits / 2), initial=0)
     assert kstest(values, lambda value: np.interp(value, grid, exact / exact[-1])).pvalue > 0.01
 
 
 def test_the_normal_distribution_and_its_inverse():
-    @kernel
+    @numba.njit
     def both(values, masses):
         return [normal.below(value) for value in values], [normal.quantile(p) for p in masses]
 

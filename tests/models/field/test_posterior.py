@@ -5,11 +5,11 @@ import pytest
 from scipy.stats import norm
 
 from models.field.prior_draws import USED_BANDS, draw_prior, equations, tiny_community
+from models.field.tiny_surveys import random_modes, tiny_chain
 from tanglebank.models.field import priors
-from tanglebank.models.field.chain import make_tally, sweep
+from tanglebank.models.field.jumps import Tally
 from tanglebank.models.field.priors import BELIEVED, FORBIDDEN, FREE, REQUIRED, STATED, USUAL
-from tanglebank.models.field.spectra import tune_steps
-from tanglebank.models.field.state import make_state
+from tanglebank.models.field.schedule import LINKS
 
 DRAWS = 300_000
 COMMUNITIES = {
@@ -67,17 +67,21 @@ def test_the_chain_matches_the_posterior(name):
     def posterior_mean(values):
         return np.tensordot(weights, values, 1)
 
-    state, visits = make_state(community), []
+    levels, modes = np.zeros((3, int(community.counts.sum()))), random_modes(community, rng)
+    none = levels[:0]
+    chain = tiny_chain(
+        community, modes, none, np.array([levels] * 2), levels, none, "scores", rng, 12
+    )
+    state, tallies, visits = chain.state, [], []
     state.regions.scatter[:] = scatters(community).reshape(-1, 3, 24)
-    tune_steps(community, state)
-    sweep(community, state, make_tally(state), 0, 1000, rng)
-    tally = make_tally(state)
-    for _ in range(8000):
-        sweep(community, state, tally, 4, 12, rng)
+    chain.advance(LINKS, 1000)
+    for _ in range(6000):
+        tallies.append(chain.advance(LINKS, 12))
         visits.append(
             (state.shared.copy(), state.regions.spectra.copy(), state.spectrum_sds.copy())
         )
 
+    tally = Tally(*map(sum, zip(*tallies, strict=True)))
     pairs, times = np.tril_indices(3, -1), tally.visits.max()
     assert np.abs(posterior_mean(draws.linked) - draws.linked.mean(axis=0)).max() > 0.1
     assert tally.links[pairs] / times == pytest.approx(

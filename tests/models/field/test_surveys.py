@@ -7,8 +7,6 @@ from scipy.special import expit
 
 import tanglebank as tb
 from tanglebank.errors import InputError
-from tanglebank.models.field.regions import find_regions
-from tanglebank.models.field.scales import learn_scales
 from tanglebank.simulate.piecewise import SynthBramp
 
 SPECIES = [f"s{number}" for number in range(10)]
@@ -77,8 +75,10 @@ def test_what_species_share_is_not_a_link(shared, declared):
 def test_the_scale_is_learnt(power):
     levels = linked_levels(np.random.default_rng(3)).T
     amounts = (1 + 0.25 * levels).clip(min=0) ** (1 / power) if power else np.exp(levels)
-    scales = learn_scales(amounts, np.empty((0, SITES)), np.empty((SITES, 0)), powered=True)
-    assert np.median(scales.powers) == power
+    network = tb.infer(survey_of(amounts.T), "field", **SHORT)
+    powers = np.array([draw.powers for draw in network.predictor.model.posterior.draws])
+    assert powers.mean() == pytest.approx(power, abs=0.12)
+    assert powers.std(axis=0).min() > 0
 
 
 def test_the_intervals_of_effects_hold_the_truth():
@@ -115,17 +115,11 @@ def test_an_effect_that_changes_sign_is_found_and_mapped():
     network = tb.infer(survey_of(levels, {"x": x, "y": y}), "field", **SHORT)
     assert network.edges.set_index(["regulator", "target"]).score[list(LINKS)].min() > 0.95
     maps = network.maps["s1"]
-    assert maps.x_borders[1:-1][maps.x_boundaries.all(axis=1)].tolist() == [7.5]
-    assert not maps.y_boundaries.any()
+    assert maps.x_borders[1:-1][maps.x_boundaries.mean(axis=1) > 0.9].tolist() == [7.5]
+    assert maps.y_boundaries.max() < 0.5
     both_ways = maps.coefficients[0] + network.maps["s0"].coefficients[0]
     assert both_ways[:8].min() > 0.4
     assert both_ways[8:].max() < -0.4
-
-
-def test_noise_has_one_region():
-    rng = np.random.default_rng(7)
-    for _ in range(5):
-        assert not find_regions(rng.random((300, 2)), rng.standard_normal((5, 300))).labels.any()
 
 
 def test_piecewise_networks():

@@ -9,13 +9,12 @@ from pydantic import Field as Limits
 from tanglebank.data import Data, Survey
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
-from tanglebank.mcmc.driver import sample
-from tanglebank.mcmc.sampler import Budget
+from tanglebank.generative import FittedModel
 from tanglebank.methods.knowledge import EdgeBeliefs
-from tanglebank.methods.method import DataSetMethod
-from tanglebank.methods.timings import field_sweep, field_visit
+from tanglebank.methods.method import GenerativeMethod
 from tanglebank.models.field.priors import link_probability
 from tanglebank.problems import Question
+lazy from tanglebank.models.field.fitting import fit_survey
 
 MAX_SPECIES = 200
 MAX_SITES = 100_000
@@ -25,21 +24,15 @@ MAX_SIZE = 250_000_000
 MAX_KNOWN = 394
 # Beyond those and the mean.
 LEAST_SPARE_SITES = 5
-# A chain's default cap takes the first of these times. If that is under USUAL_CAP sweeps, it may
-# take up to the second to reach them.
-QUICK_SECONDS, LONG_SECONDS = 1.7, 130
-USUAL_CAP = 3000
-LEAST_PILOT, GREATEST_PILOT = 100, 500
-MOST_STRETCH = 10
 
 
-class Field(DataSetMethod[Survey]):
+class Field(GenerativeMethod[Survey]):
     name = "field"
     kinds = ("survey",)
     gives_probabilities = True
     costly = True
 
-    chains: Annotated[int, Limits(ge=2, le=16)] = 4
+    chains: Annotated[int, Limits(ge=2, le=16)] = 8
     max_iterations: Annotated[int, Limits(ge=100)] | None = None
     priors: EdgeBeliefs = ()
 
@@ -84,35 +77,18 @@ class Field(DataSetMethod[Survey]):
                 "in both `targets` and `regulators`."
             )
 
-    def fit(self, data: Survey, question: Question, rng: np.random.Generator) -> list[Fit]:
-        from threadpoolctl import threadpool_limits
+    def drivers(self, data: Survey, question: Question) -> list[str]:
+        return list(data.environment)
 
-        from tanglebank.models.field.community import read_records
-        from tanglebank.models.field.pilots import Pace, choose_structure
-        from tanglebank.models.field.sampler import FieldSampler
-
-        # The rounding of the modes, and so a seed's result, would depend on the BLAS threads.
-        with threadpool_limits(1):
-            records = read_records(data, question.variables, spatial=self.autocorrelation)
-            cap, stretch = self._cap_and_stretch(data, question, regions=1)
-            pace = Pace(min(max(cap // 10, LEAST_PILOT), GREATEST_PILOT), min(stretch, 3))
-            structure = choose_structure(records, question, data.sites.to_numpy(float), pace, rng)
-            regions = len(structure.layout.community.counts)
-            cap, stretch = self._cap_and_stretch(data, question, regions)
-            sampler = FieldSampler(structure, question, self.chains, stretch, rng)
-            return sampler.fits(sample(sampler, Budget(cap // 10, cap // 5, cap)))
-
-    def _cap_and_stretch(self, data: Survey, question: Question, regions: int) -> tuple[int, int]:
-        """A chain's most sweeps, and those for each visit to the sites.
-
-        Levels that are known only within wide bounds hold the links back, so then the visits get
-        more of the time.
-        """
-        species, spatial = len(question.variables), self.autocorrelation and data.has_coordinates
-        sweep = field_sweep(species, regions)
-        visit = field_visit(len(data.levels), species, regions, spatial)
-        share = 0.5 if data.observation in ("amounts", "scores") else 2
-        stretch = min(math.ceil(visit / (share * sweep)), MOST_STRETCH)
-        seconds = sweep + visit / stretch
-        usual = max(QUICK_SECONDS / seconds, min(USUAL_CAP, LONG_SECONDS / seconds))
-        return self.max_iterations or int(usual), stretch
+    def fit_model(
+        self, data: Survey, question: Question, rng: np.random.Generator, effort: float = 1.0
+    ) -> tuple[list[Fit], FittedModel[Survey]]:
+        return fit_survey(
+            data,
+            question,
+            rng,
+            chains=self.chains,
+            cap=self.max_iterations,
+            effort=effort,
+            spatial=self.autocorrelation,
+        )

@@ -13,16 +13,6 @@ def kinetic_slot_move(samples: int, candidates: int) -> float:
     return 4e-8 * (samples + 75 + candidates / 10)
 
 
-def field_sweep(species: int, regions: int) -> float:
-    return regions * (3e-5 + 4e-7 * species**2 + 2e-9 * species**3)
-
-
-def field_visit(sites: int, species: int, regions: int, spatial: bool) -> float:
-    """To all sites. Turning them into spatial modes and back costs more, the larger a tile is."""
-    each = 2e-8 + 2e-10 * species + spatial * (2e-8 + 4e-11 * min(sites, 700))
-    return regions * (1.5e-4 + spatial * 1e-7 * species**2) + sites * (species + 6) * each
-
-
 def spline_draw(rows: int) -> float:
     return 5e-6 + 6e-10 * rows**2
 

@@ -1,23 +1,29 @@
-"""One chain: where it starts, and the order of its moves."""
+"""One chain: where it starts, how it settles, and how it passes to other regions."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from tanglebank.arrays import Floats
-from tanglebank.compiled.jit import hot
-from tanglebank.compiled.lanes import packed
-from tanglebank.models.field.community import Community, Layout, padded
-from tanglebank.models.field.gradients import gradient_variances, move_gradient_spectrum
-from tanglebank.models.field.joint_moves import move_together, refresh
-from tanglebank.models.field.jumps import Tally, move_pairs
-from tanglebank.models.field.likelihood import fill_precision
+from tanglebank.compiled.lanes import aligned_zeros
+from tanglebank.models.field.community import Layout, Records
+from tanglebank.models.field.jumps import Tally
+from tanglebank.models.field.levels import Powers
 from tanglebank.models.field.priors import OUTLIER_SHARE
-from tanglebank.models.field.responses import Responses, draw_responses, make_responses
-from tanglebank.models.field.sharing import move_shared
-from tanglebank.models.field.sites import Sites, bound_on
-from tanglebank.models.field.spectra import move_spectra, tune_steps
-from tanglebank.models.field.state import State, make_state, tables_of
+from tanglebank.models.field.responses import make_responses
+from tanglebank.models.field.rotation import Rotated
+from tanglebank.models.field.schedule import (
+    LINKS,
+    RESPONSES,
+    SITES,
+    SWEEPS_PER_THOROUGH,
+    Outliers,
+    Plan,
+    advance,
+)
+from tanglebank.models.field.sites import make_sites
+from tanglebank.models.field.spectra import tune_steps
+from tanglebank.models.field.state import make_state
 
 SETTLING_STEPS = 20
 # The shares of the likelihood under which links first form. Born of all of it, they would keep
@@ -26,9 +32,10 @@ HEATS = np.geomspace(0.05, 1, 8)
 TUNING_ROUNDS = 3
 # A pair that is linked for this share of the warm-up is visited in every sweep.
 BUSY_SHARE = 0.05
-SWEEPS_PER_THOROUGH = 4
 # A joint move's time grows with the species' cube. Below twice this many, every sweep has some.
 FEW_SPECIES = 15
+SWEEPS_PER_RESCALING = 6
+NO_BOUNDS = np.array([-np.inf, np.inf])[:, None, None]
 
 
 class Averages(NamedTuple):
@@ -43,49 +50,55 @@ class Averages(NamedTuple):
 
 
 class Chain:
-    def __init__(self, layout: Layout, gradients: Floats, rng: np.random.Generator) -> None:
-        """Without links, and with these `gradients` (H, n)."""
-        self.community = community = layout.community._replace(gradients=len(gradients))
-        self.state, self.responses, self.rng = make_state(community), make_responses(community), rng
-        self.sites = [
-            Sites(tile, padded(layout.levels[:, modes.sites]), padded(gradients[:, modes.sites]))
-            for tile, modes in zip(layout.tiles, layout.modes, strict=True)
+    def __init__(
+        self,
+        records: Records,
+        layout: Layout,
+        gradients: Floats,
+        stretch: int,
+        rng: np.random.Generator,
+    ) -> None:
+        """Without links, and with these `gradients` (H, n). The sites are visited once in each
+        `stretch` of sweeps."""
+        self.records, self.stretch, self.rng, self._sweeps = records, stretch, rng, 0
+        self.outliers = Outliers(np.array([OUTLIER_SHARE[0] / sum(OUTLIER_SHARE)]), OUTLIER_SHARE)
+        self._take_up(layout, records.start.levels, gradients, records.start.scale.powers.copy())
+
+    @property
+    def levels(self) -> Floats:
+        """(S, n)"""
+        return self.sites.levels[:, self.layout.columns]
+
+    @property
+    def gradients(self) -> Floats:
+        """(H, n)"""
+        return self.sites.values[
+            len(self.sites.levels) : len(self.sites.pulls), self.layout.columns
         ]
-        self.outlier_share = OUTLIER_SHARE[0] / sum(OUTLIER_SHARE)
-        self._counts, self._sweeps = community.counts.sum(axis=0), 0
-        tune_steps(community, self.state)
 
-    def start(self) -> None:
-        """Work out all that follows from the levels, and make the moves that need nothing else."""
-        self._measure()
-        self._advance(make_tally(self.state), 0)
+    @property
+    def curves(self) -> Floats:
+        """(P, n)"""
+        return self.sites.values[len(self.sites.pulls) :, self.layout.columns]
 
-    def warm_up(self, sweeps: int, stretch: int) -> None:
+    def warm_up(self, sweeps: int) -> None:
         """Fit all but the links, so that links do not stand in for the rest. Then let them form."""
-        tally = make_tally(self.state)
-        self.start()
-        for step in range(2 * SETTLING_STEPS):
-            if step >= SETTLING_STEPS:
-                self.visit_sites()
-            tune_steps(self.community, self.state)
-            self._advance(tally, 0)
-            self._advance(tally, 0)
+        self._start_spectra()
+        for reach in [RESPONSES] * SETTLING_STEPS + [SITES, RESPONSES] * SETTLING_STEPS:
+            self.advance(reach, 0)
+            tune_steps(self.layout.community, self.state)
+        scatter = self.state.regions.scatter
         for heat in HEATS:
-            self._move_links(tally, sweeps // (2 * len(HEATS)), heat)
-        self._advance(tally, 0)
+            scatter[:] = heat * self.responses.moments[:, : scatter.shape[1], : scatter.shape[2]]
+            self.advance(LINKS, sweeps // (2 * len(HEATS)), heat)
+        self.advance(RESPONSES, 0)
         for _ in range(TUNING_ROUNDS):
-            self.state.busy[:] = (
-                self.run(sweeps // (2 * TUNING_ROUNDS) or 1, stretch).links > BUSY_SHARE
-            )
-            tune_steps(self.community, self.state)
+            self.state.busy[:] = self.run(sweeps // (2 * TUNING_ROUNDS) or 1).links > BUSY_SHARE
+            tune_steps(self.layout.community, self.state)
 
-    def run(self, sweeps: int, stretch: int) -> Averages:
-        """Advance, visiting the sites once in each `stretch` of sweeps."""
-        tally = make_tally(self.state)
+    def run(self, sweeps: int) -> Averages:
         self._sweeps += -self._sweeps % SWEEPS_PER_THOROUGH
-        for done in range(0, sweeps, stretch):
-            self.visit_sites()
-            self._advance(tally, min(stretch, sweeps - done))
+        tally = self.advance(SITES, sweeps)
         visits = (tally.visits + tally.visits.T).clip(min=1)
         return Averages(
             (tally.links + tally.links.T) / visits,
@@ -94,90 +107,86 @@ class Chain:
             tally.evidence / sweeps,
         )
 
-    def _advance(self, tally: Tally, sweeps: int) -> None:
-        """Make every move that needs only the moments."""
-        self._move_links(tally, sweeps)
-        _move_responses(self.community, self.state, self.responses, self._counts, self.rng)
-
-    def _move_links(self, tally: Tally, sweeps: int, heat: float = 1.0) -> None:
-        scatter = self.state.regions.scatter
-        np.multiply(
-            heat, self.responses.moments[:, : scatter.shape[1], : scatter.shape[2]], scatter
+    def advance(self, reach: int, sweeps: int, heat: float = 1.0) -> Tally:
+        community, shape = self.layout.community, self.state.regions.effects.shape
+        square = shape[1:]
+        tally = Tally._make(map(np.zeros, (square, square, (*square, 3), shape, 2)))
+        has_powers = self.records.observation not in ("presence", "scores")
+        plan = Plan(
+            reach,
+            self._sweeps,
+            sweeps,
+            self.stretch,
+            joint_period=max(1, shape[1] // FEW_SPECIES) ** 2,
+            rescaling=has_powers * self.stretch / SWEEPS_PER_RESCALING,
         )
-        community = self.community._replace(counts=heat * self.community.counts)
-        sweep(community, self.state, tally, self._sweeps, sweeps, self.rng)
+        advance(
+            community._replace(counts=heat * community.counts),
+            self.layout.tiles,
+            self.state,
+            self.responses,
+            self.sites,
+            self._rotated,
+            self.powers,
+            self.outliers,
+            tally,
+            plan,
+            self.rng,
+        )
         self._sweeps += sweeps
+        return tally
 
-    def _measure(self) -> None:
-        self.responses.moments[:] = 0
-        for sites in self.sites:
-            sites.measure(self.responses)
+    def move_to(self, layout: Layout, settling: int) -> None:
+        """Each region takes over from the old one that held most of its sites, and then settles
+        for so many sweeps."""
+        state, responses, regions = self.state, self.responses, self.layout.regions
+        origins = [
+            np.bincount(regions[layout.regions == region]).argmax()
+            for region in range(len(layout.community.counts))
+        ]
+        common = responses.slopes.shape[1] - len(state.regions.effects)
+        self._take_up(layout, self.levels, self.gradients, self.powers.powers)
+        for name in ("linked", "busy", "roles", "shared", "spectrum_sds"):
+            getattr(self.state, name)[:] = getattr(state, name)
+        self.state.regions.effects[:] = state.regions.effects[origins]
+        self.state.regions.spectra[:] = state.regions.spectra[origins]
+        curves = np.append(np.arange(common), common + np.array(origins))
+        for name in ("slopes", "means", "variances"):
+            getattr(self.responses, name)[:] = getattr(responses, name)[..., curves]
+        self.responses.gradient_spectra[:] = responses.gradient_spectra
+        tune_steps(layout.community, self.state)
+        self.advance(RESPONSES, settling)
 
-    def visit_sites(self) -> None:
-        """Draw the gradients, the levels and the share of outliers."""
-        regions = zip(self.responses.precisions, self.community.counts, strict=True)
-        bounds = [bound_on(precisions, counts) for precisions, counts in regions]
-        outliers = sum(
-            sites.draw(self.responses, bounds[sites.tile.region], self.outlier_share, self.rng)
-            for sites in self.sites
+    def _start_spectra(self) -> None:
+        """Give the noise the variance of the fullest band. From far below that, landscapes would
+        rise in its place."""
+        spectra, counts = self.state.regions.spectra, self.layout.community.counts
+        first = spectra.copy()
+        for _ in range(2):
+            self.advance(RESPONSES, 0)
+        regions, species, _ = spectra.shape
+        scatter = self.state.regions.scatter.reshape(regions, species, species, -1)
+        fullest = counts.sum(axis=0).argmax()
+        variances = np.einsum("rii->i", scatter[..., fullest]) / counts[:, fullest].sum()
+        spectra[:] = first
+        spectra[..., 0] = np.log(variances.clip(min=1))
+
+    def _take_up(self, layout: Layout, levels: Floats, gradients: Floats, powers: Floats) -> None:
+        start, sizes = self.records.start, layout.arranged(self.records.sizes, NO_BOUNDS)
+        self.layout, self.state = layout, make_state(layout.community)
+        self.responses = make_responses(layout.community, len(gradients))
+        self.powers = Powers(
+            powers, sizes, start.scale.centres, start.scale.factors, start.usual_power
         )
-        records = self._counts.sum() * len(self.state.roles)
-        self.outlier_share = self.rng.beta(
-            OUTLIER_SHARE[0] + outliers, OUTLIER_SHARE[1] + records - outliers
+        self.sites = make_sites(
+            layout.arranged(levels),
+            layout.arranged(gradients),
+            layout.arranged(layout.curves),
+            start.scale.levels(sizes, powers),
+            layout.arranged(start.scale.outlier_chances(self.records.sizes)),
+            layout.starts,
         )
-        self._measure()
-
-
-def make_tally(state: State) -> Tally:
-    regional = np.zeros(state.regions.effects.shape)
-    square = regional.shape[1:]
-    return Tally(np.zeros(square), np.zeros(square), np.zeros((*square, 3)), regional, np.zeros(2))
-
-
-@hot
-def sweep(
-    community: Community,
-    state: State,
-    tally: Tally,
-    done: int,
-    sweeps: int,
-    rng: np.random.Generator,
-) -> None:
-    """Move the spectra, and then sweep over the pairs so many times."""
-    refresh(community, state, done == 0)
-    move_spectra(community, state, rng)
-    period = max(1, len(state.roles) // FEW_SPECIES) ** 2
-    for number in range(done, done + sweeps):
-        if number % period == 0:
-            state.evidence[0] = move_together(community, state, rng)
-        thorough = number % SWEEPS_PER_THOROUGH == 0
-        if thorough and number > done:
-            move_spectra(community, state, rng)
-        move_shared(community, state, rng)
-        move_pairs(community, state, tally, thorough, rng)
-        tally.evidence[0] += state.evidence[0]
-        tally.evidence[1] += state.evidence[0] ** 2
-
-
-@hot
-def _move_responses(
-    community: Community,
-    state: State,
-    responses: Responses,
-    counts: Floats,
-    rng: np.random.Generator,
-) -> None:
-    """Draw the slopes and the gradients' spectra, and leave the precisions ready for the sites."""
-    moments, precisions = packed(responses.moments), packed(responses.precisions)
-    for region in range(len(moments)):
-        gains = packed(state.gains)[0]
-        fill_precision(tables_of(state, region), gains, community.has_pasts, precisions[region])
-    draw_responses(responses, rng)
-    for h in range(community.gradients):
-        own, spectrum, squares = len(state.roles) + h, responses.gradient_spectra[h], 0.0
-        for region in range(len(moments)):
-            squares += moments[region, own, own]
-        move_gradient_spectrum(counts, community.breadths, squares, spectrum, rng)
-        variances = gradient_variances(counts, community.breadths, spectrum[0], spectrum[1])
-        for region in range(len(moments)):
-            precisions[region, own, own] = 1 / variances
+        rotated = aligned_zeros(*self.sites.values.T.shape)
+        rotated[layout.columns, -len(layout.curves) :] = layout.curves_in_modes.T
+        self._rotated = Rotated(rotated, self.responses.slopes.copy())
+        tune_steps(layout.community, self.state)

@@ -3,20 +3,23 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.special import logit
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.compiled.lanes import whole_lanes
+from tanglebank.compiled.lanes import LANES, whole_lanes
 from tanglebank.data import Survey
 from tanglebank.models.field import priors
-from tanglebank.models.field.curves import environment_curves, indicators
-from tanglebank.models.field.modes import Modes, spatial_modes
-from tanglebank.models.field.scales import NO_BOUND, Scales, learn_scales
+from tanglebank.models.field.curves import Curves, learn_curves
+from tanglebank.models.field.modes import Modes, Space
+from tanglebank.models.field.scale_search import Start, search_scales
 from tanglebank.problems import Question
 
 # In a larger community, the regulators' pasts would take most of the time.
 MOST_SPECIES_WITH_PASTS = 50
+# With fewer sites for each species, a survey cannot show how effects fade at fine scales.
+SITES_FOR_FADING = 10
 NEIGHBOURS = 4
 INTERCEPT = -1
 
@@ -24,33 +27,15 @@ INTERCEPT = -1
 class Records(NamedTuple):
     """A survey of S species at n sites, before it is divided into regions."""
 
-    scales: Scales
-    places: Floats
-    """(n, 2), or (n, 0) to leave space out."""
-    curves: Floats
-    """(curves, n): of the environment and the effort, and an indicator of each group."""
-    families: Integers
-    """(curves,): the curves of one family, such as the years, are alike in importance."""
+    space: Space
+    curves: Curves
+    known: Floats
+    """(known curves, n): those curves at the sites."""
+    start: Start
+    sizes: Floats
+    """(2, S, n): the bounds on them."""
     observation: str
     """As in `Survey`, but any coding of two values is `presence`."""
-
-
-class Tile(NamedTuple):
-    """A part of one region. Its n sites are padded to N, a whole number of lanes."""
-
-    region: int
-    loadings: Floats
-    """(n, n), as in `Modes`."""
-    band_starts: Integers
-    lower: Floats
-    """(S, N): bounds on the levels."""
-    upper: Floats
-    outlier_chances: Floats
-    """(S, N): that an outlier falls within the bounds."""
-    curves: Floats
-    """(known curves, N)"""
-    curves_in_modes: Floats
-    """(n, known curves)"""
 
 
 class Community(NamedTuple):
@@ -63,7 +48,7 @@ class Community(NamedTuple):
     abundances: Floats
     """(S,): log mean abundances about their mean, or zeros if they say nothing of growth."""
     units: Floats
-    """(S,), as in `Scales`."""
+    """(S,), as in `Start`."""
     has_growth: bool
     has_pasts: bool
     rules: Integers
@@ -74,103 +59,115 @@ class Community(NamedTuple):
     """(S, S), symmetric."""
     prior: Floats
     """(2, shared parameters): means and s.d.s."""
-    gradients: int
     families: Integers
-    """(known curves,): as in `Records`, and then INTERCEPT for each region."""
+    """(known curves,): as in `Curves`, and then INTERCEPT for each region."""
+
+
+class Tiles(NamedTuple):
+    """The T parts of the regions, each with its own modes."""
+
+    regions: Integers
+    """(T,)"""
+    band_starts: Integers
+    """(T, G + 1): among the columns, which number a tile's modes as well as its sites."""
+    loadings: NDArray[np.float32]
+    """Those of `Modes`, end to end."""
+    offsets: Integers
+    """(T + 1,): where each tile's loadings begin, and the last end."""
 
 
 class Layout(NamedTuple):
-    """A survey as its chains share it."""
+    """A survey in regions, with its n sites among the N columns of sites.py."""
 
     community: Community
-    tiles: list[Tile]
-    modes: list[Modes]
-    """Of each tile."""
-    levels: Floats
-    """(S, n): where chains start."""
+    tiles: Tiles
+    starts: Integers
+    """As in `Sites`."""
+    columns: Integers
+    """(n,): each site's."""
+    regions: Integers
+    """(n,)"""
+    curves: Floats
+    """(known curves, n), with an indicator of each region last."""
+    curves_in_modes: Floats
+
+    def arranged(self, values: Floats, filling: float | Floats = 0.0) -> Floats:
+        """(..., N), from (..., n)."""
+        result = np.full((*values.shape[:-1], LANES * self.starts[-1]), filling)
+        result[..., self.columns] = values
+        return result
 
 
 def read_records(survey: Survey, species: list[str], *, spatial: bool) -> Records:
-    environment = survey.levels[list(survey.environment)]
-    known = environment.fillna(environment.mean()).to_numpy()
-    if survey.effort is not None:
-        known = np.column_stack([np.log(survey.effort), known])
-    smooth = environment_curves(known)
-    groups = [indicators(codes.to_numpy()) for _, codes in survey.groups.items()]
-    curves = np.vstack([smooth, *groups])
-    sizes = [1] * len(smooth) + [len(rows) for rows in groups]
-
-    places = survey.sites.to_numpy(float)[:, : 2 * spatial]
-    nearby = np.empty((len(places), 0), np.int64)
-    if places.size and (extent := np.ptp(places, axis=0).max()):
-        unitless = ((places - places.min(axis=0)) / extent).round(9)
-        found = KDTree(unitless).query(unitless, NEIGHBOURS + 1)[1]
+    space, curves = Space(survey.sites.to_numpy(float)[:, : 2 * spatial]), learn_curves(survey)
+    nearby = np.empty((len(space.places), 0), np.int64)
+    if not space.is_flat:
+        found = KDTree(space.places).query(space.places, NEIGHBOURS + 1)[1]
         # At a repeated place, a site need not be the first that is found.
         is_self = found == np.arange(len(found))[:, None]
         nearby = np.take_along_axis(found, is_self.argsort(axis=1, kind="stable"), 1)[:, :-1]
-    values = survey.observed[species].to_numpy(float).T
-    scales = learn_scales(values, curves, nearby, powered=survey.observation != "scores")
-    families = np.repeat(np.arange(len(sizes)), sizes)
-    two_valued = survey.observed[species].nunique().max() <= 2
+    values, known = survey.observed[species].to_numpy(float).T, curves.at(survey)
+    start = search_scales(values, survey.effort, survey.observation, known, nearby)
+    two_valued = max(map(len, start.scale.values)) <= 2
     observation = "presence" if two_valued else survey.observation
-    return Records(scales, places, curves, families, observation)
+    sizes = start.scale.bounds(values, survey.effort)
+    return Records(space, curves, known, start, sizes, observation)
 
 
-def make_layout(records: Records, question: Question, regions: Integers) -> Layout:
-    """Species are in the order of `question.variables`, and `regions` (n,) count from 0."""
-    modes, breadths = spatial_modes(records.places, regions)
-    scales, region_count = records.scales, int(regions.max()) + 1
-    counts = np.zeros((region_count, len(breadths)))
-    for tile in modes:
-        counts[tile.region] += np.diff(tile.band_starts)
-    species, has_growth = (
-        len(scales.units),
-        bool(records.observation in ("counts", "amounts") and region_count == 1),
-    )
+def make_community(records: Records, question: Question, *, regional: bool) -> Community:
+    """Before it is laid out. Species are in the order of `question.variables`."""
+    (species, sites), observation = records.start.levels.shape, records.observation
+    spatial, log_means = not records.space.is_flat, records.start.log_means
+    has_growth = observation in ("counts", "amounts") and not regional
+    fading = spatial and observation != "presence" and sites >= SITES_FOR_FADING * species
+    fading &= not regional
     rules, beliefs, stated_log_odds = _knowledge(question)
-    prior = priors.shared_prior(
-        question.candidates.sum(axis=1).mean(), records.observation, regional=region_count > 1
-    )
-    community = Community(
-        counts=counts,
-        breadths=breadths,
-        abundances=(scales.log_means - scales.log_means.mean()) * has_growth,
-        units=scales.units,
+    candidates = question.candidates.sum(axis=1).mean()
+    return Community(
+        counts=np.empty((0, LANES)),
+        breadths=records.space.breadths,
+        abundances=(log_means - log_means.mean()) * has_growth,
+        units=records.start.units,
         has_growth=has_growth,
-        has_pasts=species <= MOST_SPECIES_WITH_PASTS,
+        has_pasts=fading and species <= MOST_SPECIES_WITH_PASTS,
         rules=rules,
         beliefs=beliefs,
         stated_log_odds=stated_log_odds,
-        prior=prior,
-        gradients=0,
-        families=np.append(records.families, [INTERCEPT] * region_count).astype(np.int64),
-    )
-    curves = np.vstack([records.curves, indicators(regions)])
-    widths = priors.OUTLIER_SCALE * scales.guesses.std(axis=1, keepdims=True).clip(min=1)
-    chances = (np.arctan(scales.upper / widths) - np.arctan(scales.lower / widths)) / np.pi
-    tiles = [make_tile(tile, scales.lower, scales.upper, chances, curves) for tile in modes]
-    return Layout(community, tiles, modes, scales.guesses)
-
-
-def make_tile(modes: Modes, lower: Floats, upper: Floats, chances: Floats, curves: Floats) -> Tile:
-    own = curves[:, modes.sites].T
-    return Tile(
-        modes.region,
-        np.ascontiguousarray(modes.loadings, np.float32),
-        modes.band_starts,
-        padded(lower[:, modes.sites], -NO_BOUND),
-        padded(upper[:, modes.sites], NO_BOUND),
-        padded(chances[:, modes.sites]),
-        padded(own.T),
-        np.ascontiguousarray(modes.loadings.T @ own if modes.loadings.size else own),
+        prior=priors.shared_prior(
+            candidates, observation, spatial=spatial, fading=fading, regional=regional
+        ),
+        families=records.curves.families,
     )
 
 
-def padded(values: Floats, filling: float = 0.0) -> Floats:
-    """With rows of whole lanes."""
-    result = np.full((len(values), whole_lanes(values.shape[1])), filling)
-    result[:, : values.shape[1]] = values
-    return result
+def lay_out(community: Community, modes: list[Modes], known: Floats) -> Layout:
+    """With the tiles in the order of their regions, and the `known` curves at the sites."""
+    columns, regions = np.empty((2, known.shape[1]), np.int64)
+    counts, ends = np.zeros((modes[-1].region + 1, LANES)), [0]
+    for tile in modes:
+        counts[tile.region] += np.diff(tile.band_starts)
+        regions[tile.sites] = tile.region
+    starts = np.cumsum([0, *(whole_lanes(int(row.sum())) for row in counts)])
+    curves = np.vstack([known, np.eye(len(counts))[:, regions]])
+    in_modes, band_starts = curves.copy(), []
+    for tile in modes:
+        band_starts.append(max(ends[-1], starts[tile.region]) + tile.band_starts)
+        ends.append(band_starts[-1][-1])
+        columns[tile.sites] = np.arange(band_starts[-1][0], ends[-1])
+        if tile.loadings.size:
+            in_modes[:, tile.sites] = curves[:, tile.sites] @ tile.loadings
+    tiles = Tiles(
+        np.array([tile.region for tile in modes]),
+        np.array(band_starts),
+        np.concatenate([tile.loadings.ravel() for tile in modes], dtype=np.float32),
+        np.cumsum([0, *(tile.loadings.size for tile in modes)]),
+    )
+    community = community._replace(
+        counts=counts,
+        has_growth=community.has_growth and len(counts) == 1,
+        families=np.append(community.families, [INTERCEPT] * len(counts)).astype(np.int64),
+    )
+    return Layout(community, tiles, starts // LANES, columns, regions, curves, in_modes)
 
 
 def _knowledge(question: Question) -> tuple[Integers, Integers, Floats]:

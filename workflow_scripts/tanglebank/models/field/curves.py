@@ -1,13 +1,15 @@
-"""The curves of what is known about the sites, to which each species has its own responses."""
+"""The curves to which each species has its own responses."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial.legendre import legvander
 
 from tanglebank.arrays import Floats, Integers
-from tanglebank.problems.problem import standardised
+from tanglebank.data import Survey
 
-DEGREE = 6
+DEGREE = CURVES = 6  # The last is the number of each gradient's curves.
 # Beyond straight lines, curves are added while each has this many sites, and up to this number.
 SITES_PER_CURVE = 6
 MOST_CURVES = 60
@@ -16,37 +18,113 @@ REACH = 2.5
 NEGLIGIBLE = 1e-6
 
 
-def environment_curves(environment: Floats) -> Floats:
-    """(curves, n), uncorrelated and of variance 1, from `environment` (n, variables).
+class Curves(NamedTuple):
+    """Of V variables: the log of any effort, and the environment. At the surveyed sites the smooth
+    curves are uncorrelated and have a variance of 1. An indicator of each group follows them."""
 
-    In order of need: straight lines, squares, cubes, products of two variables, higher powers, and
-    products of squares. Those that add nothing, like the square of an indicator, are left out.
+    centres: Floats
+    """(V,)"""
+    spreads: Floats
+    ranges: Floats
+    """(2, V): the least and the greatest that were surveyed."""
+    products: list[list[int]]
+    """The terms beyond 1 and the V straight lines, each as the variables that it multiplies."""
+    mixing: Floats
+    """(smooth curves, terms)"""
+    groups: list[Integers]
+    """The codes that were surveyed, for each way of grouping the sites."""
+
+    @property
+    def families(self) -> Integers:
+        """(curves,): the curves of one family, such as the years, are alike in importance."""
+        sizes = [1] * len(self.mixing) + [len(codes) for codes in self.groups]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    def smooth(self, variables: Floats) -> Floats:
+        """(smooth curves, n), from `variables` (n, V), in which a gap takes the mean.
+
+        Beyond the surveyed range, only the straight lines go on.
+        """
+        lines, within = (
+            np.nan_to_num((each - self.centres) / self.spreads).T
+            for each in (variables, variables.clip(*self.ranges))
+        )
+        curves = self.mixing @ _terms(within, self.products)
+        on_lines, on_products = np.hsplit(self.mixing[:, 1:], [len(lines)])
+        straight = ~on_products.any(axis=1)
+        curves[straight] += on_lines[straight] @ (lines - within)
+        return np.asarray(curves)
+
+    def at(self, survey: Survey) -> Floats:
+        """(curves, n). A group that was not surveyed is the average of those that were."""
+        variables = _variables(survey)
+        if variables.shape[1] < len(self.centres):
+            variables = np.insert(variables, 0, np.nan, axis=1)
+        rows = [self.smooth(variables)]
+        for known, (_, codes) in zip(self.groups, survey.groups.items(), strict=True):
+            members = known[:, None] == codes.to_numpy()
+            rows.append(np.where(members.any(axis=0), members, 1 / len(known)))
+        return np.vstack(rows)
+
+
+def gradient_curves(gradients: Floats) -> Floats:
+    """(H · CURVES, n), from `gradients` (H, n): each g itself, and Legendre's polynomials in
+    g / √(1 + g²), which is nearly uniform, so that they are nearly uncorrelated."""
+    curves = legvander(gradients / np.hypot(1, gradients), DEGREE)[..., 1:]
+    curves *= np.sqrt(2 * np.arange(1, DEGREE + 1) + 1)
+    curves[..., 0] = gradients
+    return np.asarray(curves.mT.reshape(-1, gradients.shape[1]), float)
+
+
+def learn_curves(survey: Survey) -> Curves:
+    """In order of need: straight lines, squares, cubes, products of two variables, higher powers,
+    and products of squares. Those that add nothing, like the square of an indicator, are left out.
     """
-    sites = len(environment)
-    lines = standardised(environment).T
-    bent = lines / np.hypot(lines, REACH)
-    pairs = list(combinations(bent, 2)) if len(lines) ** 2 < 2 * MOST_CURVES else []
-    stages: list[Floats | list[Floats]] = [
-        lines,
-        bent**2,
-        bent**3,
-        [first * second for first, second in pairs],
-        *(bent**degree for degree in range(4, DEGREE + 1)),
-        [a**j * b**k for a, b in pairs for j, k in ((1, 2), (2, 1), (2, 2))],
+    known = np.ma.masked_invalid(_variables(survey))
+    sites, count = known.shape
+    centres = known.mean(axis=0).filled(0)
+    variables = known.filled(centres)
+    ranges = np.array([variables.min(axis=0), variables.max(axis=0)])
+    spreads = np.where(ranges[1] > ranges[0], variables.std(axis=0), np.inf)
+    pairs = list(combinations(range(count), 2)) if count**2 < 2 * MOST_CURVES else []
+    stages = [
+        *([[each] * degree for each in range(count)] for degree in (2, 3)),
+        [[a, b] for a, b in pairs],
+        *([[each] * degree for each in range(count)] for degree in range(4, DEGREE + 1)),
+        [[a] * j + [b] * k for a, b in pairs for j, k in ((1, 2), (2, 1), (2, 2))],
     ]
-    curves = np.ones((1, sites))
+    lines, products = ((variables - centres) / spreads).T, []
+    mixing = _orthonormal(_terms(lines, []))
     for stage in stages:
-        if stage is not lines and len(curves) + len(stage) > min(
-            sites / SITES_PER_CURVE, MOST_CURVES
-        ):
+        if len(mixing) + len(stage) > min(sites / SITES_PER_CURVE, MOST_CURVES):
             break
-        for curve in stage:
-            rest = curve - curves @ curve @ curves / sites
-            if rest.std() > NEGLIGIBLE:
-                curves = np.vstack([curves, standardised(rest[:, None]).T])
-    return curves[1:]
+        products += stage
+        mixing = _orthonormal(_terms(lines, products))
+    groups = [np.unique(codes) for _, codes in survey.groups.items()]
+    return Curves(centres, spreads, ranges, products, mixing[1:], groups)
 
 
-def indicators(groups: Integers) -> Floats:
-    """(groups, n): 1 where a site is in the group."""
-    return (np.unique(groups)[:, None] == groups).astype(float)
+def _variables(survey: Survey) -> Floats:
+    environment = survey.levels[list(survey.environment)].to_numpy(float)
+    if survey.effort is None:
+        return np.asarray(environment)
+    return np.column_stack([np.log(survey.effort), environment])
+
+
+def _terms(lines: Floats, products: list[list[int]]) -> Floats:
+    bent = lines / np.hypot(lines, REACH)
+    return np.vstack([np.ones(lines.shape[1]), lines, *(bent[each].prod(0) for each in products)])
+
+
+def _orthonormal(terms: Floats) -> Floats:
+    """The mixtures of `terms` (any, n) that Gram and Schmidt's process makes."""
+    mixing, curves, kept = np.eye(len(terms)), terms.copy(), []
+    for term, curve in enumerate(curves):
+        if (size := np.sqrt(np.mean(curve**2))) > NEGLIGIBLE:
+            kept.append(term)
+            curve /= size
+            mixing[term] /= size
+            overlaps = curves[term + 1 :] @ curve / len(curve)
+            curves[term + 1 :] -= np.outer(overlaps, curve)
+            mixing[term + 1 :] -= np.outer(overlaps, mixing[term])
+    return mixing[kept]

@@ -32,6 +32,7 @@ from tanglebank.models.field.priors import (
     LOG_PAST_SD,
     LOG_SECOND_SD,
     MEAN_SPECTRUM,
+    PINNED,
     SECOND_MEAN,
 )
 from tanglebank.models.field.spectra import own_variances
@@ -109,13 +110,19 @@ def _exchange(community: Community, state: State, other: Floats) -> None:
 
 
 @inlined
+def _moved(move: int) -> int:
+    """The parameter that takes the step."""
+    return FADING if move == TRADE else HEIGHT + 1 if move == TILT else move
+
+
+@inlined
 def _propose(
     community: Community, state: State, move: int, trial: Floats, rng: np.random.Generator
 ) -> float:
     """Fill `trial`, and return the log Jacobian."""
     for position in range(len(trial)):
         trial[position] = state.shared[position]
-    position = FADING if move == TRADE else HEIGHT + 1 if move == TILT else move
+    position = _moved(move)
     trial[position] += community.prior[1, position] * step_size(rng) * rng.standard_normal()
     if move == TILT:
         breadth = community.breadths[below(LANES, rng)]
@@ -135,7 +142,10 @@ def move_together(community: Community, state: State, rng: np.random.Generator) 
     fit, trial, accepted = refresh(community, state, WHOLE), state.spare, True
     priors, first = _log_priors(community, state), below(len(MOVES), rng)
     for turn in range(first, first + MOVES_AT_ONCE):
-        log_jacobian = _propose(community, state, MOVES[turn % len(MOVES)], trial, rng)
+        move = MOVES[turn % len(MOVES)]
+        if community.prior[1, _moved(move)] <= PINNED:
+            continue
+        log_jacobian = _propose(community, state, move, trial, rng)
         _exchange(community, state, trial)
         new_fit, new_priors = refresh(community, state, WHOLE), _log_priors(community, state)
         accepted = accept(new_fit + new_priors + log_jacobian - fit - priors, rng)

@@ -5,6 +5,7 @@ what Fourier's waves are to a periodic grid, and a mode's eigenvalue tells how b
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ BROADEST_SHARE = 0.02
 FINEST = -3.0
 # An eigenvalue below this is a contrast between samples at one place.
 NEGLIGIBLE = 1e-10
+REMEMBERED_TILES = 200
 
 
 class Modes(NamedTuple):
@@ -35,58 +37,60 @@ class Modes(NamedTuple):
     """(BANDS + 1,): where each band of like breadth begins, and the last ends."""
 
 
-def spatial_modes(places: Floats, regions: Integers) -> tuple[list[Modes], Floats]:
-    """Each tile's modes, and the bands' breadths: log eigenvalues, with 0 for the median mode.
+class Space:
+    """A survey's bands of modes, which are the same however it is cut into regions.
 
-    `places` is (sites, 2), or (sites, 0) to leave space out.
+    A mode's breadth is the log of its eigenvalue, with 0 for the median mode.
     """
-    if places.size:
+
+    def __init__(self, places: Floats) -> None:
+        """`places` is (sites, 2), or (sites, 0) to leave space out."""
         places = places - places.min(axis=0)
         # Rounded, so that the unit of distance leaves no trace.
-        places = (places / (places.max() or 1)).round(9)
-    tiles = [
-        (tile, region)
-        for region in range(regions.max() + 1)
-        for tile in _tiles(places, np.flatnonzero(regions == region))
-    ]
-    if not places.any():
+        self.places = (places / (places.max(initial=0) or 1)).round(9)
+        self.breadths, self.is_flat = np.zeros(BANDS), not self.places.any()
+        if self.is_flat:
+            return
+        self._eigen = lru_cache(REMEMBERED_TILES)(self._decompose)
+        tiles = self._tiles(np.arange(len(places)))
+        self.reach = RANGE * (np.median([np.ptp(self.places[own], 0).max() for own in tiles]) or 1)
+        pooled = np.concatenate([self._eigen(own.tobytes())[0] for own in tiles])
+        self._median = np.median(pooled[pooled > NEGLIGIBLE])
+        breadths = np.sort(self._breadths(pooled))
+        broadest = breadths[-max(math.ceil(BROADEST_SHARE * len(breadths)), len(tiles))]
+        self._borders = np.linspace(breadths[0], broadest, BANDS)[1:]
+        bands = np.split(breadths, np.searchsorted(breadths, self._borders))
+        self.breadths = np.array([band.mean() if len(band) else broadest for band in bands])
+
+    def modes(self, regions: Integers) -> list[Modes]:
+        """Of each tile, for `regions` (sites,) that count from 0."""
         return [
-            Modes(tile, region, np.empty((0, 0)), np.array([0, *[len(tile)] * BANDS]))
-            for tile, region in tiles
-        ], np.zeros(BANDS)
-    reach = RANGE * (np.median([np.ptp(places[tile], axis=0).max() for tile, _ in tiles]) or 1)
-    eigenvalues, loadings = zip(*(_modes(places[tile] / reach) for tile, _ in tiles), strict=True)
-    band_starts, breadths = _bands(eigenvalues)
-    parts = zip(tiles, loadings, band_starts, strict=True)
-    return [Modes(*tile, vectors, starts) for tile, vectors, starts in parts], breadths
+            self._modes(sites, region)
+            for region in range(regions.max() + 1)
+            for sites in self._tiles(np.flatnonzero(regions == region))
+        ]
 
+    def _modes(self, sites: Integers, region: int) -> Modes:
+        if self.is_flat:
+            return Modes(sites, region, np.empty((0, 0)), np.array([0, *[len(sites)] * BANDS]))
+        eigenvalues, loadings = self._eigen(sites.tobytes())
+        inner = np.searchsorted(self._breadths(eigenvalues), self._borders)
+        return Modes(sites, region, loadings, np.array([0, *inner, len(sites)]))
 
-def _tiles(places: Floats, sites: Integers) -> list[Integers]:
-    """Halve the sites across their longer side until each part is small enough."""
-    if len(sites) <= MAX_TILE:
-        return [sites]
-    if places.size:
-        sites = sites[places[sites, np.ptp(places[sites], axis=0).argmax()].argsort(kind="stable")]
-    return [tile for half in np.array_split(sites, 2) for tile in _tiles(places, half)]
+    def _tiles(self, sites: Integers) -> list[Integers]:
+        """Halve the sites across their longer side until each part is small enough."""
+        if len(sites) <= MAX_TILE or self.is_flat:
+            return [sites]
+        along = self.places[sites, np.ptp(self.places[sites], axis=0).argmax()]
+        halves = np.array_split(sites[along.argsort(kind="stable")], 2)
+        return [tile for half in halves for tile in self._tiles(half)]
 
+    def _decompose(self, sites: bytes) -> tuple[Floats, Floats]:
+        places = self.places[np.frombuffer(sites, np.int64)] / self.reach
+        distances = cdist(places, places)
+        eigenvalues, vectors = np.linalg.eigh((1 + distances) * np.exp(-distances))
+        return eigenvalues.clip(min=NEGLIGIBLE), np.ascontiguousarray(vectors, np.float32)
 
-def _modes(places: Floats) -> tuple[Floats, Floats]:
-    distances = cdist(places, places)
-    eigenvalues, vectors = np.linalg.eigh((1 + distances) * np.exp(-distances))
-    return eigenvalues.clip(min=NEGLIGIBLE), np.ascontiguousarray(vectors, np.float32)
-
-
-def _bands(eigenvalues: tuple[Floats, ...]) -> tuple[Integers, Floats]:
-    """Each tile's `band_starts`, and the breadths, from the tiles' rising eigenvalues."""
-    pooled = np.concatenate(eigenvalues)
-    median = np.median(pooled[pooled > NEGLIGIBLE])
-    # Rounded, so that modes which symmetry makes equally broad stay together.
-    by_tile = [np.log(tile / median).clip(min=FINEST).round(3) for tile in eigenvalues]
-    breadths = np.sort(np.concatenate(by_tile))
-    broadest = breadths[-max(math.ceil(BROADEST_SHARE * len(breadths)), len(by_tile))]
-    borders = np.append(np.linspace(breadths[0], broadest, BANDS), np.inf)
-    bands = np.split(breadths, np.searchsorted(breadths, borders))[1:-1]
-    return (
-        np.array([np.searchsorted(tile, borders) for tile in by_tile]),
-        np.array([band.mean() if len(band) else broadest for band in bands]),
-    )
+    def _breadths(self, eigenvalues: Floats) -> Floats:
+        """Rounded, so that modes which symmetry makes equally broad stay together."""
+        return np.asarray(np.log(eigenvalues / self._median).clip(min=FINEST).round(3))

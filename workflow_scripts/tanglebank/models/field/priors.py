@@ -31,6 +31,9 @@ FADING = 13  # The log odds by which an effect has faded at the median scale,
 FADING_SLOPE = 14  # and how they fall with breadth.
 LOG_PAST_SD = 15  # Of the part of a regulator's recent past that its present level does not show.
 
+# A parameter with so small an s.d. is not worth moving. A logarithm this low leaves a term out.
+PINNED, NONE = 1e-3, -10.0
+
 # A species has about this many partners beforehand, and fewer in a community of few species.
 PARTNERS, FEW_SPECIES = 2.0, 10
 # The correlation of a link's two effects, about their means.
@@ -54,12 +57,27 @@ INTERCEPT_SD = 10.0
 GRADIENT_SPECTRUM = ((0.0, 3.0), (1.0, 0.4))
 LEAST_GRADIENT_NOISE = 0.003
 
+# Among fewer species than this, a gradient cannot be told from links.
+SPECIES_PER_GRADIENT = 5
+# An account of the survey with H gradients, which leaves L links for each species, has the weight
+# exp(-(L + GRADIENT_COST · H) / ACCOUNT_SOFTNESS).
+GRADIENT_COST, ACCOUNT_SOFTNESS = 1.1, 0.1
+# Presences cannot tell a gradient from a dense web of species that exclude one another. So this
+# much weight is kept for the account in which they act as they were recorded.
+AS_RECORDED_WEIGHT = 0.3
+
 # Where effects change between regions, a linked pair's correlation is off its mean by this s.d.
 CHANGE_SD = 0.3
 # The log odds that a region is cut in two, at any of the places where it could be.
 CUT_LOG_ODDS = -3.0
 LEAST_REGION = 12  # In sites.
 MOST_REGIONS = 12
+
+# A species' power is normal about that which suits the whole survey, and lies within this range.
+POWER_SD = 0.2
+POWER_RANGE = (0.001, 1.5)
+# A level that is this far from 0 stands for infinity.
+NO_BOUND = 1e6
 
 # The share of values that are outliers has this beta distribution.
 OUTLIER_SHARE = (1.0, 499.0)
@@ -68,10 +86,15 @@ OUTLIER_SCALE = 5.0
 
 
 def shared_prior(
-    candidates: float, observation: str = "amounts", *, regional: bool = False
+    candidates: float,
+    observation: str = "amounts",
+    *,
+    spatial: bool = True,
+    fading: bool = True,
+    regional: bool = False,
 ) -> Floats:
-    """(2, parameters): means and s.d.s, for species with this many candidate regulators, this kind
-    of observation, and effects that are `regional` or the same everywhere."""
+    """(2, parameters): means and s.d.s, for species with this many candidate regulators and this
+    kind of observation. Effects may be `fading` at fine scales, or `regional`."""
     normals = {
         FIRST_MEAN: (0.0, 0.12),
         SECOND_MEAN: (0.0, 0.12),
@@ -99,17 +122,22 @@ def shared_prior(
             ABUNDANCE_POWER: (0.9, 0.35),
         }
     if observation == "presence":
-        # A threshold leaves the levels' scale open, so the prior has to set it.
-        normals[MEAN_SPECTRUM] = 0.0, 0.02
+        # A threshold leaves the levels' scale open, so the prior has to set it. Nor does it show
+        # how a link's two effects differ.
+        normals |= dict.fromkeys((MEAN_SPECTRUM, FIRST_MEAN, SECOND_MEAN), (0.0, PINNED))
+        normals |= dict.fromkeys((LOG_FIRST_SD, LOG_SECOND_SD), (-2.0, 0.25))
     if regional:
         # A region has too few sites to tell both of a link's effects, so links act mostly one way.
         normals |= {
-            SECOND_MEAN: (0.0, 0.01),
+            SECOND_MEAN: (0.0, PINNED),
             LOG_FIRST_SD: (-1.0, 0.5),
             LOG_SECOND_SD: (-3.8, 0.3),
-            FADING: (-3.0, 0.5),
-            LOG_PAST_SD: (-3.0, 0.3),
         }
+    if not spatial:
+        normals |= dict.fromkeys(range(MEAN_SPECTRUM + 1, FADING), (NONE, PINNED))
+    if not fading:
+        normals |= {FADING: (NONE, PINNED), FADING_SLOPE: (0.0, PINNED)}
+        normals[LOG_PAST_SD] = NONE, PINNED
     return np.array([normals[position] for position in range(len(normals))]).T.copy()
 
 

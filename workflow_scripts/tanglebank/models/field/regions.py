@@ -1,18 +1,18 @@
-"""The search for regions, between which the effects differ.
+"""Draws of the regions between which the effects differ.
 
-It is given residuals that are white if the effects are the same everywhere. A rectangle's evidence
-is that of its pairs' correlations being off 0, for a few pairs. Dynamic programming finds the most
-probable way to cut the survey into rectangles, by straight cuts within earlier ones.
+They come of residuals that are white if the effects are the same everywhere. A rectangle's evidence
+is that of its pairs' correlations being off 0, for a few pairs. Dynamic programming sums over every
+way to cut the survey into rectangles, by straight cuts within earlier ones, so the draws are exact.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.jit import hot
 from tanglebank.compiled.vector_math import exp, log
+from tanglebank.models.field.cells import Regions
 from tanglebank.models.field.priors import (
     CHANGE_SD,
     CUT_LOG_ODDS,
@@ -21,27 +21,13 @@ from tanglebank.models.field.priors import (
     PARTNERS,
 )
 
+DRAWS = 200
 MOST_STRIPS = 25
 # The strips are fewer if rectangles times pairs would pass this.
 MOST_WORK = 2e7
 
 
-class Regions(NamedTuple):
-    """On X × Y cells."""
-
-    x_borders: Floats
-    y_borders: Floats
-    cells: Integers
-    """(2, n): each site's."""
-    labels: Integers
-    """(X, Y): each cell's region, from 0."""
-
-    @property
-    def of_sites(self) -> Integers:
-        return self.labels[*self.cells]
-
-
-def find_regions(places: Floats, residuals: Floats) -> Regions:
+def draw_regions(places: Floats, residuals: Floats, rng: np.random.Generator) -> Regions:
     """From `places` (n, 2) and `residuals` (S, n)."""
     species = len(residuals)
     strips = min(MOST_STRIPS, int((8 * MOST_WORK / species**2) ** 0.25))
@@ -62,13 +48,22 @@ def find_regions(places: Floats, residuals: Floats) -> Regions:
 
     evidence = np.full((shape[0], shape[0] + 1, shape[1], shape[1] + 1), -np.inf)
     _weigh(totals, species, np.empty(totals.shape[2]), evidence)
-    cost = math.log(sum(shape)) - CUT_LOG_ODDS
+    labels = draw_labels(evidence, math.log(sum(shape)) - CUT_LOG_ODDS, rng)
+    return Regions(borders[0], borders[1], labels)
+
+
+def draw_labels(evidence: Floats, cost: float, rng: np.random.Generator) -> Integers:
+    """(DRAWS, X, Y). A way of cutting has its rectangles' evidence, less `cost` for each cut, as
+    its log weight. The cost is raised if any draw has too many regions."""
+    columns, _, rows, _ = evidence.shape
     while True:
-        cuts, labels = np.zeros(evidence.shape, np.int64), np.zeros(shape, np.int64)
-        _best_cuts(evidence.copy(), cost, cuts)
-        if _label(cuts, labels, (0, shape[0], 0, shape[1]), 0) <= MOST_REGIONS:
-            return Regions(borders[0], borders[1], np.array(cells), labels)
-        cost *= 1.5
+        sums, labels = evidence.copy(), np.zeros((DRAWS, columns, rows), np.int64)
+        _sum_cuts(sums, cost)
+        for each in labels:
+            _label(each, (0, columns, 0, rows), evidence, sums, cost, rng)
+        if labels.max() < MOST_REGIONS:
+            return labels
+        cost *= 1.3
 
 
 def _strips(along: Floats, most: int) -> tuple[Floats, Integers]:
@@ -106,33 +101,48 @@ def _weigh(totals: Floats, species: int, sums: Floats, evidence: Floats) -> None
 
 
 @hot
-def _best_cuts(best: Floats, cost: float, cuts: Integers) -> None:
-    """Raise each rectangle's evidence to that of its best division, and note its first cut: at x
-    if that is above 0, at -y if it is below."""
-    columns, _, rows, _ = best.shape
+def _sum_cuts(sums: Floats, cost: float) -> None:
+    """Raise each rectangle's log evidence to the log of its sum over all ways of cutting it."""
+    columns, _, rows, _ = sums.shape
     for wider, higher, left, bottom in np.ndindex((columns, rows, columns, rows)):
         right, top = left + wider + 1, bottom + higher + 1
         if right > columns or top > rows:
             continue
-        at = left, right, bottom, top
+        total = sums[left, right, bottom, top]
         for x in range(left + 1, right):
-            value = best[left, x, bottom, top] + best[x, right, bottom, top] - cost
-            if value > best[at]:
-                best[at], cuts[at] = value, x
+            halves = sums[left, x, bottom, top] + sums[x, right, bottom, top]
+            total = np.logaddexp(total, halves - cost)
         for y in range(bottom + 1, top):
-            value = best[left, right, bottom, y] + best[left, right, y, top] - cost
-            if value > best[at]:
-                best[at], cuts[at] = value, -y
+            halves = sums[left, right, bottom, y] + sums[left, right, y, top]
+            total = np.logaddexp(total, halves - cost)
+        sums[left, right, bottom, top] = total
 
 
-def _label(cuts: Integers, labels: Integers, box: tuple[int, int, int, int], first: int) -> int:
-    """Number the box's regions from `first`, and return the next number."""
-    (left, right, bottom, top), cut = box, int(cuts[box])
-    if not cut:
-        labels[left:right, bottom:top] = first
-        return first + 1
-    if cut > 0:
-        halves = (left, cut, bottom, top), (cut, right, bottom, top)
-    else:
-        halves = (left, right, bottom, -cut), (left, right, -cut, top)
-    return _label(cuts, labels, halves[1], _label(cuts, labels, halves[0], first))
+def _label(
+    labels: Integers,
+    whole: tuple[int, int, int, int],
+    evidence: Floats,
+    sums: Floats,
+    cost: float,
+    rng: np.random.Generator,
+) -> None:
+    """Cut the `whole` at random, and number its regions in `labels`."""
+    boxes, count = [whole], 0
+    while boxes:
+        left, right, bottom, top = box = boxes.pop()
+        xs, ys = np.arange(left + 1, right), np.arange(bottom + 1, top)
+        weights = np.hstack(
+            [
+                evidence[box],
+                sums[left, xs, bottom, top] + sums[xs, right, bottom, top] - cost,
+                sums[left, right, bottom, ys] + sums[left, right, ys, top] - cost,
+            ]
+        )
+        choice = int((weights + rng.gumbel(size=len(weights))).argmax())
+        if not choice:
+            labels[left:right, bottom:top], count = count, count + 1
+        elif (x := left + choice) < right:
+            boxes += [(left, x, bottom, top), (x, right, bottom, top)]
+        else:
+            y = bottom + choice - len(xs)
+            boxes += [(left, right, bottom, y), (left, right, y, top)]

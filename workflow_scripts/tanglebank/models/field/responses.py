@@ -13,13 +13,16 @@ from tanglebank.arrays import Floats, Integers
 from tanglebank.compiled.jit import inlined, inner
 from tanglebank.compiled.lanes import LANES, aligned_zeros, lane_sum, packed
 from tanglebank.models.field.community import INTERCEPT, Community
-from tanglebank.models.field.gradients import CURVES
+from tanglebank.models.field.curves import CURVES
+from tanglebank.models.field.gradients import gradient_variances, move_gradient_spectrum
+from tanglebank.models.field.likelihood import fill_precision
 from tanglebank.models.field.priors import (
     COMMON_RESPONSE_SD,
     INTERCEPT_SD,
     RESPONSE_SCALE,
     RESPONSE_SHAPE,
 )
+from tanglebank.models.field.state import State, tables_of
 
 
 class Responses(NamedTuple):
@@ -37,12 +40,15 @@ class Responses(NamedTuple):
     """(R, D, D · G): the columns' sums of products in each band."""
     precisions: Floats
     """(R, S + H, (S + H) · G): of x and the gradients, in a mode of each band."""
+    counts: Floats
+    """(G,): the modes in each band, over all regions."""
     room: Floats
     """(2, P)"""
 
 
-def make_responses(community: Community) -> Responses:
-    species, regions, hidden = len(community.rules), len(community.counts), community.gradients
+def make_responses(community: Community, hidden: int) -> Responses:
+    """With this many gradients."""
+    species, regions = len(community.rules), len(community.counts)
     families = np.append(INTERCEPT - 1 - np.arange(hidden * CURVES), community.families)
     random, curves = species + hidden, len(families)
     return Responses(
@@ -53,12 +59,34 @@ def make_responses(community: Community) -> Responses:
         gradient_spectra=np.tile([0.0, 1.0], (hidden, 1)),
         moments=aligned_zeros(regions, random + curves, (random + curves) * LANES),
         precisions=aligned_zeros(regions, random, random * LANES),
+        counts=community.counts.sum(axis=0),
         room=np.zeros((2, curves)),
     )
 
 
 @inner
-def draw_responses(responses: Responses, rng: np.random.Generator) -> None:
+def move_responses(
+    community: Community, state: State, responses: Responses, rng: np.random.Generator
+) -> None:
+    """Draw the slopes and the gradients' spectra, and leave the precisions ready for the sites."""
+    moments, precisions = packed(responses.moments), packed(responses.precisions)
+    gains, counts, breadths = packed(state.gains)[0], responses.counts, community.breadths
+    for region in range(len(moments)):
+        fill_precision(tables_of(state, region), gains, community.has_pasts, precisions[region])
+    _draw_slopes(responses, rng)
+    _draw_likeness(responses, rng)
+    for h, spectrum in enumerate(responses.gradient_spectra):
+        own, squares = len(state.roles) + h, 0.0
+        for region in range(len(moments)):
+            squares += moments[region, own, own]
+        move_gradient_spectrum(counts, breadths, squares, spectrum, rng)
+        variances = gradient_variances(counts, breadths, spectrum[0], spectrum[1])
+        for region in range(len(moments)):
+            precisions[region, own, own] = 1 / variances
+
+
+@inlined
+def _draw_slopes(responses: Responses, rng: np.random.Generator) -> None:
     """Draw each slope in turn, with the landscapes integrated out. The moments follow."""
     moments, precisions = packed(responses.moments), packed(responses.precisions)
     (species, curves), first = responses.slopes.shape, precisions.shape[1]
@@ -94,7 +122,6 @@ def draw_responses(responses: Responses, rng: np.random.Generator) -> None:
                     for p in range(curves):
                         product -= changes[p] * own[j, first + p]
                     own[i, j] = own[j, i] = product
-    _draw_likeness(responses, rng)
 
 
 @inlined

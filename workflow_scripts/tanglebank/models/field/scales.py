@@ -1,173 +1,110 @@
-"""What was observed, as bounds on a normal level.
+"""Records as bounds on a normal level, and levels as records.
 
 A record says that a species' level lies between the midpoints to the next lower and the next higher
 of its records. So a presence gives a threshold, a count or a cover class an interval, a measured
 amount nearly a point, and a zero or a full cover a bound on one side alone. A gap gives no bound.
 
-The level is a power of the abundance (Box and Cox 1964). Each species' power and unit are those
-that make it most nearly normal, with a constant variance, about a rough prediction of it.
+The size u of an abundance is the log of its ratio to the species' median, for each unit of effort.
+Its level is a power of that ratio (Box and Cox 1964):
+
+    level = factor · exp(-power · centre) · (exp(power · u) - 1) / power.
+
+Scores are on a fit scale already: u is their distance from the median, and the level factor · u.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import boxcox, log_ndtr, ndtri
-from scipy.stats import rankdata
 
-from tanglebank.arrays import Floats, Integers
+from tanglebank.arrays import Floats
+from tanglebank.models.field.priors import NO_BOUND
 
-POWERS = np.linspace(0, 1.25, 6)
-# The s.d. of a species' power about that which suits the whole survey.
-POWER_SD = 0.2
-# So that outliers do not set the scale, this share at each end counts only as being extreme.
-EXTREME_SHARE = 0.025
-FITTED_SITES = 600
-FITTING_STEPS = 20
-RIDGE = 0.5  # For each predictor, in sites.
 # No bounds are closer than this many units, at which a difference of probabilities is still exact.
 NARROWEST = 0.01
-NO_BOUND = 1e6
+# No abundance is predicted to pass the greatest record by more than this factor, at equal effort.
+MOST_EXCESS = 2.0
+LEAST_POWERED = 1e-200
 
 
-class Scales(NamedTuple):
-    """For S species at n sites."""
+class Scale(NamedTuple):
+    """For S species. The arrays that its methods take and give are (..., S, n)."""
 
-    lower: Floats
-    """(S, n): bounds on the levels, whose median is about 0."""
-    upper: Floats
-    guesses: Floats
-    """(S, n): rough levels, without extremes."""
+    observation: str
+    values: list[Floats]
+    """Each species' distinct records, in order."""
+    medians: Floats
+    centres: Floats
+    """A usual size, at which the level's slope is the same for any power."""
+    factors: Floats
     powers: Floats
-    """(S,)"""
-    units: Floats
-    """(S,): the relative change in abundance, about its mean, that moves the level by 1."""
-    log_means: Floats
-    """(S,): of the abundances, without extremes."""
+    """As they were first guessed."""
+    outlier_widths: Floats
+    """Of an outlier's Cauchy distribution, in levels at those powers."""
+    usual_effort: float | None = None
+    """If abundances are taken to grow in proportion to the effort."""
+
+    def bounds(self, records: Floats, effort: Floats | None) -> Floats:
+        """(2, S, n): the sizes between which each record lies."""
+        ends = np.stack(list(map(borders_between, self.values, records, strict=True)), axis=1)
+        lower, upper = self.sizes(ends, effort)
+        least = self._sizes_of(self.levels(lower, self.powers) + NARROWEST, self.powers)
+        return np.array([lower, np.where(lower > -np.inf, np.maximum(upper, least), upper)])
+
+    def outlier_chances(self, bounds: Floats) -> Floats:
+        """That an outlier falls within the bounds."""
+        lower, upper = np.arctan(self.levels(bounds, self.powers) / self.outlier_widths[:, None])
+        return np.asarray((upper - lower) / np.pi)
+
+    def sizes(self, abundances: Floats, effort: Floats | None) -> Floats:
+        """Infinities stay so."""
+        if self.observation == "scores":
+            return abundances - self.medians[:, None]
+        ratios = abundances / (self.medians[:, None] * self._relative(effort))
+        return np.log(ratios, out=np.full(ratios.shape, -np.inf), where=ratios > 0)
+
+    def levels(self, sizes: Floats, powers: Floats) -> Floats:
+        bent = sizes
+        if self.observation != "scores":
+            bent = np.expm1(powers[:, None] * sizes) / powers[:, None]
+        levels = np.where(np.isfinite(sizes), self._slopes(powers) * bent, sizes)
+        return levels.clip(-NO_BOUND, NO_BOUND)
+
+    def records(self, levels: Floats, powers: Floats, effort: Floats | None) -> Floats:
+        """The nearest that was ever made, except for counts and amounts beyond them all."""
+        records, medians = self._sizes_of(levels, powers), self.medians[:, None]
+        if self.observation == "scores":
+            records += medians
+        else:
+            greatest = np.array([each.max(initial=0) for each in self.values])[:, None]
+            records = np.minimum(medians * np.exp(records.clip(max=50)), MOST_EXCESS * greatest)
+            records *= self._relative(effort)
+        for values, own in zip(self.values, np.moveaxis(records, -2, 0), strict=True):
+            if len(values) < 2:
+                own[:] = values.sum()
+                continue
+            within = np.full(own.shape, True)
+            if self.observation in ("counts", "amounts", "scores") and len(values) > 2:
+                within = (own <= values[-1]) & ((own >= values[0]) | (self.observation != "scores"))
+            own[within] = values[np.searchsorted((values[:-1] + values[1:]) / 2, own[within])]
+        return records.round() if self.observation == "counts" else records
+
+    def _sizes_of(self, levels: Floats, powers: Floats) -> Floats:
+        bent = levels / self._slopes(powers)
+        if self.observation == "scores":
+            return bent
+        return np.log((1 + powers[:, None] * bent).clip(min=LEAST_POWERED)) / powers[:, None]
+
+    def _slopes(self, powers: Floats) -> Floats:
+        return (self.factors * np.exp(-powers * self.centres))[:, None]
+
+    def _relative(self, effort: Floats | None) -> Floats | float:
+        if effort is None or self.usual_effort is None:
+            return 1.0
+        return np.nan_to_num(effort / self.usual_effort, nan=1)
 
 
-def learn_scales(records: Floats, predictors: Floats, nearby: Integers, *, powered: bool) -> Scales:
-    """From `records` (S, n), with NaN for gaps.
-
-    `predictors` (any, n) are known at the sites, and `nearby` (n, any) numbers each site's
-    neighbours. Unless `powered`, the records are on a fit scale already and may be negative.
-    """
-    ranks = rankdata(records, axis=1, nan_policy="omit")
-    scores = np.nan_to_num(ndtri(ranks / (np.isfinite(records).sum(axis=1, keepdims=True) + 1)))
-    scores -= scores.mean(axis=1, keepdims=True)
-    scores /= scores.std(axis=1, keepdims=True).clip(min=1e-9)
-    predictions = _predictions(scores, predictors, nearby)
-    lower, upper, tamed_lower, tamed_upper, sizes, medians = map(
-        np.array, zip(*(_bounds(row, powered) for row in records), strict=True)
-    )
-    some = np.linspace(0, records.shape[1] - 1, min(records.shape[1], FITTED_SITES)).astype(int)
-    tried = POWERS if powered else np.ones(1)
-    fits, sds = np.stack(
-        [
-            _interval_regression(
-                _powered(tamed_lower[:, some], power, powered),
-                _powered(tamed_upper[:, some], power, powered),
-                predictions[:, some],
-            )
-            for power in tried
-        ],
-        axis=-1,
-    )
-    usual = tried[fits.sum(axis=0).argmax()]
-    best = (fits - ((tried - usual) / POWER_SD) ** 2 / 2).argmax(axis=1)
-    powers, sds = tried[best], sds[np.arange(len(best)), best]
-
-    def scaled(values: Floats) -> Floats:
-        shifted = _powered(values, powers[:, None], powered)
-        return (shifted - _powered(medians[:, None], powers[:, None], powered)) / sds[:, None]
-
-    lower, upper = scaled(lower).clip(-NO_BOUND, NO_BOUND), scaled(upper).clip(-NO_BOUND, NO_BOUND)
-    widening = (NARROWEST - (upper - lower)).clip(min=0) / 2
-    guesses = _middles(scaled(tamed_lower), scaled(tamed_upper), 0.7)
-    means = np.nanmean(np.minimum(records / sizes[:, None], tamed_upper), axis=1)
-    means = means.clip(1e-9, 1) if powered else np.ones_like(means)
-    return Scales(
-        lower - widening,
-        upper + widening,
-        guesses,
-        powers,
-        units=sds / means**powers,
-        log_means=np.log(means * sizes) * powered,
-    )
-
-
-def _bounds(records: Floats, powered: bool) -> tuple[Floats, Floats, Floats, Floats, float, float]:
-    """One species' bounds, those without extremes, and their median, in units of a usual size."""
-    seen = np.isfinite(records)
-    distinct, places, counts = np.unique(records[seen], return_inverse=True, return_counts=True)
-    if len(distinct) < 2:
-        # As when a species differs between sites only through their effort.
-        lower, upper = np.full((len(records), 2), [-np.inf, np.inf]).T
-        return lower, upper, lower, upper, 1.0, 1.0
-    borders = (distinct[:-1] + distinct[1:]) / 2
-    below = counts.cumsum()[:-1] / counts.sum()
-    first, middle, last = (
-        np.abs(below - share).argmin() for share in (EXTREME_SHARE, 0.5, 1 - EXTREME_SHARE)
-    )
-    size = float(np.abs(borders[[first, last]]).max() or 1)
-    ends = np.concatenate([[-np.inf], borders / size, [np.inf]])
-    lower, upper = np.full(len(records), -np.inf), np.full(len(records), np.inf)
-    lower[seen], upper[seen] = ends[places], ends[places + 1]
-    least, most = ends[first + 1], ends[last + 1]
-    tamed_lower = np.where(lower < least, -np.inf, lower.clip(max=most))
-    tamed_upper = np.where(upper > most, np.inf, upper.clip(min=least))
-    return lower, upper, tamed_lower, tamed_upper, size, ends[middle + 1]
-
-
-def _powered(values: Floats, power: Floats | float, powered: bool) -> Floats:
-    """Infinite bounds stay so."""
-    return np.where(np.isfinite(values), boxcox(values, power), values) if powered else values
-
-
-def _middles(lower: Floats, upper: Floats, beyond: Floats | float) -> Floats:
-    """A value between each pair of bounds: this far `beyond` a single one, and 0 if it has none."""
-    below, above = np.isfinite(lower), np.isfinite(upper)
-    total = np.where(below, lower + beyond, 0) + np.where(above, upper - beyond, 0)
-    return total / np.where(below & above, 2, 1)
-
-
-def _predictions(scores: Floats, predictors: Floats, nearby: Integers) -> Floats:
-    """(S, n): ridge regressions on the other species and the rest, leaving each site out.
-
-    One inverse Θ of all columns' products gives every regression: column i of ZΘ / Θ_ii holds its
-    residuals.
-    """
-    species = len(scores)
-    around = [scores[:, nearby].mean(axis=2)] if nearby.size else []
-    columns = np.vstack([scores, predictors, *around])
-    inverse = np.linalg.inv(columns @ columns.T + RIDGE * len(columns) * np.eye(len(columns)))
-    solved, own = inverse @ columns, np.diag(inverse)[:species, None]
-    leverages = (solved * columns).sum(axis=0) - solved[:species] ** 2 / own
-    return np.asarray(scores - solved[:species] / own / (1 - leverages))
-
-
-def _interval_regression(lower: Floats, upper: Floats, predictions: Floats) -> Floats:
-    """(2, S): the log likelihoods and residual s.d.s of quadratics in `predictions`, by EM.
-
-    A species with a single threshold has no scale to find, and keeps a unit of 1.
-    """
-    bounds = np.ma.masked_invalid(np.hstack([lower, upper]))
-    span = np.asarray(bounds.max(axis=1).filled(0) - bounds.min(axis=1).filled(0))[:, None]
-    terms = predictions[..., None] ** np.arange(3)
-    solver = np.linalg.pinv(terms)
-    sds = np.where(span > 0, span / 3, 1.0)
-    levels = _middles(lower, upper, sds)
-    for _ in range(FITTING_STEPS):
-        means = (terms @ (solver @ levels[..., None]))[..., 0]
-        low, high = (((ends - means) / sds).clip(-NO_BOUND, NO_BOUND) for ends in (lower, upper))
-        side = np.where(low + high > 0, -1, 1)
-        far, near = (
-            log_ndtr(np.minimum(side * low, side * high)),
-            log_ndtr(np.maximum(side * low, side * high)),
-        )
-        log_mass = near + np.log(-np.expm1(np.minimum(far - near, -1e-9)))
-        at_low, at_high = (np.exp(-(x**2) / 2 - log_mass) / np.sqrt(2 * np.pi) for x in (low, high))
-        shift = (at_low - at_high).clip(low, high)
-        square = (1 + low * at_low - high * at_high).clip(shift**2, shift**2 + 1)
-        levels = means + sds * shift
-        sds = np.where(span > 0, sds * np.sqrt(square.mean(axis=1, keepdims=True)), 1.0)
-    return np.array([log_mass.sum(axis=1), sds[:, 0]])
+def borders_between(values: Floats, records: Floats) -> Floats:
+    """(2, n): the midpoints of `values` below and above each of one species' records."""
+    borders = np.hstack([-np.inf, (values[:-1] + values[1:]) / 2, np.inf])
+    places = np.searchsorted(borders[1:-1], records)
+    return np.where(np.isnan(records), [[-np.inf], [np.inf]], borders[[places, places + 1]])

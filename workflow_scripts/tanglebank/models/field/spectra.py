@@ -28,12 +28,14 @@ from tanglebank.models.field.priors import (
 from tanglebank.models.field.state import State, log_normal, tables_of
 
 STEPS = 4  # In each visit to a species.
+GREATEST_HEIGHT = 300.0  # Well short of overflow.
 
 
 @inlined
 def own_variances(community: Community, spectrum: Floats) -> Number:
     height = spectrum[1] + spectrum[2] * packed(community.breadths)[0]
-    return math.exp(spectrum[0]) * (1 + exp(height + spectrum[3] * packed(ONLY)[LANES - 1]))
+    height += spectrum[3] * packed(ONLY)[LANES - 1]
+    return math.exp(spectrum[0]) * (1 + exp(min(height, GREATEST_HEIGHT)))
 
 
 def tune_steps(community: Community, state: State) -> None:
@@ -45,6 +47,9 @@ def tune_steps(community: Community, state: State) -> None:
     information = gradients * community.counts[:, None] / 2 @ gradients.T
     precision = information + np.diag(state.spectrum_sds**-2)
     state.spectrum_steps[:] = np.linalg.inv(np.linalg.cholesky(precision)).mT
+    if not breadths.any():
+        # Without space there are no landscapes to move.
+        state.spectrum_steps[:, 1:] = 0
 
 
 @inlined
