@@ -93,7 +93,6 @@ def prior_shared(model, count, rng):
         occupancy=rng.choice(model.priors.occupancies, (count, 1)),
         popularity=rng.gamma(model.priors.popularity, size=(count, len(model.sources.lags))),
         trust=rng.exponential(priors.MEAN_TRUST, (count, 1)),
-        affinity=rng.choice(model.priors.affinities, (count, 1)),
         sizes=rng.dirichlet(priors.CAUSE_COUNTS, (count, groups)),
         release=np.resize(model.releases, (count, 1)),
     )
@@ -108,7 +107,6 @@ def prior_states(model, target, shared, rng, wild_rates):
     count, steps = len(shared.trust), len(target.observed)
     shape, is_open = (count, len(target.reserved)), target.reserved == state.OPEN
     weights = target.candidates * shared.popularity * shared.trust**target.believed
-    weights *= np.exp(shared.affinity * target.likeness)
     source = np.where(is_open, choose(weights[:, None].repeat(shape[1], 1)), target.reserved)
     lag = choose(model.sources.lags[source])
     filled = np.where(is_open, shared.occupancy, 1 / (1 + np.exp(target.vacancy)))
@@ -127,6 +125,7 @@ def prior_states(model, target, shared, rng, wild_rates):
         wild=1.0 * (rng.random((count, steps)) < wild_rates),
         sizes=choose(shared.sizes),
         offsets=np.zeros((count, steps)),
+        coefficients=np.zeros((count, LANES)),
     )
 
 

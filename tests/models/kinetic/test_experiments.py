@@ -98,6 +98,16 @@ def test_factors_that_steady_states_share_make_no_edges():
     assert (edges(tb.read_series(table), chains=2).score >= 0.5).mean() < 0.01
 
 
+def test_real_data_give_no_sure_false_edge_and_a_better_order_than_correlation(published):
+    for name, (auroc, precision) in {"sos": (0.73, 0.41), "irma_replicates": (0.65, 0.57)}.items():
+        folder = published / "genes" / name
+        found = infer(tb.read_series(folder / "series.tsv")).edges
+        curves, sure = tb.auc(found, folder / "truth.tsv"), found[found.score > 0.9]
+        assert curves.auroc > auroc
+        assert curves.auprec > precision
+        assert len(sure.merge(pd.read_csv(folder / "truth.tsv", sep="\t"))) == len(sure)
+
+
 def test_a_loading_factor_is_found_divided_out_and_reported():
     clean = control("walks", edges=0).data
     logs = np.random.default_rng(0).normal(0, 0.4, len(clean.levels))

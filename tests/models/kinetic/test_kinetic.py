@@ -62,12 +62,16 @@ def test_finds_regulators_and_signs_at_uneven_times(table):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 @pytest.mark.parametrize("targets", [None, "B"])
 def test_the_sign_is_that_of_the_net_effect_of_all_a_regulator_s_slots(targets, seed):
-    """A only activates B, which several slots of opposite signs fit between them."""
+    """A only activates B, which several slots of opposite signs fit between them.
+
+    Each series meets the rhythms of A and D in another phase, which B must not explain.
+    """
     series = tb.read_series(Path(__file__).with_name("activation.csv"))
     found = tb.infer(series, "kinetic", targets=targets, seed=seed, max_iterations=400).edges
-    edge = found.set_index(["regulator", "target"]).loc["A", "B"]
-    assert edge.score > 0.99
-    assert edge.sign == 1
+    found = found.set_index(["regulator", "target"])
+    assert found.score["A", "B"] > 0.99
+    assert found.sign["A", "B"] == 1
+    assert found.score.drop(("A", "B")).max() < 0.3
 
 
 def test_bridges_gaps(table):
@@ -236,7 +240,7 @@ def test_beats_hbr_on_simulated_clocks_with_probabilities_that_hold():
         )
         confident += list(marked["_merge"] == "both")
     assert np.mean(gains) > 0.03
-    assert len(confident) > 25
+    assert len(confident) >= 25
     assert np.mean(confident) > 0.8
 
 

@@ -18,7 +18,8 @@ from tanglebank.models.kinetic.kalman import adopt_filter
 from tanglebank.models.kinetic.model import ModelMaker
 from tanglebank.models.kinetic.sampler import KineticSampler
 from tanglebank.models.kinetic.steps import lay_out
-from tanglebank.models.kinetic.sweeps import evaluate
+from tanglebank.models.kinetic.sweeps import Workload, advance, evaluate
+from tanglebank.models.kinetic.tallies import TALLIES, TOTALS
 from tanglebank.models.kinetic.work import make_work
 from tanglebank.problems import Question
 
@@ -46,13 +47,6 @@ STATED, BELIEVED, FORBIDDEN = ("D", "A", 0.3), ("C", "B"), ("D", "B")
 QUESTION = Question(
     ("A", "B"), tuple("ABCD"), {STATED[:2]: STATED[2], FORBIDDEN: 0}, frozenset([BELIEVED])
 )
-
-
-@pytest.fixture(scope="module", autouse=True)
-def affinity_for_few_candidates():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(priors, "FEWEST_FOR_AFFINITY", 0)
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +93,6 @@ def shared_summaries(model, shared):
             shared.occupancy > model.priors.occupancies[2],
             shared.popularity > priors.POPULARITY_SHAPE,
             shared.trust > priors.MEAN_TRUST,
-            shared.affinity > 0,
             shared.sizes[..., 0],
             shared.release == model.releases,
         ]
@@ -209,8 +202,13 @@ def test_a_chain_visits_the_posterior(model, posterior):
     sampler = KineticSampler(lambda wild: model, POWER, 1, np.random.default_rng(3))
     sampler.warm_up(200)
     (chain,), visits, shares = sampler.chains, [], []
+    workload = Workload(np.array([5, 8]), sampler.powers, 0.0)
+    counts, totals = (
+        np.zeros((2, len(TALLIES), len(model.sources.lags))),
+        np.zeros((2, len(TOTALS))),
+    )
     for _ in range(15_000):
-        sampler.advance(0, np.array([5, 8]))
+        advance(model, *chain[:4], workload, counts, totals, chain.rng)
         visits.append([field.copy() for field in chain.states])
         shares.append([field.copy() for field in chain.shared])
     features, _, shared = posterior
@@ -247,9 +245,7 @@ def test_scores_and_effects_are_those_of_the_posterior(series, posterior):
     assert (network.edges.score - prior).abs().max() > 0.05, "the prior alone would pass"
 
 
-def test_without_the_likelihood_scores_are_the_stated_prior(series, monkeypatch):
-    """The affinity moves probability between a target's candidates, and so is left out."""
-    monkeypatch.setattr(priors, "AFFINITIES", (0.0,) * LANES)
+def test_without_the_likelihood_scores_are_the_stated_prior(series):
     network = infer(series, power=0, priors=[STATED])
     scores = network.edges.set_index(["regulator", "target"]).score
     assert scores[STATED[:2]] == pytest.approx(STATED[2], abs=0.005)
@@ -260,12 +256,13 @@ def test_without_the_likelihood_scores_are_the_stated_prior(series, monkeypatch)
 
 @pytest.mark.parametrize("cyclic", [False, True])
 def test_proteins_solve_their_equation(series, cyclic):
-    layout, lifetime = lay_out(series, light=False), 2.0
+    layout, lifetime = lay_out(series, light=False), priors.LIFETIMES[-1]
+    lag = priors.LAGS - 2 + cyclic
     everywhere, span = np.random.default_rng(5).random(len(layout.levels)), layout.spans[1]
-    ends = np.array([np.roll(everywhere, 1), everywhere])[:, None, None]
-    ends[0, ..., span.start] = everywhere[span.start]
-    found = gates.proteins(*ends, layout.points, lifetime, cyclic=cyclic)[0, :, span][:, 1:]
     times, levels = layout.times[span], everywhere[span]
+    starts = gates.proteins_at_points(lag, everywhere[None], layout.points)[0, span][:-1]
+    shares = np.array(gates.NODES)[:, None]
+    found = gates.protein(lag, starts, levels[:-1], levels[1:], np.diff(times), shares)
 
     def solve(start):
         def slope(time, protein):
@@ -274,5 +271,5 @@ def test_proteins_solve_their_equation(series, cyclic):
         return solve_ivp(slope, times[[0, -1]], start, dense_output=True, rtol=1e-9, atol=1e-9).sol
 
     solution = solve(solve(levels[:1])(times[-1]) if cyclic else levels[:1])
-    nodes = times[:-1] + gates.NODES * np.diff(times)
+    nodes = times[:-1] + shares * np.diff(times)
     np.testing.assert_allclose(found.ravel(), solution(nodes.ravel())[0], atol=1e-5)

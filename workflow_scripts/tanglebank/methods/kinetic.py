@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import Annotated
 
 import numpy as np
@@ -15,12 +16,14 @@ from tanglebank.mcmc.driver import sample
 from tanglebank.mcmc.sampler import Budget
 from tanglebank.methods import timings
 from tanglebank.methods.knowledge import EdgeBeliefs
-from tanglebank.methods.method import DataSetMethod
+from tanglebank.methods.method import GenerativeMethod
+from tanglebank.models.kinetic.dependence import co_expressed
 from tanglebank.models.kinetic.loading import log_loading
 from tanglebank.models.kinetic.priors import edge_probability, occupancies
 from tanglebank.models.kinetic.steps import lay_out
 from tanglebank.problems import Question
 from tanglebank.problems.problem import standardised
+lazy from tanglebank.models.kinetic.dynamics import Dynamics
 lazy from tanglebank.models.kinetic.model import ModelMaker
 lazy from tanglebank.models.kinetic.sampler import KineticSampler
 lazy from tanglebank.models.kinetic.tallies import fits_of
@@ -28,13 +31,15 @@ lazy from tanglebank.models.kinetic.tallies import fits_of
 # The default cap on iterations grows with the regulators, among which the chains must move. It is
 # cut to what fits into about USUAL_SECONDS, but not below the fewest.
 BASE_ITERATIONS, ITERATIONS_PER_REGULATOR, FEWEST_ITERATIONS = 2600, 300, 1000
+# Fewer leave no room for a warm-up.
+LEAST_ITERATIONS = 100
 USUAL_SECONDS, MAX_SECONDS = 90, 3600
 MAX_TABLE_BYTES = 500_000_000
 # At one measurement, a regulator's gates and a target's causes; for one pair, a chain's tallies.
 GATE_BYTES, CAUSE_BYTES, CHAIN_BYTES = 704, 320, 300
 
 
-class Kinetic(DataSetMethod[Series]):
+class Kinetic(GenerativeMethod[Series]):
     name = "kinetic"
     kinds = ("series",)
     gives_probabilities = True
@@ -46,7 +51,7 @@ class Kinetic(DataSetMethod[Series]):
     priors: EdgeBeliefs = ()
     power: Annotated[float, Field(ge=0, le=1)] | None = None
     chains: Annotated[int, Field(ge=2, le=16)] = 6
-    max_iterations: Annotated[int, Field(ge=100)] | None = None
+    max_iterations: Annotated[int, Field(ge=LEAST_ITERATIONS)] | None = None
 
     @property
     def most_threads(self) -> int:
@@ -108,13 +113,30 @@ class Kinetic(DataSetMethod[Series]):
             f"would take {excess}. Name fewer `regulators` or `targets`, or use `hbr`."
         )
 
-    def fit(self, data: Series, question: Question, rng: np.random.Generator) -> list[Fit]:
-        bridged = ModelMaker(data, question, fan_in=self.fan_in, light=self.light)
-        sampler = KineticSampler(bridged, self.power, self.chains, rng)
-        most = self._iterations(data, question)
+    def fit_model(
+        self, data: Series, question: Question, rng: np.random.Generator, effort: float = 1.0
+    ) -> tuple[list[Fit], Dynamics]:
+        """Less effort goes half into fewer chains, and half into shorter ones."""
+        chains = max(round(self.chains * math.sqrt(effort)), 2)
+        most = self._iterations(data, question) * effort * self.chains / chains
+        most = max(int(most), LEAST_ITERATIONS)
+        maker = ModelMaker(data, question, fan_in=self.fan_in, light=self._lit(question))
+        sampler = KineticSampler(maker, self.power, chains, rng)
         warm_up = 10 * int(min(most / 4, 5 * math.sqrt(most)) / 10)
         sampled = sample(sampler, Budget(warm_up, 2 * warm_up, most))
-        return fits_of(sampled, question, self.chains)
+        missed = co_expressed(maker.correlations(), np.isnan(question.priors), sampler.inflation)
+        dynamics = maker.dynamics(sampler.draws, self.drivers(data, question))
+        return fits_of(sampled, question, chains, missed), dynamics
+
+    def drivers(self, data: Series, question: Question) -> list[str]:
+        layout = lay_out(data, light=self._lit(question))
+        acting = compress(question.regulators, question.candidates.any(axis=0))
+        given = set(layout.levels.dropna(axis="columns", how="all")).difference(question.targets)
+        return [name for name in acting if name in given] + ["light"] * bool(layout.light.any())
+
+    def _lit(self, question: Question) -> bool:
+        """Where the light is a regulator, slots of its own would take the credit for its edges."""
+        return self.light and "light" not in question.regulators
 
     def _iterations(self, data: Series, question: Question) -> int:
         wanted = max(BASE_ITERATIONS, ITERATIONS_PER_REGULATOR * len(question.regulators))

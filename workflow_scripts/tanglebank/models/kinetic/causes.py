@@ -21,6 +21,8 @@ from tanglebank.models.kinetic.steps import FOLLOWING, Layout
 ALIKE, MOST_CONDITIONS = 0.6, 32
 # A rhythm has more harmonics in series of at least this many steps.
 LONG_SERIES = 36
+# In steps; and the cycles that a series needs for a rhythm to have a phase of its own there.
+SHORTEST_PERIOD, FREE_CYCLES = 3, 2
 # With so many cycles, a rhythm's shape is taken from the target too, and may differ by this share.
 MANY_CYCLES, SLACK = 3, 0.2
 # What replicates repeat fills so many groups, with waves that fade beyond so many half turns.
@@ -33,19 +35,22 @@ FEWEST_STEADY = 20
 
 def unmeasured_causes(
     layout: Layout, inputs: Sequence[str], targets: Sequence[str], courses: Floats
-) -> Floats:
-    """(targets, groups, measurements · LANES), given the targets' `courses` (targets, points).
+) -> tuple[Floats, Floats]:
+    """(targets, groups, measurements · LANES), given the targets' `courses` (targets, points), and
+    the period of each target's rhythm.
 
     A group has a mean square of 1 over either the time points or the steady states, and is
     otherwise 0.
     """
-    count, groups = len(layout.times), []
+    count, groups, periods = len(layout.times), [], np.full(len(courses), np.inf)
     if count > len(layout.spans):
         levels = layout.levels[:count].drop(columns=list(inputs))
         conditions = _conditions(layout, _scores(levels.rank()))
         centred = courses[:, :count] - courses[:, :count].mean(axis=1, keepdims=True)
+        rhythms, periods = _rhythms(layout, centred)
+        _free_phases(layout, centred, rhythms, periods)
         groups = [
-            _rhythms(layout, centred),
+            rhythms,
             _switches(layout.times, conditions, centred),
             *_repeats(layout, conditions),
             *([_factors(layout, levels, targets)] if levels.shape[1] >= FEWEST_VARIABLES else []),
@@ -60,7 +65,7 @@ def unmeasured_causes(
         rows = (layout.point >= first) & (layout.point < first + group.shape[-2])
         shapes = (group / size.clip(1e-9))[..., layout.point[rows] - first, :]
         table[:, index, rows, : group.shape[-1]] = shapes
-    return table.reshape(len(courses), len(placed), len(layout.point) * LANES)
+    return table.reshape(len(courses), len(placed), len(layout.point) * LANES), periods
 
 
 def _scores(table: pd.DataFrame) -> Floats:
@@ -87,8 +92,8 @@ def _conditions(layout: Layout, scores: Floats) -> Integers:
     return conditions
 
 
-def _rhythms(layout: Layout, centred: Floats) -> Floats:
-    """(targets, time points, 8): harmonics of the period that suits each target best."""
+def _rhythms(layout: Layout, centred: Floats) -> tuple[Floats, Floats]:
+    """(targets, time points, 8): harmonics of the period that suits each target best, and that."""
     times = layout.times - layout.times.min()
     duration = max(np.ptp(times[span]) for span in layout.spans)
     harmonics = np.arange(1, 1 + (LANES if duration >= LONG_SERIES else LANES // 2))
@@ -107,7 +112,7 @@ def _rhythms(layout: Layout, centred: Floats) -> Floats:
         fits = np.linalg.solve(gram, products).astype(float)
         return fits, (products * fits).sum(axis=1)
 
-    grid = np.linspace(0.75 / duration, 1 / 3, int(min(4 * duration, 1000)) + 2)
+    grid = np.linspace(0.75 / duration, 1 / SHORTEST_PERIOD, int(min(4 * duration, 1000)) + 2)
     best = grid[regressed(waves(grid, harmonics[:1]), centred.T)[1].argmax(axis=0)]
     for target, own in enumerate(centred):
         for reach in (0.1, 0.02):
@@ -117,7 +122,36 @@ def _rhythms(layout: Layout, centred: Floats) -> Floats:
     fitted = shapes @ regressed(shapes, centred[..., None])[0]
     fitted /= fitted.std(axis=1, keepdims=True).clip(1e-9)
     shaped = np.dstack([fitted, np.ones_like(fitted), SLACK * shapes[..., : LANES - 2]])
-    return np.where(best[:, None, None] * duration >= MANY_CYCLES, shaped, shapes[..., :LANES])
+    many = best[:, None, None] * duration >= MANY_CYCLES
+    return np.where(many, shaped, shapes[..., :LANES]), 1 / best
+
+
+def _free_phases(layout: Layout, centred: Floats, rhythms: Floats, periods: Floats) -> None:
+    """Where a target runs through one rhythm in a different phase in each series, put that in the
+    place of its `rhythms` and `periods`. Any gene that it drives would otherwise explain it."""
+    duration = np.median([np.ptp(layout.times[span]) for span in layout.spans])
+    if len(layout.spans) < 2 or duration < FREE_CYCLES * SHORTEST_PERIOD:
+        return
+    count = min(int(8 * duration), 400)
+    frequencies = np.linspace(FREE_CYCLES / duration, 1 / SHORTEST_PERIOD, count)
+
+    def waves(span: slice, frequencies: Floats) -> Floats:
+        """(frequencies, time points, 2): orthonormal, or 0 where the series cannot show one."""
+        turns = np.exp(2j * np.pi * frequencies[:, None, None] * layout.times[span, None])
+        bases, sizes, _ = np.linalg.svd((turns - turns.mean(axis=1)[:, None]).view(float), False)
+        return bases * (sizes[:, None] > 1e-3)
+
+    explained = np.zeros((count, len(centred)))
+    for span in layout.spans:
+        explained += ((centred[:, span] @ waves(span, frequencies)) ** 2).sum(axis=2)
+    # It must explain most of what a rhythm with one phase leaves.
+    shared = rhythms @ (np.linalg.pinv(rhythms) @ centred[..., None])
+    free = 2 * explained.max(axis=0) > (centred**2).sum(axis=1) + (shared**2).sum(axis=(1, 2))
+    best = frequencies[explained.argmax(axis=0)[free]]
+    periods[free], rhythms[free] = 1 / best, 0
+    for span in layout.spans:
+        own = waves(span, best)
+        rhythms[free, span, :1] = own @ (own.swapaxes(1, 2) @ centred[free, span, None])
 
 
 def _switches(times: Floats, conditions: Integers, centred: Floats) -> Floats:

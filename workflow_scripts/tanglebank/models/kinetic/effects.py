@@ -7,13 +7,13 @@ production against that level: the share of its own range by which the target wo
 
 import numpy as np
 
-from tanglebank.arrays import Floats, Integers
+from tanglebank.arrays import Floats
 from tanglebank.compiled.jit import inner
 from tanglebank.compiled.lanes import LANES, lane_sum, packed
 from tanglebank.models.kinetic.gates import activation_curves
 from tanglebank.models.kinetic.gating import multiply_gates
 from tanglebank.models.kinetic.priors import CURRENT, TERMS
-from tanglebank.models.kinetic.state import EMPTY, LAG, MASK, RESPONSE, SOURCE
+from tanglebank.models.kinetic.state import EMPTY, LAG, MASK, RESPONSE, SOURCE, State
 from tanglebank.models.kinetic.tallies import EFFECT, SIMULTANEOUS, SQUARED_EFFECT, VISITS
 from tanglebank.models.kinetic.work import Work
 
@@ -25,9 +25,9 @@ HELD_GATES = np.vstack([_ACTIVATIONS, 1 - _ACTIVATIONS]).ravel()
 
 
 @inner
-def add_effects(slots: Integers, work: Work, tally: Floats) -> None:
-    """Add to the `tally` of each source in a slot, given `work.coefficients`. Spoils the inputs."""
-    inputs = packed(work.columns.inputs)
+def add_effects(state: State, work: Work, tally: Floats) -> None:
+    """Add to the `tally` of each source in a slot, given the coefficients. Spoils the inputs."""
+    slots, inputs = state.slots, packed(work.columns.inputs)
     for index, source in enumerate(slots[:, SOURCE]):
         if source == EMPTY or source in slots[:index, SOURCE]:
             continue
@@ -41,7 +41,7 @@ def add_effects(slots: Integers, work: Work, tally: Floats) -> None:
                 if slot[SOURCE] == source and slot[MASK] >> term & 1:
                     weighted *= packed(HELD_GATES)[slot[RESPONSE]]
                     simultaneous *= slot[LAG] == CURRENT
-            effect += work.coefficients[term] * others[term] / len(inputs) * lane_sum(weighted)
+            effect += state.coefficients[term] * others[term] / len(inputs) * lane_sum(weighted)
         tally[VISITS, source] += 1
         tally[EFFECT, source] += effect
         tally[SQUARED_EFFECT, source] += effect * effect

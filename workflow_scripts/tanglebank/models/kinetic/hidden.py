@@ -126,7 +126,7 @@ def _eliminate(state: State, work: Work, count: int, power: float) -> Number:
 def draw_coefficients(
     target: Target, state: State, work: Work, power: float, rng: np.random.Generator
 ) -> None:
-    """Those of the columns into `work.coefficients`, and then the causes' into `state.offsets`."""
+    """Those of the columns, and then those of the causes, which make `state.offsets`."""
     columns, hidden, matrix = work.columns, work.hidden, packed(work.matrix)
     terms, amplitude = terms_of(state.slots), math.exp(state.parameters[AMPLITUDE])
     gated_evidence(columns, work.gated, work.matrix, terms, amplitude, power, 0, 0)
@@ -135,13 +135,13 @@ def draw_coefficients(
     solve(matrix)
     for column in range(LEVELS):
         present = (terms | ~ALL_TERMS) >> column & 1
-        work.coefficients[column] = matrix[at(LEVELS, column)][0] * present
-    work.coefficients[LEVELS] = -1
+        state.coefficients[column] = matrix[at(LEVELS, column)][0] * present
+    state.coefficients[LEVELS] = -1
 
     first, count, drawn = len(state.perturbed), columns.acting[0], hidden.coefficients
     for cause in range(count - 1, -1, -1):
         variance = columns.variances[first + cause]
-        residual = -dot(work.coefficients, columns.overlaps[(first + cause) * LANES :])
+        residual = -dot(state.coefficients, columns.overlaps[(first + cause) * LANES :])
         drawn[cause] = variance * residual + rng.standard_normal() * math.sqrt(variance / power)
         for later in range(cause + 1, count):
             drawn[cause] -= columns.factor[later, cause] * drawn[later]

@@ -17,8 +17,10 @@ from tanglebank.models.kinetic.likelihood import (
     after_measurement,
     after_step,
     at,
+    drift_span,
     error_variance,
     log_evidence,
+    relaxation,
 )
 from tanglebank.models.kinetic.state import ALL_TERMS, State, Target
 from tanglebank.models.kinetic.steps import STEADY, Steps
@@ -65,9 +67,8 @@ def filter_variants(
 ) -> Number:
     """Each variant's log evidence, given the `inputs` of the terms in the mask `terms`.
 
-    The drift grows with the level, and is larger early in a series, where the proteins depend on an
-    unknown past. A series in time begins at its first observation. `first` to
-    `levels` are the rows of the Gram matrix, which is eliminated in `room`.
+    A series in time begins at its first observation. `first` to `levels` are the rows of the Gram
+    matrix, which is eliminated in `room`.
     """
     logs, wild = packed(variants.parameters), packed(variants.wild)
     filters, release = packed(variants.filters), packed(variants.release)[0]
@@ -89,10 +90,11 @@ def filter_variants(
         for step in range(np.uint64(steps.bounds[series]), np.uint64(steps.bounds[series + 1])):
             length, elapsed = steps.lengths[step], steps.elapsed[step]
             if conditions != (steps.light[step], length):
-                conditions, speed = (steps.light[step], length), 1 + light_decay * steps.light[step]
-                kept, persists = exp(-decay * speed * length), exp(-forgetting * length)
-                gain, accrued = (1 - kept) / speed, (1 - kept * kept) * per_step
-            span = accrued * (1 + early * (1 / (1 + elapsed * elapsed)))
+                conditions = (steps.light[step], length)
+                kept, gain, persists, accrued = relaxation(
+                    decay, light_decay, forgetting, *conditions
+                )
+            span = drift_span(accrued * per_step, early, elapsed)
             span = steady if steps.kinds[step] == STEADY else span
             known = not math.isnan(target.observed[step])
             seen = target.observed[step] if known else 0.0

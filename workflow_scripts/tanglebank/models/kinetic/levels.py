@@ -1,7 +1,7 @@
 """A variable's levels on a scale from 0 to 1 that a wild value does not stretch."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -26,6 +26,15 @@ KNOCKED_DOWN = 0.5
 OVEREXPRESSED = 2.0
 
 
+class Scale(NamedTuple):
+    """A level is low + span · its scaled value. The fields are numbers, or arrays (variables,)."""
+
+    low: Any
+    span: Any
+    usual: Any
+    """The mean scaled value where the gene is intact."""
+
+
 class Levels(NamedTuple):
     course: Floats
     """(points,): with gaps and spikes bridged. It is 0 in a knock-out, which has no function."""
@@ -35,10 +44,16 @@ class Levels(NamedTuple):
     """(measurements,): the variance that comes from counting reads."""
     oddness: Floats
     """(measurements,): how far each lies outside its neighbours."""
+    scale: Scale
 
 
-def scaled_levels(layout: Layout, name: str, wild: Mask | None = None) -> Levels:
-    """`wild` (measurements,) marks further values to treat as spikes."""
+def scaled_levels(
+    layout: Layout, name: str, wild: Mask | None = None, scale: Scale | None = None
+) -> Levels:
+    """`wild` (measurements,) marks further values to treat as spikes.
+
+    A table to predict takes the fitted data's `scale`. It has no spikes, and may pass the top.
+    """
     means, single = layout.levels[name].to_numpy(), layout.single[name].to_numpy()
     counting = np.zeros(len(single))
     if layout.depth is not None:
@@ -46,32 +61,44 @@ def scaled_levels(layout: Layout, name: str, wild: Mask | None = None) -> Levels
     absent, lowered, raised = (layout.perturbs(name, kind) for kind in PERTURBATIONS)
     intact = ~(absent | lowered | raised)
     trusted, oddness = _trusted(layout, np.where(absent, np.nan, means))
-    if wild is not None:
+    if scale:
+        trusted = ~(absent | np.isnan(means))
+    elif wild is not None:
         doubted = np.isin(np.arange(len(means)), layout.point[wild])
         doubted[len(layout.times) :] = False
         trusted &= ~doubted if (trusted & ~doubted).any() else True
 
-    low, scale, course = 0.0, 1.0, np.full(len(means), np.nan)
+    course = np.full(len(means), np.nan)
     if trusted.any():
-        # A knock-out often shows where the true zero lies.
-        low = np.r_[means[trusted], _median_of_three(means[absent & ~np.isnan(means)])].min()
-        scale = means[trusted & ~raised].max(initial=low) - low or 1.0
         course[len(layout.times) :] = means[len(layout.times) :]
-    for span in layout.spans:
-        times, kept = layout.times[span], trusted[span]
+    for rows in layout.spans:
+        times, kept = layout.times[rows], trusted[rows]
         if kept.any():
-            course[span] = np.interp(times, times[kept], means[span][kept])
-    course = ((course - low) / scale).clip(0, np.where(raised, OVEREXPRESSED, 1))
-    usual = course[trusted & intact].mean() if (trusted & intact).any() else 1.0
-    assumed = np.select([lowered, raised], [KNOCKED_DOWN * usual, OVEREXPRESSED * usual], usual)
-    observed = np.where(intact[layout.point], (single - low) / scale, np.nan)
+            course[rows] = np.interp(times, times[kept], means[rows][kept])
+    highest = np.where(raised | bool(scale), OVEREXPRESSED, 1)
+    low, span, usual = scale = scale or _scale(means, trusted, absent, raised, intact)
+    course, zero = ((course - low) / span).clip(0, highest), min(-low / span, 0)
+    factors = np.select([lowered, raised], [KNOCKED_DOWN, OVEREXPRESSED], 1)
+    assumed = (zero + factors * (usual - zero)).clip(0, OVEREXPRESSED)
+    observed = np.where(intact[layout.point], (single - low) / span, np.nan)
     apart = np.nan_to_num(np.abs(single - means[layout.point]))
     return Levels(
         np.where(absent, 0, np.where(np.isnan(course), assumed, course)),
         observed.clip(-FARTHEST, FARTHEST),
-        counting / scale**2,
-        ((oddness[layout.point] + apart) / scale).clip(max=1),
+        counting / span**2,
+        ((oddness[layout.point] + apart) / span).clip(max=1),
+        scale,
     )
+
+
+def _scale(means: Floats, trusted: Mask, absent: Mask, raised: Mask, intact: Mask) -> Scale:
+    if not trusted.any():
+        return Scale(0.0, 1.0, 1.0)
+    # A knock-out often shows where the true zero lies.
+    low = np.r_[means[trusted], _median_of_three(means[absent & ~np.isnan(means)])].min()
+    span = means[trusted & ~raised].max(initial=low) - low or 1.0
+    usual = (means[trusted & intact].mean() - low) / span if (trusted & intact).any() else 1.0
+    return Scale(low, span, usual)
 
 
 def _trusted(layout: Layout, means: Floats) -> tuple[Mask, Floats]:

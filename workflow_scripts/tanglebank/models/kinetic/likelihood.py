@@ -17,7 +17,7 @@ numbers, or several side by side.
 
 from tanglebank.compiled.jit import inlined
 from tanglebank.compiled.lanes import Number, Numbers
-from tanglebank.compiled.vector_math import log
+from tanglebank.compiled.vector_math import exp, log
 from tanglebank.models.kinetic.priors import BASAL_SD, COEFFICIENT_SPREAD, TERMS, WILD_VARIANCE
 
 # The columns after those of the terms. The shift's is integrated out series by series.
@@ -39,6 +39,22 @@ def error_variance(
     """Error that adds, error that multiplies, that of counting reads, and that of a wild value."""
     ordinary = constant + relative * (seen * seen) + (counting + LEAST_VARIANCE)
     return ordinary + wild * (WILD_VARIANCE * (1 + seen * seen))
+
+
+@inlined
+def relaxation(
+    decay: Number, light_decay: Number, forgetting: Number, light: float, length: float
+) -> tuple[Number, Number, Number, Number]:
+    """φ, the gain of production, ρ and 1 - φ². Light speeds decay by the share `light_decay`."""
+    speed = 1 + light_decay * light
+    kept = exp(-decay * speed * length)
+    return kept, (1 - kept) / speed, exp(-forgetting * length), 1 - kept * kept
+
+
+@inlined
+def drift_span(accrued: Number, early: Number, elapsed: float) -> Number:
+    """The drift is larger early in a series, where the proteins depend on an unknown past."""
+    return accrued * (1 + early * (1 / (1 + elapsed * elapsed)))
 
 
 @inlined

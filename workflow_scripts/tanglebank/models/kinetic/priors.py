@@ -16,15 +16,11 @@ from tanglebank.arrays import Floats, Integers
 # greatest value, which is less where there are few candidates for the slots.
 OCCUPANCIES = 0.6 ** np.arange(8)
 MOST_OCCUPANCY, MOST_PER_CANDIDATE = 0.5, 0.8
-# A candidate fills it in proportion to a product of three weights. The first is its popularity,
+# A candidate fills it in proportion to a product of two weights. The first is its popularity,
 # which is gamma with this shape, plus 1 for each target that it is believed to have elsewhere.
 POPULARITY_SHAPE = 3.0
 # The second is 1 or, if the user believes in the edge, a trust that is exponential.
 MEAN_TRUST = 20.0
-# The third is exp(affinity · `likeness`). All targets share the affinity, which is any of these.
-AFFINITIES = (0.0,) * 7 + (3.0,)
-# With fewer candidates it is 0: the likelihood can tell them apart, but the edges cannot settle it.
-FEWEST_FOR_AFFINITY = 15
 # The light has slots of its own, each filled with this probability.
 LIGHT_SLOTS, LIGHT_OCCUPANCY = 2, 0.4
 
@@ -89,17 +85,10 @@ class Priors(NamedTuple):
     occupancies: Floats
     popularity: Floats
     """(sources,): the shapes."""
-    affinities: Floats
     parameters: Floats
     """(parameters, 2): means and s.d.s."""
     relevant: Integers
     """The parameters on which the likelihood depends."""
-
-
-def likeness(correlations: Floats) -> Floats:
-    """Near 0 but for close co-expression, which is all that shows of a regulator whose kinetics the
-    samples miss. This prior looks at the data, so it is kept off unless the edges bear it out."""
-    return -np.log(1 - 0.95 * correlations**4)
 
 
 def occupancies(candidates: Integers, slots: int) -> Floats:

@@ -4,20 +4,12 @@ import numpy as np
 
 from tanglebank.arrays import Floats
 from tanglebank.compiled.draws import draw_by_logs
-from tanglebank.compiled.jit import inlined, inner
-from tanglebank.compiled.lanes import LANES, Number, lane_sum, packed
-from tanglebank.compiled.vector_math import exp, log
+from tanglebank.compiled.jit import inner
+from tanglebank.compiled.lanes import LANES, lane_sum, packed
+from tanglebank.compiled.vector_math import log
 from tanglebank.models.kinetic.priors import CAUSE_COUNTS, MEAN_TRUST
 from tanglebank.models.kinetic.state import EMPTY, OPEN, SOURCE, Model, Shared, State, Target
 from tanglebank.models.kinetic.work import Work
-
-
-@inlined
-def _weight(targets: Target, index: int, source: int, shared: Shared, affinity: Number) -> Number:
-    """A candidate's weight in a target's open slots, under this strength of the affinity."""
-    trust = shared.trust[0] if targets.believed[index, source] else 1.0
-    weight = targets.candidates[index, source] * shared.popularity[source] * trust
-    return weight * exp(affinity * targets.likeness[index, source])
 
 
 @inner
@@ -25,30 +17,11 @@ def weigh_candidates(targets: Target, index: int, shared: Shared, chances: Float
     """Set each source's `chances` of being the one in a filled open slot of this target."""
     total = 1e-300
     for source in range(len(chances)):
-        chances[source] = _weight(targets, index, source, shared, shared.affinity[0])
+        trust = shared.trust[0] if targets.believed[index, source] else 1.0
+        chances[source] = targets.candidates[index, source] * shared.popularity[source] * trust
         total += chances[source]
     for source in range(len(chances)):
         chances[source] /= total
-
-
-@inner
-def draw_affinity(
-    model: Model, states: State, shared: Shared, work: Work, rng: np.random.Generator
-) -> None:
-    targets, affinities = model.targets, packed(model.priors.affinities)[0]
-    log_chances = 0 * affinities
-    for index, slots in enumerate(states.slots):
-        filled, total = 0, 0 * affinities
-        for place, source in enumerate(slots[:, SOURCE]):
-            if targets.reserved[index, place] == OPEN and source != EMPTY:
-                filled += 1
-                log_chances += affinities * targets.likeness[index, source]
-        if filled:
-            for source in range(len(shared.popularity)):
-                total += _weight(targets, index, source, shared, affinities)
-            log_chances -= filled * log(total)
-    packed(work.weights)[0] = log_chances
-    shared.affinity[0] = affinities[draw_by_logs(work.weights[:LANES], rng)]
 
 
 @inner

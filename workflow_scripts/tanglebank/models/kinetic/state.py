@@ -40,8 +40,6 @@ class Target(NamedTuple):
     """(sources,): 1 for those that compete for the open slots, and otherwise 0."""
     believed: Floats
     """(sources,): 1 for a candidate that the user believes in, or else 0."""
-    likeness: Floats
-    """(sources,): how closely each is co-expressed with the target."""
     reserved: Integers
     """(slots,): the one source that a slot can hold, or OPEN, or UNUSED."""
     vacancy: Floats
@@ -62,6 +60,8 @@ class State(NamedTuple):
     """(groups,): of the unmeasured causes, as places in CAUSE_SIZES."""
     offsets: Floats
     """(steps,): what those causes add to each measurement."""
+    coefficients: Floats
+    """(LANES,): drawn for each column, and -1 for the levels."""
 
 
 class Shared(NamedTuple):
@@ -72,8 +72,6 @@ class Shared(NamedTuple):
     popularity: Floats
     """(sources,)"""
     trust: Floats
-    """(1,)"""
-    affinity: Floats
     """(1,)"""
     sizes: Floats
     """(groups, LANES): the probabilities of each group's sizes."""

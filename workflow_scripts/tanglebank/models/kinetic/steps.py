@@ -33,8 +33,21 @@ class Steps(NamedTuple):
     """From 0 to 1, at the step's start; all 0 if it never changes or is not used."""
 
 
+class Units(NamedTuple):
+    """What the fitted data make of times and light, which a table to predict must share."""
+
+    step: float
+    """The median one."""
+    darkest: float
+    light_range: float
+    usual_light: float
+
+
 class Layout(NamedTuple):
+    units: Units
     points: Steps
+    light: Floats
+    """(points,): at each point, where `points` have that at the start of the step to it."""
     times: Floats
     """(time points,): in median steps. The steady states come after these points."""
     perturbations: dict[tuple[str, str], list[int]]
@@ -76,7 +89,7 @@ class Layout(NamedTuple):
         )
 
 
-def lay_out(data: Series, *, light: bool) -> Layout:
+def lay_out(data: Series, *, light: bool, units: Units | None = None) -> Layout:
     frames = [data.samples, *([data.steady.samples] if data.steady else [])]
     count, total = len(data.samples), sum(map(len, frames))
     perturbations = defaultdict(list)
@@ -93,9 +106,12 @@ def lay_out(data: Series, *, light: bool) -> Layout:
         parts.append(Replicates(np.arange(count, total), steady.levels, steady.depth))
         means.append(steady.levels)
     depths = [part.depth for part in parts if part.depth is not None]
-    points, times = _points(data, total)
+    points, times, units = _points(data, total, units)
+    lit = light * points.light
     return Layout(
-        points=points._replace(light=light * points.light),
+        units=units,
+        points=points._replace(light=np.where(points.kinds == FOLLOWING, np.roll(lit, 1), lit)),
+        light=lit,
         times=times,
         perturbations=perturbations,
         screened=screened,
@@ -106,27 +122,27 @@ def lay_out(data: Series, *, light: bool) -> Layout:
     )
 
 
-def _points(data: Series, total: int) -> tuple[Steps, Floats]:
-    """The steps that lead to all points, and the times of those in series."""
+def _points(data: Series, total: int, units: Units | None) -> tuple[Steps, Floats, Units]:
+    """The steps that lead to all points, but with the light at their ends; and the times."""
     times, opens = data.samples["time"].to_numpy(float), ~data.samples["series"].duplicated()
     count, starts, follows = len(times), np.flatnonzero(opens), np.flatnonzero(~opens)
     kinds, (lengths, elapsed) = np.full(total, STEADY), np.full((2, total), np.inf)
     kinds[starts], kinds[follows] = OPENING, FOLLOWING
     lengths[follows] = times[follows] - times[follows - 1]
     elapsed[follows] = times[follows - 1] - times[starts[np.searchsorted(starts, follows) - 1]]
-    unit = np.median(lengths[follows]) if len(follows) else 1.0
-    # Rounding makes equal steps exactly equal, whatever the unit of time.
-    lengths, elapsed, times = ((values / unit).round(9) for values in (lengths, elapsed, times))
 
-    light = pd.Series(np.nan, range(total))
+    light = np.full(total, np.nan)
     if count and (lit := Courses(data).light) is not None:
-        light[starts], light[follows] = lit[starts], lit[follows - 1]
+        light[:count] = lit
     if data.steady and "light" in data.steady.samples:
         light[count:] = data.steady.samples["light"].to_numpy()
-    lit = unit_range(light.fillna(light.mean()).fillna(0).to_numpy())
-    return Steps(np.union1d(starts, [count, total]), kinds, lengths.clip(1e-9), elapsed, lit), times
+    if units is None:
+        seen = np.zeros(1) if np.isnan(light).all() else light[~np.isnan(light)]
+        step = np.median(lengths[follows]) if len(follows) else 1.0
+        units = Units(step, seen.min(), np.ptp(seen) or 1.0, seen.mean())
 
-
-def unit_range(values: Floats) -> Floats:
-    """From 0 to 1, or all 0 if constant."""
-    return (values - values.min()) / (np.ptp(values) or 1.0)
+    # Rounding makes equal steps exactly equal, whatever the unit of time.
+    lengths, elapsed, times = ((each / units.step).round(9) for each in (lengths, elapsed, times))
+    light = (np.nan_to_num(light, nan=units.usual_light) - units.darkest) / units.light_range
+    bounds = np.union1d(starts, [count, total])
+    return Steps(bounds, kinds, lengths.clip(1e-9), elapsed, light), times, units

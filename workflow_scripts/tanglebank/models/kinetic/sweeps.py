@@ -12,10 +12,9 @@ from tanglebank.compiled.vector_math import dot
 from tanglebank.models.kinetic.effects import add_effects
 from tanglebank.models.kinetic.gating import filter_columns, load_gate, multiply_gates, terms_of
 from tanglebank.models.kinetic.hidden import draw_coefficients, move_causes
-from tanglebank.models.kinetic.kalman import copy_to_variants, filter_variants
+from tanglebank.models.kinetic.kalman import adopt_filter, copy_to_variants, filter_variants
 from tanglebank.models.kinetic.noise import move_noise
 from tanglebank.models.kinetic.sharing import (
-    draw_affinity,
     draw_occupancy,
     draw_popularity,
     draw_sizes,
@@ -23,6 +22,7 @@ from tanglebank.models.kinetic.sharing import (
 )
 from tanglebank.models.kinetic.slots import move_slot
 from tanglebank.models.kinetic.state import EMPTY, SOURCE, UNUSED, Model, Shared, State, Target
+from tanglebank.models.kinetic.steps import Steps
 from tanglebank.models.kinetic.tallies import EVIDENCE, SQUARED_EVIDENCE, UNREGULATED
 from tanglebank.models.kinetic.tuning import Tuning
 from tanglebank.models.kinetic.work import Work
@@ -82,7 +82,6 @@ def advance(
                 totals[index, EVIDENCE] += evidence
                 totals[index, SQUARED_EVIDENCE] += evidence**2
                 totals[index, UNREGULATED] += _is_unregulated(state.slots, len(work.chances) - 1)
-        draw_affinity(model, states, shared, work, rng)
         draw_popularity(model, states, shared, work, rng)
         draw_occupancy(model, states, shared, work, rng)
         draw_sizes(states, shared, rng)
@@ -118,7 +117,7 @@ def _move_production(
         multiply_gates(state.slots, columns, int(EMPTY))
         filter_columns(model.steps, shared.release[0], columns)
     draw_coefficients(target, state, work, power, rng)
-    add_effects(state.slots, work, tally)
+    add_effects(state, work, tally)
 
 
 @inlined
@@ -144,6 +143,14 @@ def evaluate(
     )
 
 
+@hot
+def refilter(steps: Steps, levels: Floats, release: float, work: Work) -> None:
+    """After `evaluate`: put the innovations of the target's columns and `levels` in `work`."""
+    adopt_filter(work.variants, 0, levels, work.columns)
+    work.columns.acting[0] = 0
+    filter_columns(steps, release, work.columns)
+
+
 @inlined
 def _member(targets: Target, states: State, index: int) -> tuple[Target, State]:
     target = Target(
@@ -154,7 +161,6 @@ def _member(targets: Target, states: State, index: int) -> tuple[Target, State]:
         targets.causes[index],
         targets.candidates[index],
         targets.believed[index],
-        targets.likeness[index],
         targets.reserved[index],
         targets.vacancy[index],
     )
@@ -165,6 +171,7 @@ def _member(targets: Target, states: State, index: int) -> tuple[Target, State]:
         states.wild[index],
         states.sizes[index],
         states.offsets[index],
+        states.coefficients[index],
     )
     return target, state
 

@@ -22,24 +22,28 @@ PRIOR_EFFECT_SD = 0.7
 INTERVAL_SDS = NormalDist().inv_cdf(0.95)
 
 
-def fits_of(sampled: Sampled, question: Question, chains: int) -> list[Fit]:
+def fits_of(sampled: Sampled, question: Question, chains: int, missed: Floats) -> list[Fit]:
+    """`missed` (targets, regulators) divides up some of the probability of being unregulated."""
     visits, squares, simultaneous, unregulated = sampled.means.others
     edges = sampled.means.edges - _reversed(simultaneous, sampled.means.edges, question)
+    edges[:, :-1] += unregulated * missed
+    unregulated = unregulated[:, 0] * (1 - missed.sum(axis=1))
     effects = sampled.means.effects / visits.clip(1e-300)
     sweeps = chains * np.array([history[-1].iterations for history in sampled.histories])
     weight = 1 / (1 + visits * sweeps[:, None]) ** 2
     variances = (squares / visits.clip(1e-300) - effects**2).clip(0)
     reach = INTERVAL_SDS * np.sqrt(variances + weight * PRIOR_EFFECT_SD**2)
     intervals = np.stack([effects - reach, effects + reach], axis=2)
+    asked = np.pad(question.candidates, ((0, 0), (0, 1)))
     return [
         replace(
             fit,
             scores=edges[target, own].clip(0, 1),
             effects=effects[target, own],
             effect_intervals=intervals[target, own],
-            unregulated=float(unregulated[target, 0]),
+            unregulated=float(unregulated[target]),
         )
-        for target, (fit, own) in enumerate(zip(sampled.fits(), sampled.candidates, strict=True))
+        for target, (fit, own) in enumerate(zip(sampled.fits(), asked, strict=True))
     ]
 
 

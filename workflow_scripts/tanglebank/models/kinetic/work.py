@@ -108,8 +108,6 @@ class Work(NamedTuple):
     offers: Integers
     chances: Floats
     """(sources,): the prior probability that each is the one in a filled open slot."""
-    coefficients: Floats
-    """(LANES,): drawn for each column, and -1 for the levels."""
     releases: Floats
     gammas: Floats
     """(3, sources): the shapes of the popularities, and their rates without and with trust."""
@@ -158,7 +156,6 @@ def make_work(model: Model) -> Work:
         weights=aligned_zeros(max(OFFERS + 1, ALL_TERMS) * RESPONSES),
         offers=np.zeros(OFFERS, np.int64),
         chances=np.zeros(sources),
-        coefficients=aligned_zeros(LANES),
         releases=aligned_zeros(LANES),
         gammas=np.zeros((3, sources)),
     )
