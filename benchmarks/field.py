@@ -2,8 +2,8 @@
 
     TANGLEBANK_DATA=FOLDER python benchmarks/field.py [PART ...]
 
-The parts are controls, families, real, regions, webs and scaling; the default is all. `families`,
-`real` and `regions` read the published data.
+The parts are controls, families, birds, real, regions, webs and scaling; the default is all. Those
+from `families` to `regions` read the published data.
 """
 
 import sys
@@ -35,7 +35,7 @@ Case = tuple[Survey, Path | pd.DataFrame | None]
 
 def controls() -> None:
     for control in get_args(Control):
-        for links, replicates in ((0, 4), (8, 2)):
+        for links, replicates in ((0, 2), (8, 1)):
             simulator = SurveyControl(control=control, links=links)
             report(f"{control}, {links} links", simulated(simulator, replicates))
 
@@ -46,13 +46,18 @@ def families() -> None:
     report("food_web", [published("food_web")])
 
 
+def birds() -> None:
+    """With several seeds, since a gradient and a web of links compete here."""
+    for name, seed in (("birds_null", 1), ("birds", 1), ("birds", 2), ("birds", 3)):
+        path = published_data() / f"controls/{name}.csv"
+        survey = tb.read_survey(path, environment=["elev", "forest"])
+        report(f"{name}, seed {seed}", [(survey, None)], seed=seed)
+
+
 def real() -> None:
     folder = published_data()
     for name in ("france", "tatoosh"):
         report(name, [published(f"surveys/{name}")])
-    for name in ("birds_null", "birds"):
-        birds = tb.read_survey(folder / f"controls/{name}.csv", environment=["elev", "forest"])
-        report(name, [(birds, None)])
     parts = ("species", "coordinates", "environment")
     table = pd.concat(
         [pd.read_csv(folder / f"as_saved/mite/{part}.csv", index_col=0) for part in parts], axis=1
@@ -73,7 +78,7 @@ def regions() -> None:
     sets: dict[str, list[Case]] = {
         "meadow": [(meadow, EXAMPLES / "meadow_known.csv")],
         "synthetic_grid": [published("synthetic_grid")],
-        "synth_bramp": simulated(SynthBramp(), 8),
+        "synth_bramp": simulated(SynthBramp(), 3),
     }
     for (label, cases), method in product(sets.items(), ("field", "bramp")):
         report(f"{label}, {method}", cases, method)
@@ -82,7 +87,7 @@ def regions() -> None:
 def webs() -> None:
     for predation in ("strong", "weak"):
         simulators = [FoodWeb(predation=predation, beta=beta) for beta in (-2, -4, -6, -8)]
-        report(predation, [case for each in simulators for case in simulated(each, 6)])
+        report(predation, [case for each in simulators for case in simulated(each, 2)])
 
 
 def scaling() -> None:
@@ -110,9 +115,9 @@ def simulated(simulator: Simulator, replicates: int) -> list[Case]:
     return [case(simulator.simulate(seed)) for seed in seeds.spawn(replicates)]
 
 
-def report(label: str, cases: Iterable[Case], method: str = "field") -> None:
+def report(label: str, cases: Iterable[Case], method: str = "field", seed: int = 1) -> None:
     """The counts are sums over the cases, and the rest are means."""
-    results = pd.DataFrame([measure(*case, method) for case in cases])
+    results = pd.DataFrame([measure(*case, method, seed) for case in cases])
     counts, means = results.sum(), results.mean()
     line = f"{label}: AUROC {means.auroc:.3f}"
     for kind in ("true", "other"):
@@ -122,8 +127,10 @@ def report(label: str, cases: Iterable[Case], method: str = "field") -> None:
     print(f"{line}; {means.seconds:.1f} s", flush=True)
 
 
-def measure(survey: Survey, truth: Path | pd.DataFrame | None, method: str) -> dict[object, float]:
-    network, seconds = timed(lambda: tb.infer(survey, method, threads=1))
+def measure(
+    survey: Survey, truth: Path | pd.DataFrame | None, method: str, seed: int
+) -> dict[object, float]:
+    network, seconds = timed(lambda: tb.infer(survey, method, seed=seed, threads=1))
     edges = network.edges
     known = pd.read_csv(truth, sep=None, engine="python") if isinstance(truth, Path) else truth
     links = set() if known is None else set(map(frozenset, known.to_numpy()[:, :2]))
@@ -143,7 +150,7 @@ def measure(survey: Survey, truth: Path | pd.DataFrame | None, method: str) -> d
     }
 
 
-PARTS = {part.__name__: part for part in (controls, families, real, regions, webs, scaling)}
+PARTS = {part.__name__: part for part in (controls, families, birds, real, regions, webs, scaling)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

@@ -105,6 +105,16 @@ def test_effort_is_an_offset_until_the_data_say_otherwise():
     assert found.tolist() == pytest.approx([20, 100], rel=0.2)
 
 
+def test_a_new_group_has_an_unknown_effect():
+    rng, plots = np.random.default_rng(9), np.arange(240) % 12
+    levels = rng.normal(0, 2, (12, 5))[plots] + rng.normal(0, 0.5, (240, 5))
+    table = pd.DataFrame(levels, columns=SPECIES).assign(plot=[f"p{plot}" for plot in plots])
+    found = predicted(fit(table, groups="plot"), pd.DataFrame({"plot": ["p3", "new"]}))
+    assert found["mean"].loc[0].tolist() == pytest.approx(levels[3::12].mean(axis=0), abs=0.1)
+    widths = 2 * 1.645 * np.array([0.5, levels.std()])
+    assert (found.high - found.low).mean(axis=1).tolist() == pytest.approx(widths, rel=0.15)
+
+
 @pytest.mark.parametrize("kind", RECORDS)
 def test_sites_far_from_any_that_was_surveyed(kind):
     far = pd.DataFrame({"x": [1e9, 0.5, -3], "y": [0, 0.5, 4], "pH": [6, 1e6, -50]})

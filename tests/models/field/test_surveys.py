@@ -122,6 +122,18 @@ def test_an_effect_that_changes_sign_is_found_and_mapped():
     assert both_ways[8:].max() < -0.4
 
 
+def test_a_dense_web_of_presences_is_ranked(published):
+    folder = published / "surveys/harris_no_env_1"
+    network = tb.infer(tb.read_survey(folder / "survey.tsv"), "field", **SHORT)
+    assert tb.auc(network.edges, folder / "truth.tsv", directed=False).auroc > 0.7
+
+
+def test_a_gradient_is_allowed_for_when_one_species_is_asked_about():
+    rng = np.random.default_rng(9)
+    levels = rng.standard_normal((SITES, 1)) + rng.standard_normal((SITES, len(SPECIES)))
+    assert edges_of(survey_of(levels), targets=["s0"]).score.max() < 0.5
+
+
 def test_piecewise_networks():
     simulation = SynthBramp().simulate(np.random.SeedSequence(8))
     network = tb.infer(simulation.data, "field", max_iterations=1500, chains=2)

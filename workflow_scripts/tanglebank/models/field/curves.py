@@ -66,6 +66,13 @@ class Curves(NamedTuple):
             rows.append(np.where(members.any(axis=0), members, 1 / len(known)))
         return np.vstack(rows)
 
+    def doubts(self, slopes: Floats, curves: Floats) -> Floats:
+        """(S, n): the variance that new groups add to the responses `slopes @ curves`."""
+        total, families = np.zeros((len(slopes), curves.shape[1])), self.families
+        for own in (families == len(self.mixing) + way for way in range(len(self.groups))):
+            total += slopes[:, own] ** 2 @ curves[own] - (slopes[:, own] @ curves[own]) ** 2
+        return total.clip(min=0)
+
 
 def gradient_curves(gradients: Floats) -> Floats:
     """(H · CURVES, n), from `gradients` (H, n): each g itself, and Legendre's polynomials in

@@ -54,7 +54,8 @@ class Strand:
         self.draws = deque[Draw](maxlen=math.ceil(draws_wanted(self.chain) / chains))
 
     def run(self, sweeps: int) -> Averages:
-        """The regional effects are those of each cell, or of none if there is one region."""
+        """Effects are in s.d.s of the levels. The regional ones are those of each cell, or of none
+        if there is one region."""
         regions, parts = self._structure.regions, []
         pieces = min(MOST_PIECES, sweeps // LEAST_PIECE or 1)
         for _ in range(pieces):
@@ -66,7 +67,11 @@ class Strand:
             cells = labels if regions.are_several else labels[:0]
             parts.append(part._replace(regional=part.regional[cells]))
             self.draws.append(take_draw(self.chain, labels))
-        return _mixed(parts, np.full(pieces, 1 / pieces))
+        links, moments, regional, evidence = _mixed(parts, np.full(pieces, 1 / pieces))
+        sds = self.chain.levels.std(axis=1)
+        factors = sds / sds[:, None]
+        moments *= factors[..., None] ** np.arange(3)
+        return Averages(links, moments, factors * regional, evidence)
 
 
 class FieldSampler(Sampler):
@@ -134,8 +139,7 @@ class FieldSampler(Sampler):
         ]
 
     def fits(self, sampled: Sampled, places: Floats) -> list[Fit]:
-        """Effects are in s.d.s of the levels, and are those of an edge that exists."""
-        sds = np.hstack([strands[0].chain.levels for strands in self._strands]).std(axis=1)
+        """Effects are those of an edge that exists."""
         regions, fits = self._structure.regions, []
         maps = regions.maps(places) if regions.are_several else None
         for target, edges, history, moments, regional in zip(
@@ -146,11 +150,10 @@ class FieldSampler(Sampler):
             strict=True,
         ):
             own = self._rules[target] != FORBIDDEN
-            factors = sds[own] / sds[target]
             weights, sums, squares = moments[own].T
-            means = factors * sums / weights
-            reach = INTERVAL * np.sqrt((factors**2 * squares / weights - means**2).clip(min=0))
-            coefficients = (factors[:, None, None] * regional[own]).astype(np.float32)
+            means = sums / weights
+            reach = INTERVAL * np.sqrt((squares / weights - means**2).clip(min=0))
+            coefficients = regional[own].astype(np.float32)
             fits.append(
                 Fit(
                     np.where(self._rules[target, own] == REQUIRED, 1.0, edges[own]),
