@@ -409,14 +409,25 @@ def test_minutes_and_seconds_do_not_pass_for_hours(course):
 
 
 @pytest.mark.parametrize("labels", [["Mean", "SD"], ["Min", "Max", "Average"], ["lib.size"]])
-def test_summaries_are_neither_genes_nor_samples(course, save, labels):
+def test_summaries_are_no_genes(course, save, labels):
     wide, expected = course.assign(**dict.fromkeys(labels, course["GI"] / 2)), read_series(course)
     in_rows = wide.set_index("time").T
-    footer = pd.concat([course, course[: len(labels)].assign(time=labels)])
-    for table in (wide, wide.melt("time"), in_rows, in_rows[::-1], save(footer)):
+    for table in (wide, wide.melt("time"), in_rows, save(in_rows[::-1], index=True)):
         assert_same(series := read_series(table), expected)
         assert_noted(series, "not used", *map(repr, labels))
     assert labels[-1] in read_series(in_rows, keep=labels[-1]).targets
+
+
+def test_rows_that_sum_up_the_samples_are_skipped(course, save):
+    table = pd.concat([course, course[:2].assign(time=["Mean", "SD"])])
+    assert_same(read_series(save(table)), read_series(course))
+
+
+def test_library_sizes_among_the_genes_can_be_the_reference(course):
+    wide = (100 * course).round().assign(**{"lib.size": 10**6 * np.arange(1, 8)})
+    for table in (wide, wide.melt("time"), wide.set_index("time").T):
+        depth = read_series(table, scale="counts", reference="lib.size").replicates.depth
+        np.testing.assert_allclose(depth / depth[0], np.arange(1, 8))
 
 
 def test_genes_and_series_that_are_named_like_summaries(course):

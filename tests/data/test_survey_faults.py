@@ -175,6 +175,7 @@ def test_a_total_under_any_heading_is_no_species(quadrats):
 
 def test_species_that_resemble_other_columns_are_kept(quadrats):
     others = {"ELEV": [0, 2, 0, 5] * 3, "Aphid no": [1, 2, 4] * 4, "Lolium": [3, 90, 400] * 4}
+    others["MEAN"] = [0, 1, 3] * 4
     assert set(others) < set(read_survey(quadrats.assign(**others)).targets)
     assert "Trap" in read_survey(quadrats.assign(Trap=[1, 2, 4] * 4), keep="Trap").targets
 

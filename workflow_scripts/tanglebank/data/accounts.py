@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from tanglebank.data.forms import Form
 from tanglebank.data.reader_settings import FileSettings
+from tanglebank.data.roles import ROW_NAMES
 from tanglebank.errors import listed
 
 # Whoever misses a column looks for it among the unused, so those are listed at length.
@@ -39,7 +40,9 @@ class Account:
         for part, fates in self.fates.items():
             groups = defaultdict(list)
             for name, fate in fates.items():
-                groups[fate].append(name)
+                # The headings of a table that was turned are none of its rows.
+                if (part, name) != ("row", ROW_NAMES):
+                    groups[fate].append(name)
             used, unused = [], []
             for (is_used, words), names in groups.items():
                 if is_used:

@@ -27,8 +27,8 @@ def with_shared_start(samples: Samples, settings: SeriesSettings) -> tuple[Sampl
         )
     starts = _controls_of(samples, late, list(controls))
     spent = [label for label in lone if label in starts.values()]
-    for row in np.flatnonzero(series == "")[:1] if any(series) and "" not in spent else ():
-        raise samples.fault("the label of the series is missing.", row)
+    if any(series) and not all(series) and "" not in spent:
+        raise samples.fault("the label of the series is missing.", int((series == "").argmax()))
     if not starts:
         return samples, []
 

@@ -1,6 +1,6 @@
 """Where the sites are, on a plane."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,16 +16,18 @@ from tanglebank.errors import listed
 MAX_REACH = 3_000_000
 
 
-def axis_pairs(table: Table) -> list[list[str]]:
+def axis_pairs(table: Table) -> Iterator[list[str]]:
     """Each pair of columns that is headed like coordinates, the best first."""
     pairs = (pair for pair in AXES if all(map(table.headed, pair)))
-    return [[heading for axis in pair if (heading := table.one(axis))] for pair in pairs]
+    return ([heading for axis in pair if (heading := table.one(axis))] for pair in pairs)
 
 
 def axis_columns(table: Table, named: Sequence[str] = ()) -> list[str]:
     """The table's columns of coordinates, if it has them."""
+    if not named:
+        return next(axis_pairs(table), [])
     found = [heading for name in named if (heading := table.spelling(name))]
-    return found * (len(found) == len(named)) if named else next(iter(axis_pairs(table)), [])
+    return found if len(found) == len(named) else []
 
 
 def read_places(table: Table, axes: list[str], settings: SurveySettings) -> Floats:

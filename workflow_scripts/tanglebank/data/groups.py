@@ -17,7 +17,8 @@ def group_codes(*columns: NDArray[Any]) -> Integers:
     codes = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         own, distinct = pd.factorize(column, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(distinct) + own)[0] if len(distinct) > 1 else codes
+        if len(distinct) > 1:
+            codes = pd.factorize(codes * len(distinct) + own)[0] if codes.any() else own
     return codes
 
 
@@ -32,9 +33,10 @@ def first_rows(codes: Integers) -> Integers:
 
 def first_repeat(codes: Integers) -> tuple[int, int] | None:
     """Two rows of one group, if there are any."""
-    for row in np.flatnonzero(pd.Index(codes).duplicated())[:1]:
-        return int((codes == codes[row]).argmax()), int(row)
-    return None
+    if codes.max(initial=-1) + 1 == len(codes):
+        return None
+    row = int(pd.Index(codes).duplicated().argmax())
+    return int((codes == codes[row]).argmax()), row
 
 
 def occurrences(codes: Integers) -> Integers:

@@ -29,7 +29,7 @@ def _chosen(column: Profile) -> bool:
 
 def _times(column: Profile) -> bool:
     """In capitals, the heading is more likely a gene's, so the values must show more."""
-    return column.is_planned() or not (column.heading.isupper() or column.is_measured())
+    return not (column.heading.isupper() or column.is_measured()) or column.is_planned()
 
 
 def _light(column: Profile) -> bool:
@@ -61,7 +61,7 @@ _REPLICATES = "(bio|biological|tech|technical)?rep(licate)?s?" + _NUMBERED
 TIME = Role("time", f"{_TIMES}|pseudotime[0-9]*|elapsed", _times)
 TIME_UNIT = Role("time", f"{_UNITS}|zt|hpi|dpi|hpf|dpf", _times)
 # Also names of genes, so they mean time only in the first column.
-TIME_SYMBOL = Role("time", "t|ct|h|min|da[gps]|age", _times)
+TIME_SYMBOL = Role("time", "t|ct|h|min|da[gps]", _times)
 DATE = Role("date", "(sampl(e|ing)|collection)date|datetime|timestamp", lambda c: bool(c.head))
 YEAR = Role("year", "yr|yyyy", lambda column: bool((column.numbers >= 1600).any()))
 MONTH, DAY, HOUR = Role("month", "mon?|mm"), Role("day", "dd"), Role("hour", "hr|hh")
@@ -121,11 +121,7 @@ REMARK = Role("notes", "note|comments?|remarks?|description")
 ANNOTATION = Role(
     "chr", "chrom(osome)?|seqnames?|start|end|strand|width|(gene|effective)?length|gc"
 )
-SUMMARY = Role(
-    "total",
-    "(row|col|column|grand)?(total|sum|mean|average|median)s?|avg|lib(rary)?sizes?"
-    "|(norm|size)factors?|(total|mapped)(reads|counts?)",
-)
+SUMMARY = Role("total", "(row|col|column|grand)?(total|sum|mean|average|median)s?|avg")
 _STATISTIC = Role("sd", f"{SUMMARY.others}|sem?|std?(dev|err)?|cv|var(iance)?|(min|max)(imum)?|n")
 
 LONGITUDE = Role("longitude", "(decimal)?(longitude|long?|lng)(dd|deg|wgs84)?")

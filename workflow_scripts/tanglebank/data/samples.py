@@ -46,8 +46,8 @@ class Samples:
 
     def points(self, *within: Labels) -> Integers:
         """Rows with one code would be averaged. A steady state never is."""
-        apart = np.where(self.steady, np.arange(len(self.time)), -1)
-        return group_codes(self.series, self.time, apart, *within)
+        apart = [self.steady.cumsum() * self.steady] if self.steady.any() else []
+        return group_codes(self.series, self.time, *apart, *within)
 
     def fault(self, message: str, sample: int) -> InputError:
         return self.table.fault(message, self.row[sample])
@@ -102,12 +102,15 @@ def read_design(table: Table, headings: list[str], settings: SeriesSettings) -> 
 
 def grouping_columns(table: Table, settings: SeriesSettings) -> tuple[list[str], list[str]]:
     """Those of the series and those of the replicates. What a setting names is claimed first."""
-    series = table.use((table.require(name, "series") for name in settings.series), THE_SERIES)
+    series = table.use([table.require(name, "series") for name in settings.series], THE_SERIES)
     replicate = [table.require(name, "replicate") for name in settings.replicate]
-    replicate = replicate or table.free(["replicate"] * ("replicate" in table))
-    table.use(replicate := replicate or sorted(table.find(REPLICATE)), "the replicates")
-    series = series or table.free(filter(None, [table.one(SERIES)])) or table.find(CONDITION)
-    return table.use(series if settings.series else sorted(series), THE_SERIES), replicate
+    if not replicate:
+        usual = table.free(name for name in table.headed(REPLICATE) if name == "replicate")
+        replicate = usual or sorted(table.find(REPLICATE))
+    table.use(replicate, "the replicates")
+    if not series:
+        series = table.free(filter(None, [table.one(SERIES)])) or sorted(table.find(CONDITION))
+    return table.use(series, THE_SERIES), replicate
 
 
 def with_light(samples: Samples, settings: SeriesSettings) -> tuple[Samples, bool]:
@@ -123,7 +126,8 @@ def with_light(samples: Samples, settings: SeriesSettings) -> tuple[Samples, boo
                 f"{name!r} varies as a gene does. Set inputs='light' if it is the light, or "
                 f"{table.adding('keep', name)} if it is a gene."
             )
-        found += [name] * (is_input or LIGHT.holds(column))
+        if is_input or LIGHT.holds(column):
+            found.append(name)
     if found[1:]:
         raise table.fault(f"{listed(found)} could each be the light. `ignore` all but one.")
     names = ["light" if name in found else name for name in samples.names]

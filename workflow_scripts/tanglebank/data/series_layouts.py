@@ -41,7 +41,8 @@ _LAYOUTS = {
 # What read counters report besides genes, and a plate reader's thermometer.
 _NO_VARIABLE = re.compile(
     r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+|no_feature|ambiguous"
-    r"|too_low_aQual|not_aligned|alignment_not_unique|\*|(?i:t(emp\w*)?\W*°.*|temp\w*\W+.?c[)\]])"
+    r"|too_low_aQual|not_aligned|alignment_not_unique|\*|(?i:t(emp\w*)?\W*°.*|temp\w*\W+.?c[)\]]"
+    r"|lib(rary)?.?sizes?|(norm|size).?factors?|(total|mapped).?(reads|counts?))"
 )
 _NO_GENE = "reads of no gene, a summary, or a temperature, which `inputs` may name"
 
@@ -118,11 +119,6 @@ def _check_keys(table: Table, samples: Samples, settings: SeriesSettings, *names
         )
 
 
-def _no_variables(names: list[str], settings: SeriesSettings) -> set[str]:
-    found = {*filter(_NO_VARIABLE.fullmatch, names), *roles.summaries(names)}
-    return found.difference(settings.keep, settings.inputs)
-
-
 def _measurements(table: Table, positions: list[int]) -> Floats:
     values = read_numbers(table, positions)
     if gaps := int(np.isnan(values).sum()):
@@ -149,7 +145,7 @@ def _from_wide(
     # Whatever an instrument calls the numbers of its readings, it puts them first.
     if table.profile(table.headings[0]).counts_rows():
         table.leave(table.headings[:1], "labels")
-    table.leave(_no_variables(table.headings, settings), _NO_GENE)
+    table.leave(filter(_NO_VARIABLE.fullmatch, table.headings), _NO_GENE)
     free = set(table.use(table.free(), "variables"))
     _check_keys(table, samples, settings)
     if not (positions := [at for at, heading in enumerate(table.headings) if heading in free]):
@@ -200,8 +196,9 @@ def _from_long(table: Table, sheet: Table | None, settings: SeriesSettings) -> S
 def _without_blanks(table: Table, variable: str, settings: SeriesSettings) -> Table:
     """Without the wells that hold nothing, and the rows that measure no variable."""
     labels = table.labels(variable)
-    others = list(_no_variables(list(pd.unique(labels)), settings))
-    table = table.skip(np.isin(labels, others), _NO_GENE, labels)
+    names, wanted = pd.unique(labels), {*settings.keep, *settings.inputs, *settings.reference}
+    others = {*filter(_NO_VARIABLE.fullmatch, names), *roles.summaries(names)} - wanted
+    table = table.skip(np.isin(labels, list(others)), _NO_GENE, labels)
     keys = [variable, *table.headed(roles.TIME, roles.SAMPLE)]
     blank = np.any([table.cells[:, table.position(name)] == "" for name in keys], axis=0)
     if blank.any() and (value := table.one(roles.LEVEL, settings.value)):
@@ -220,8 +217,8 @@ def _variable_column(table: Table, settings: SeriesSettings) -> str:
 
 
 def _value_column(table: Table, settings: SeriesSettings) -> str:
-    # Here a mean is the value itself.
-    means = table.free(table.headed(roles.SUMMARY))
+    # Here a mean may be the value itself.
+    means = table.free(roles.summaries(table.headings))
     leave_labels(table, roles.SAMPLE, roles.VARIABLE)
     value, numeric = table.one(roles.LEVEL, settings.value), table.free() + means
     if value is None and len(numeric) != 1:

@@ -34,6 +34,7 @@ def series_from(table: Table, settings: SeriesSettings) -> Series:
     samples, identifiers, settings = labelled(samples, settings)
     inputs = {"light" if lit and LIGHT.fits(name) else name for name in settings.inputs}
     require_known(inputs, samples.names, f"{table.name}: `inputs` names no variable")
+    # The light goes along as a variable, but stays one only if it is an input.
     unscaled = inputs | {"light"} if lit else inputs
     samples = linear_levels(samples, [n for n in samples.names if n not in unscaled], settings)
     # Sorted, so that no result depends on the order of the file's columns.
@@ -71,7 +72,8 @@ def series_from(table: Table, settings: SeriesSettings) -> Series:
     if FLAT in set_aside.values():
         expressed = [name for name in names if set_aside.get(name, FLAT) == FLAT]
         series = replace(series, unfiltered=series.with_variables(expressed))
-    series = series.with_variables([name for name in names if name not in set_aside])
+    if (kept := [name for name in names if name not in set_aside]) != samples.names:
+        series = series.with_variables(kept)
     notes = closing_notes(table, names, identifiers)
     return replace(series, notes=notes, form=table.reading.final_form(settings))
 
@@ -105,9 +107,7 @@ def _check_size(means: Samples, point: Integers, steady: int, settings: SeriesSe
         table.note("Each replicate was taken as a series of its own.")
     if (sizes := np.bincount(point)).max(initial=0) > 1:
         number = " to ".join(dict.fromkeys(map(str, [sizes.min(), sizes.max()])))
-        advice = " If each is a run of its own, set replicates='traces'." * (
-            not settings.replicates
-        )
+        advice = "" if settings.replicates else " For separate runs, set replicates='traces'."
         table.note(f"The {number} replicates at each time were averaged.{advice}")
 
 
@@ -152,10 +152,9 @@ def _rates(
     own = settings.among(table.spelling).model_copy(update=fresh | {"time": time})
     rates, lit = with_light(read_samples(table, own), own)
     rates, _ = _averaged(rates.take(~rates.steady), own)
-    rated = {
-        identifiers.get(name, name): name for name in rates.names if name != "light" or not lit
-    }
-    if len(rated) + lit < len(rates.names):
+    rates = rates.only([name for name in rates.names if not (lit and name == "light")])
+    rated = [identifiers.get(name, name) for name in rates.names]
+    if len(set(rated)) < len(rated):
         raise table.fault("it has rates for several probes of one label. Keep one of each.")
     require_known(rated, names, f"{table.name}: the series has no variable")
 
@@ -165,5 +164,5 @@ def _rates(
         key = f"series {rates.series[stray]!r} and time {rates.time[stray]:g}"
         raise rates.fault(f"no sample has {key}, and some samples have no rate.", stray)
     table.note(f"The rates of change are those in {table.title}.")
-    values = pd.DataFrame(rates.only(list(rated.values())).values, theirs, list(rated))
+    values = pd.DataFrame(rates.values, theirs, rated)
     return values.reindex(ours).reset_index(drop=True)[sorted(rated)]

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from statistics import median_high
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tanglebank.arrays import Floats, Mask
 from tanglebank.data.accounts import FREE, Fate, Reading
@@ -78,7 +80,7 @@ def _adds_up(table: Table, row: int) -> bool:
     if starts_as_number(label) or is_marked_time(label) or (others[:, 0] == "").any():
         return False
 
-    def sums(cells: np.ndarray) -> Floats:
+    def sums(cells: NDArray[Any]) -> Floats:
         texts = pd.Series(cells[:, 1:SUMMED_COLUMNS].ravel()).astype(str).str.replace(",", ".")
         numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float).reshape(len(cells), -1)
         return numbers[0] if len(cells) == 1 else np.nansum(numbers, axis=0)

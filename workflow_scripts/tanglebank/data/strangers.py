@@ -36,8 +36,9 @@ def leave_strangers(table: Table, names: Sequence[str], values: Floats, by_kind:
         table.leave(np.array(names, object)[columns], why)
         judged[columns] = kept[columns] = False
 
-    kept, doubtful = np.ones(len(names), bool), ~headed(table.reading.settings.keep.__contains__)
-    judged = is_common(values) & ~headed(uninformative(names, values).__contains__)
+    keep, constant = table.reading.settings.keep, uninformative(names, values)
+    kept, doubtful = np.ones(len(names), bool), headed(lambda name: name not in keep)
+    judged = is_common(values) & headed(lambda name: name not in constant)
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     numbering = headed(_NUMBERING.fullmatch) | (highest - lowest == len(values) - 1)
     numbering[numbering] = [len(set(c[c % 1 == 0])) == len(c) for c in values.T[numbering]]
@@ -99,7 +100,8 @@ def possible_coordinates(table: Table, community: Community) -> Iterator[str]:
     yield from (name for name in table.headed(roles.TIME, roles.TIME_UNIT) if name in rest)
     if table.is_turned:
         return
-    yield from rest if mostly_times(table.headings[1:]) else ()
+    if mostly_times(table.headings[1:]):
+        yield from rest
     # By a word of the heading. R calls row names 'X'.
     for name in filter(roles.hints_at_axis, rest):
         if name != "X" and (name not in species or _seldom_zero(species[name])):
@@ -107,10 +109,11 @@ def possible_coordinates(table: Table, community: Community) -> Iterator[str]:
     # Two columns of numbers side by side, of which nothing else is known.
     labels = roles.SITE, roles.VISIT, roles.BOOKKEEPING, roles.COUNTER, roles.SUMMARY
     known = {*species, *table.worded, *table.headed(roles.SITE_PROPERTY, *labels)}
-    for pair in pairwise(rest):
-        yield from pair if known.isdisjoint(pair) else ()
-    for pair in pairwise(name for name in rest if name in species):
-        yield from pair if _fill_grid(*map(species.__getitem__, pair)) else ()
+    for pair in filter(known.isdisjoint, pairwise(rest)):
+        yield from pair
+    for x, y in pairwise(name for name in rest if name in species):
+        if _fill_grid(species[x], species[y]):
+            yield from (x, y)
 
 
 def _fill_grid(x: Floats, y: Floats) -> bool:

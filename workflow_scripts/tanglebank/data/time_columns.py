@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from tanglebank.arrays import Floats
 from tanglebank.data import roles
 from tanglebank.data.cells import grain
 from tanglebank.data.dates import are_dates, calendar_columns
@@ -32,40 +33,51 @@ def time_columns(table: Table, named: str | None) -> list[str]:
     if (times or units) and set(times or units) <= set(calendar):
         return calendar
     # Time points are often just numbered, beside the hours at which they were taken.
-    for unit in units if len(times) == 1 and "point" in roles.plain(times[0]) else ():
-        if table.count(unit) == table.count(*times) == table.count(unit, *times):
-            return [unit]
+    if len(times) == 1 and "point" in roles.plain(times[0]):
+        same = (n for n in units if table.count(n) == table.count(*times) == table.count(n, *times))
+        times = [next(same, *times)]
     if times:
         return _only(table, times)
-
-    # Weeks that start over every year, or hours every day, would be sorted into nonsense.
-    larger = (name for name in table.headed(roles.YEAR, roles.MONTH) if table.count(name) > 1)
-    parts = [name for name in larger if not table.profile(name).is_measured()] + units
-    if units and parts[1:]:
-        raise table.fault(
-            f"{listed(parts)} may be parts of one time. If so, add a column 'time' of dates like "
-            "'2024-03-01 08:00', or of the time since the start. Otherwise name one in `time`."
-        )
+    if units:
+        _refuse_parts(table, units)
+    first = table.headings[:1]
     found = units or _labelled(table)[:1] or calendar or _dated(table)[:1]
-    found = found or (table.headings[:1] if _by_values(table) else [])
+    # Their values do not fit their headings.
     doubtful = table.headed(roles.TIME) or ([] if units else table.headed(roles.TIME_UNIT))
-    for name in set(doubtful).difference(found) if found else ():
-        # Only in capitals, and with values in no order and no 0, is 'TIME' a gene unasked.
-        column = table.profile(name)
-        if not name.isupper() or 0 in column.numbers or in_order(column.numbers):
-            raise table.fault(
-                f"{listed([name, found[0]])} could each be the time. Set `time`, or "
-                f"{table.adding('keep', name)} if that is a gene."
-            )
-    if found := found or _only(table, doubtful) or table.headings[: table.is_turned]:
-        return found
+    if found or _by_values(table):
+        _require_genes(table, doubtful, (found or first)[0])
+        return found or first
+    if doubtful or table.is_turned:
+        return _only(table, doubtful) or first
     raise table.fault(
         f"no column holds times. Its columns: {listed(table.headings)}. Name the column in `time`, "
         "or add a column 'time' to the table or to a sample sheet (`samples`)."
     )
 
 
-def in_order(times: np.ndarray) -> bool:
+def _refuse_parts(table: Table, units: list[str]) -> None:
+    """Weeks that start over every year, or hours every day, would be sorted into nonsense."""
+    larger = map(table.profile, table.headed(roles.YEAR, roles.MONTH))
+    parts = [each.heading for each in larger if len(each.words) > 1 and not each.is_measured()]
+    if len(parts := parts + units) > 1:
+        raise table.fault(
+            f"{listed(parts)} may be parts of one time. If so, add a column 'time' of dates like "
+            "'2024-03-01 08:00', or of the time since the start. Otherwise name one in `time`."
+        )
+
+
+def _require_genes(table: Table, doubtful: list[str], time: str) -> None:
+    """Only in capitals, and with values in no order and no 0, is 'TIME' a gene unasked."""
+    for name in doubtful:
+        numbers = table.profile(name).numbers
+        if name != time and (not name.isupper() or 0 in numbers or in_order(numbers)):
+            raise table.fault(
+                f"{listed([name, time])} could each be the time. Set `time`, or "
+                f"{table.adding('keep', name)} if that is a gene."
+            )
+
+
+def in_order(times: Floats) -> bool:
     """Whether they run one way, though they may start over a few times."""
     rises, falls = int((np.diff(times) > 0).sum()), int((np.diff(times) < 0).sum())
     return 3 * min(rises, falls) < max(rises + falls, 1)

@@ -109,7 +109,7 @@ def column_traces(table: Table, positions: list[int], settings: SeriesSettings) 
         parts = np.array([_NUMBERED_TRACE.split(name)[1:3] for name in names], object)
         return Traces(parts[:, 0], unlabelled, parts[:, 1])
     traces = Traces(names, unlabelled, unlabelled)
-    if settings.repeats is None:
+    if settings.repeats is None and len(set(names)) < len(names):
         _refuse_slip(table, traces, positions)
     return traces
 

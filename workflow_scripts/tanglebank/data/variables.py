@@ -34,7 +34,11 @@ def leave_labels(table: Table, *roles: Role, but: Collection[str] = ()) -> None:
     table.leave([*table.row_names, *table.find(BOOKKEEPING, COUNTER, *roles)], "labels")
     table.leave(table.headed(REMARK), "remarks")
     table.leave(spreads, "the spread of another")
-    table.leave(summaries(table.headings), "it sums up the others")
+    for name in summaries(table.headings):
+        # In capitals it may be the code of a species, which is often absent.
+        numbers = table.profile(name).numbers
+        if not (name.isupper() and 4 * (numbers == 0).sum() > len(numbers)):
+            table.leave([name], "it sums up the others")
     worded = table.free(name for name in table.worded if name not in but)
     table.leave((name for name in worded if table.profile(name).is_text()), "text")
 
