@@ -12,7 +12,7 @@ from models.kinetic import dense
 from tanglebank.archive import read_archive, write_archive
 from tanglebank.errors import InputError
 from tanglebank.methods.kinetic import Kinetic
-from tanglebank.models.kinetic import forward, priors, state
+from tanglebank.models.kinetic import forecasts, priors, state
 from tanglebank.models.kinetic.draws import Draw
 from tanglebank.models.kinetic.model import ModelMaker
 from tanglebank.problems import Question
@@ -78,6 +78,15 @@ def test_a_perturbation_reaches_its_targets_alone_in_time_and_at_equilibrium(
     true = course(np.full(len(TIMES), 0.3), [1, 1, 1], a=factor * series.levels.a.mean())[GENES]
     table = pd.DataFrame({"series": [1, 1, 2], "time": [0, 15, "steady"], "drug": 0.3, way: "a"})
     np.testing.assert_allclose(means(network, table)[1:], true[-2:], atol=0.12)
+
+
+def test_a_knock_down_that_starts_later_does_not_keep_the_first_level(network, series):
+    table = pd.DataFrame(
+        {"time": [0, 5, 6], "drug": 1, "knockdown": ["", "", "a"], "a": [1, None, None]}
+    )
+    assert means(network, table).a[1:].tolist() == pytest.approx(
+        [1.1, series.levels.a.mean() / 2], abs=0.07
+    )
 
 
 def test_intervals_cover_new_measurements(model):
@@ -175,7 +184,7 @@ def test_a_forecast_has_the_residuals_of_the_dense_model(series):
         draw = Draw(*(np.array([part]) for part in parts))
         made = maker.dynamics([draw], ())
         levels, (mean, variance) = made.precedents.levels, np.zeros((2, *shape))
-        forward.forecast(
+        forecasts.forecast(
             made.wiring._replace(targets=np.array([1])),
             made.precedents,
             draw,

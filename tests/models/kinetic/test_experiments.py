@@ -91,9 +91,11 @@ def test_a_batch_that_moves_each_gene_its_own_way_makes_no_edges():
     assert (edges(replace(series, levels=series.levels * batches)).score >= 0.5).sum() <= 1
 
 
-def test_factors_that_steady_states_share_make_no_edges():
+@pytest.mark.parametrize(("samples", "genes"), [(80, 30), (40, 12)])
+def test_factors_that_steady_states_share_make_no_edges(samples, genes):
     rng = np.random.default_rng(0)
-    logs = rng.standard_normal((80, 30)) + rng.standard_normal((80, 2)) @ rng.normal(size=(2, 30))
+    logs = rng.standard_normal((samples, genes))
+    logs += rng.standard_normal((samples, 2)) @ rng.normal(size=(2, genes))
     table = pd.DataFrame(np.exp(logs / 5)).add_prefix("gene").assign(time="steady")
     assert (edges(tb.read_series(table), chains=2).score >= 0.5).mean() < 0.01
 

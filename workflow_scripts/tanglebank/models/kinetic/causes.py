@@ -29,8 +29,8 @@ MANY_CYCLES, SLACK = 3, 0.2
 REPEAT_GROUPS, SMOOTH_WAVES = 2, 4
 # The factors of single samples: how many, from how many variables, and off how stiff a curve.
 FACTORS, FEWEST_VARIABLES, STIFFNESS = 2, 5, 4.0
-# Steady states have a group of factors if there are so many of them, and of variables.
-FEWEST_STEADY = 20
+# So many steady states have a group of factors, with one for each so many variables.
+FEWEST_STEADY, VARIABLES_PER_FACTOR = 20, 4
 
 
 def unmeasured_causes(
@@ -57,8 +57,10 @@ def unmeasured_causes(
         ]
     placed = [(group, 0) for group in groups]
     steady = layout.levels[count:].drop(columns=list(inputs))
-    if min(steady.shape) >= FEWEST_STEADY:
-        placed.append((_components(_scores(steady.rank()), steady.columns, targets, LANES), count))
+    factors = min(steady.shape[1] // VARIABLES_PER_FACTOR, LANES)
+    if len(steady) >= FEWEST_STEADY and factors > 1:
+        shared = _components(_scores(steady.rank()), steady.columns, targets, factors)
+        placed.append((shared, count))
     table = aligned_zeros(len(courses), len(placed), len(layout.point), LANES)
     for index, (group, first) in enumerate(placed):
         size = np.sqrt((group**2).sum(axis=-1, keepdims=True).mean(axis=-2, keepdims=True))

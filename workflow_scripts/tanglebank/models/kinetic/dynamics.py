@@ -26,7 +26,8 @@ from tanglebank.models.kinetic.steps import (
     Units,
     lay_out,
 )
-lazy from tanglebank.models.kinetic.forward import forecast, simulate
+lazy from tanglebank.models.kinetic.forecasts import forecast
+lazy from tanglebank.models.kinetic.forward import simulate
 
 # A simulation follows as many paths as make so many levels in all, and needs at least the fewest.
 MOST_LEVELS, FEWEST_PATHS = 20_000_000, 40

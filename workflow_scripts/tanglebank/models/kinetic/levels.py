@@ -75,6 +75,9 @@ def scaled_levels(
         times, kept = layout.times[rows], trusted[rows]
         if kept.any():
             course[rows] = np.interp(times, times[kept], means[rows][kept])
+        # What was measured of the intact gene says nothing of its level once it is perturbed.
+        if intact[rows][kept].all():
+            course[rows][~intact[rows]] = np.nan
     highest = np.where(raised | bool(scale), OVEREXPRESSED, 1)
     low, span, usual = scale = scale or _scale(means, trusted, absent, raised, intact)
     course, zero = ((course - low) / span).clip(0, highest), min(-low / span, 0)

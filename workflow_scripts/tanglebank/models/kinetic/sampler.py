@@ -1,4 +1,4 @@
-"""The chains over one model, and their warm-up."""
+"""The chains over one model, their warm-up, and the draws that they keep."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""The sizes and directions of moves, which all chains learn together in the warm-up."""
+"""The sizes and directions of moves, which all chains learn together between their rounds."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
