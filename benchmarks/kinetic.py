@@ -1,9 +1,9 @@
 """Accuracy, false edges, convergence and CPU time of `kinetic`, beside the plain correlation |r|.
 
-    OMP_NUM_THREADS=1 TANGLEBANK_DATA=FOLDER python benchmarks/kinetic.py [PART ...]
+    OMP_NUM_THREADS=1 TANGLEBANK_DATA=FOLDER python benchmarks/kinetic.py [PART ...] [OPTION=NUMBER ...]
 
 The parts are listed at the end of this file; the default is all. Only `simulated`, `example` and
-`controls` run without the published data.
+`controls` run without the published data. Options such as `chains=2` shorten the runs.
 """
 
 import sys
@@ -33,6 +33,8 @@ BANDS = (0, 0.1, 0.5, 0.9, 1)
 WILD_SHARE, LOADING_SD, BATCH_SD = 0.02, 0.4, 0.25
 EXAMPLES = Path(__file__).parents[1] / "examples"
 COLUMNS = "data,AUROC,precision,|r| AUROC,|r| precision,converged,seconds,true above 0.9"
+DEFAULTS: dict[str, Any] = {"threads": 1}
+OTHER_TARGETS = 50
 
 Case = tuple[Series, pd.DataFrame]
 # Given a generator and the shape of the levels, what to multiply them by.
@@ -68,7 +70,7 @@ def fitted(cases: list[Case], **options: object) -> pd.DataFrame:
     """All the edges, with whether each is true, its |r|, and its fit's figures."""
     edges = []
     for case, (series, truth) in enumerate(cases):
-        network, seconds = timed(partial(tb.infer, series, "kinetic", threads=1, **options))
+        network, seconds = timed(partial(tb.infer, series, "kinetic", **DEFAULTS, **options))
         pairs = list(zip(network.edges.regulator, network.edges.target, strict=True))
         levels = pd.concat([series.levels, *([series.steady.levels] if series.steady else [])])
         correlations = levels[sorted(set().union(*pairs))].corr().abs().fillna(0)
@@ -102,20 +104,22 @@ def clocks(run: int) -> list[Case]:
     return published(f"clock/*/mrna_{run}.tsv", ["P"])
 
 
+def clock() -> None:
+    measure("clock, run 2", clocks(2))
+
+
 def loading(rng: np.random.Generator, shape: tuple[int, int]) -> Any:
     return rng.lognormal(0, LOADING_SD, (shape[0], 1))
 
 
-def clock() -> None:
-    measure("clock, run 1", clocks(1))
-    measure("clock, run 2", clocks(2))
+def loaded_clock() -> None:
+    measure("clock, run 2, loaded", spoilt(clocks(2), loading))
 
 
-def spoilt_clock() -> None:
+def wild_clock() -> None:
     def wild(rng: np.random.Generator, shape: tuple[int, int]) -> Any:
         return np.where(rng.random(shape) < WILD_SHARE, 10, 1)
 
-    measure("clock, run 2, loaded", spoilt(clocks(2), loading))
     measure("clock, run 2, some × 10", spoilt(clocks(2), wild))
 
 
@@ -139,23 +143,23 @@ def dream(size: int, steady: bool) -> None:
         measure(f"DREAM4 size {size}, network {number}{', steady states' * steady}", [case])
 
 
-def small() -> None:
-    dream(10, False)
-    dream(10, True)
-    for name in ("sos", "irma_replicates", "hpn_insilico"):
+def genes(*names: str) -> None:
+    for name in names:
         measure(name, published(f"genes/{name}/series.tsv"))
 
 
-def fifty() -> None:
-    measure("DREAM3 size 50", published("genes/dream3_50_ecoli1/series.tsv"))
-
-
-def bacteria() -> None:
+def bacteria(others: bool) -> None:
+    """The cuts or, with `others`, further targets of the same regulators."""
     for name in ("bsubtilis", "ecoli"):
         folder = published_data() / "genes" / name
         series = tb.read_series(folder / "series.tsv.gz").without_steady_states()
         cut = {role: read_names(folder / f"cut_{role}.txt") for role in ("regulators", "targets")}
-        measure(name, [(series, read_edges(folder / "truth.tsv"))], **cut)
+        truth = read_edges(folder / "truth.tsv")
+        if others:
+            known = truth.target[truth.regulator.isin(cut["regulators"])]
+            unseen = sorted(set(known).intersection(series.targets).difference(*cut.values()))
+            cut["targets"] = list(np.random.default_rng(0).permutation(unseen)[:OTHER_TARGETS])
+        measure(name + ", other targets" * others, [(series, truth)], **cut)
 
 
 def controls() -> None:
@@ -183,30 +187,39 @@ def controls() -> None:
 
 def plankton() -> None:
     for path in sorted(published_data().glob("controls/plankton*.csv")):
-        edges = tb.infer(tb.read_series(path, inputs=["Temp"]), "kinetic").edges
+        edges = tb.infer(tb.read_series(path, inputs=["Temp"]), "kinetic", **DEFAULTS).edges
         found = edges.query("regulator != 'Temp' and score >= 0.5")
         print(path.name, f"{len(found)} edges between taxa", sep="\t", flush=True)
 
 
 PARTS: dict[str, Callable[[], None]] = {
     part.__name__: part
-    for part in (
-        clock,
-        spoilt_clock,
-        simulated,
-        example,
-        small,
-        fifty,
-        bacteria,
-        controls,
-        plankton,
-    )
-} | {"large": partial(dream, 100, False), "large_steady": partial(dream, 100, True)}
+    for part in (clock, loaded_clock, wild_clock, simulated, example, controls, plankton)
+} | {
+    "small": partial(dream, 10, False),
+    "small_steady": partial(dream, 10, True),
+    "large": partial(dream, 100, False),
+    "large_steady": partial(dream, 100, True),
+    "fifty": partial(genes, "dream3_50_ecoli1"),
+    "signalling": partial(genes, "hpn_insilico"),
+    "real": partial(genes, "sos", "irma_replicates"),
+    "bacteria": partial(bacteria, False),
+    "other_bacteria": partial(bacteria, True),
+}
+
+
+def run(parts: dict[str, Callable[[], None]], usage: str | None) -> None:
+    """Those that the command line names."""
+    names = [word for word in sys.argv[1:] if "=" not in word]
+    if not set(names) <= set(parts):
+        sys.exit(usage)
+    options = (word.split("=") for word in sys.argv[1:] if "=" in word)
+    DEFAULTS.update((key, int(value)) for key, value in options)
+    warm_up([method_class("kinetic")()])
+    for name in names or parts:
+        parts[name]()
+
 
 if __name__ == "__main__":
-    if not set(sys.argv[1:]) <= set(PARTS):
-        sys.exit(__doc__)
-    warm_up([method_class("kinetic")()])
     print(*COLUMNS.split(","), sep="\t")
-    for part in sys.argv[1:] or PARTS:
-        PARTS[part]()
+    run(PARTS, __doc__)
