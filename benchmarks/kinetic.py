@@ -1,6 +1,6 @@
 """Accuracy, false edges, convergence and CPU time of `kinetic`, beside the plain correlation |r|.
 
-    OMP_NUM_THREADS=1 TANGLEBANK_DATA=FOLDER python benchmarks/kinetic.py [PART ...] [OPTION=NUMBER ...]
+    TANGLEBANK_DATA=FOLDER python benchmarks/kinetic.py [PART ...] [OPTION=NUMBER ...]
 
 The parts are listed at the end of this file; the default is all. Only `simulated`, `example` and
 `controls` run without the published data. Options such as `chains=2` shorten the runs.
