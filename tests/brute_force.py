@@ -73,7 +73,7 @@ def hbr_likelihood(response, design, labels, *, g_prior=False, sequential=False)
     return student(residual, covariance, 0.005, 0.005)
 
 
-def survey_posterior(response, forced, candidates, x, y, method, fan_in=5, budget=1.0):
+def survey_posterior(response, forced, candidates, x, y, method, fan_in=5, budget=1.0, min_sites=0):
     """Edge probabilities under BRAM or BRAMP."""
     xs, ys = np.unique(x), np.unique(y)
     count = candidates.shape[1]
@@ -84,8 +84,8 @@ def survey_posterior(response, forced, candidates, x, y, method, fan_in=5, budge
     def likelihood(left, right, bottom, top):
         """(sets, DELTAS)"""
         rows = np.isin(x, xs[left:right]) & np.isin(y, ys[bottom:top])
-        if not rows.any():
-            return np.ones((len(sets), len(DELTAS)))
+        if rows.sum() < max(min_sites, 1):
+            return np.full((len(sets), len(DELTAS)), float(not min_sites))
         kernels = np.array([projection(design[rows]) for design in designs])[:, None]
         covariance = np.eye(rows.sum()) + DELTAS[:, None, None] * kernels
         return student(

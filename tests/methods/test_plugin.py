@@ -59,6 +59,36 @@ def test_it_gets_the_candidate_pairs_its_arguments_and_a_seed():
     assert edges[0].score.tolist() == [0.25, 0.25]
 
 
+def test_steady_states_and_priors_are_handed_over_if_asked_for():
+    calls = []
+
+    def record(data, rates, pairs, priors, seed):
+        calls.append((data, rates, priors))
+        return pairs.assign(score=0.5)
+
+    courses = series_table()
+    steady = courses[:5].assign(time="steady")
+    series = tb.read_series(pd.concat([courses, steady]))
+    priors = [("B", "A"), ("C", "A", 0.2), ("B", "unmeasured")]
+    without = tb.infer(series, "plugin", function=record)
+    tb.infer(series, "plugin", function=record, steady_states=True, priors=priors)
+    tb.infer(tb.read_series(steady), "plugin", function=record, steady_states=True)
+    assert "left out 5 steady states" in without.notes[0]
+    assert [data.time.isna().sum() for data, _, _ in calls] == [0, 5, 5]
+    data, rates, known = calls[1]
+    np.testing.assert_allclose(np.sort(data.A[-5:]), np.sort(steady.A))
+    pd.testing.assert_frame_equal(rates[: len(courses)], calls[0][1])
+    assert known.fillna(-1).to_numpy().tolist() == [["B", "A", -1], ["C", "A", 0.2]]
+
+
+def test_a_required_edge_comes_first_with_the_plug_ins_sign(series):
+    def scores(pairs, **_):
+        return pairs.assign(score=np.where(pairs.regulator == "C", 0, 3), sign=-1)
+
+    edges = tb.infer(series, "plugin", function=scores, targets="A", required=[("C", "A")]).edges
+    assert edges.set_index("regulator").loc["C", ["score", "sign"]].tolist() == [3, -1]
+
+
 @pytest.mark.parametrize(("listed", "unlisted"), [(0.7, 0), (-3, -4)])
 def test_pairs_that_a_finished_list_leaves_out_rank_last(series, tmp_path, listed, unlisted):
     path = tmp_path / "edges.tsv"

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tanglebank.candidates import Candidates
-from tanglebank.data import Data, Series
+from tanglebank.data import Data
 from tanglebank.digests import named_seed
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
@@ -30,7 +30,7 @@ from tanglebank.methods import (
     WholeDataMethod,
 )
 from tanglebank.network import TargetResult
-from tanglebank.problems import Problem, Question, SeriesProblems, SurveyProblems, UnusableTarget
+from tanglebank.problems import Poser, Problem, Question, UnusableTarget, poser_of
 
 # Checked problems wait for their fit up to this size in all. The rest are posed again.
 MAX_KEPT_BYTES = 50_000_000
@@ -189,10 +189,8 @@ class RegressionFitting(Fitting[RegressionMethod]):
         return float(np.average(levels, weights=candidates))
 
     @cached_property
-    def _poser(self) -> SeriesProblems | SurveyProblems:
-        if isinstance(self.data, Series):
-            return SeriesProblems(self.data, self.method.default_rates)
-        return SurveyProblems(self.data, self.method.autocorrelation)
+    def _poser(self) -> Poser:
+        return poser_of(self.data, self.method.default_rates, self.method.autocorrelation)
 
     def _problems(self, targets: Iterable[str]) -> Iterator[Problem]:
         """The problem of each target that has one."""

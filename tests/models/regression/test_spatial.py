@@ -73,6 +73,20 @@ def test_matches_enumeration_with_forced_columns_and_a_low_fan_in(method, option
     np.testing.assert_allclose(edges.score, exact, atol=0.02)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_matches_enumeration_without_small_segments(method):
+    """The slope changes on 12 sites."""
+    table = small_survey([0, 0, 1, 1, 2, 2, 3], range(4), seed=8)
+    survey = tb.read_survey(table)
+    posed = scaled(table.A), np.empty((len(table), 0)), scaled(table[["B", "C", "D"]])
+    exact = {}
+    for least in (12, 13):
+        exact[least] = survey_posterior(*posed, table.x, table.y, method, min_sites=least)
+        edges = tb.infer(survey, method, targets="A", autocorrelation=False, min_sites=least).edges
+        np.testing.assert_allclose(edges.score, exact[least], atol=0.02)
+    assert np.abs(exact[12] - exact[13]).max() > 0.2
+
+
 def prior_network(method):
     survey = tb.read_survey(small_survey([0, 1, 3, 7], [0, 2, 3], seed=6))
     return tb.infer(survey, method, targets=["A"], prior_only=True, min_iterations=50_000)

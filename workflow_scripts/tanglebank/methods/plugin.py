@@ -1,5 +1,6 @@
 """A researcher's own method: a Python function, a command, or a finished list of scored edges."""
 
+import inspect
 import re
 import runpy
 import shlex
@@ -13,33 +14,42 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, model_validator
 
-from tanglebank.data import Data, Series
+from tanglebank.data import Data
 from tanglebank.data.edges import read_scored_edges
 from tanglebank.data.rows import split_sheet
-from tanglebank.data.series import PERTURBATIONS
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Fit
-from tanglebank.methods.method import JointRegression
+from tanglebank.methods.knowledge import EdgeBeliefs
+from tanglebank.methods.method import DataSetMethod
 from tanglebank.methods.plugin_files import files_used
-from tanglebank.network import Network
-from tanglebank.problems import Problem, SeriesProblems
+from tanglebank.methods.plugin_tables import plugin_tables
+from tanglebank.problems import Question, UnusableTarget, poser_of
 
 SOURCES = ("function", "command", "edges")
-PLACEHOLDER = re.compile(r"\{(data|rates|pairs|seed|edges)\}")
+PLACEHOLDER = re.compile(r"\{(data|rates|pairs|priors|seed|edges)\}")
 LOG_LINES = 40
 
 
-class Plugin(JointRegression):
+class Plugin(DataSetMethod[Data]):
     name = "plugin"
+    uses_rates = True
 
     function: str | Callable[..., pd.DataFrame] | None = None
     command: str | None = None
     edges: str | Path | pd.DataFrame | None = None
     arguments: dict[str, Any] = Field(default_factory=dict)
+    priors: EdgeBeliefs = ()
+    steady_states: bool = False
 
-    _data: Data = PrivateAttr()
+    @property
+    def uses_steady_states(self) -> bool:  # type: ignore[override]
+        return self.steady_states
+
+    @property
+    def edge_priors(self) -> EdgeBeliefs:
+        return self.priors
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -62,42 +72,35 @@ class Plugin(JointRegression):
         words = [*shlex.split(self.command or ""), module, *map(str, self.arguments.values())]
         return files_used(words, [module] if module and not module.endswith(".py") else [])
 
-    def prepared(self, data: Data, finished: Sequence[Network]) -> Self:
-        plugin = self.model_copy()
-        plugin._data = data
-        return plugin
+    def unusable_targets(self, data: Data, targets: Sequence[str]) -> dict[str, str]:
+        """Those that the regressions set aside, unless steady states may tell of them."""
+        if self.steady_states:
+            return {}
+        poser, unusable = poser_of(data, self.default_rates, self.autocorrelation), {}
+        for target in targets:
+            try:
+                poser.problem(target, [])
+            except UnusableTarget as reason:
+                unusable[target] = str(reason)
+        return unusable
 
-    def check_together(self, problems: Sequence[Problem]) -> None:
+    def check(self, data: Data, question: Question) -> None:
         if self.edges is not None:
-            self._fits(read_scored_edges(self.edges), problems)
+            _fits(read_scored_edges(self.edges), data, question)
 
-    def fit(self, problems: Sequence[Problem], rng: np.random.Generator) -> list[Fit]:
+    def fit(self, data: Data, question: Question, rng: np.random.Generator) -> list[Fit]:
         if self.edges is not None:
-            return self._fits(read_scored_edges(self.edges), problems)
+            return _fits(read_scored_edges(self.edges), data, question)
         run = self._call if self.command is None else self._execute
-        return self._fits(run(self._tables(problems), int(rng.integers(1, 2**31))), problems)
-
-    def _tables(self, problems: Sequence[Problem]) -> dict[str, pd.DataFrame]:
-        pairs = [(name, problem.target) for problem in problems for name in problem.regulators]
-        if isinstance(data := self._data, Series):
-            joined = data.samples.filter(PERTURBATIONS).map("+".join)
-            keys = data.samples.assign(**joined)
-            keys = keys.drop(columns=data.variables, errors="ignore")
-            responses = SeriesProblems(data, self.default_rates).response
-            rates = keys[["series", "time"]].join(
-                pd.DataFrame({p.target: responses(p.target) for p in problems})
-            )
-        else:
-            keys, rates = data.sites, pd.DataFrame()
-        return {
-            "data": keys.join(data.levels),
-            "rates": rates,
-            "pairs": pd.DataFrame(pairs, columns=["regulator", "target"]),
-        }
+        tables = plugin_tables(data, question, self.priors, self.default_rates)
+        return _fits(run(tables, int(rng.integers(1, 2**31))), data, question)
 
     def _call(self, tables: dict[str, pd.DataFrame], seed: int) -> pd.DataFrame:
         try:
-            edges = self._function()(**tables, seed=seed, **self.arguments)
+            function = self._function()
+            if "priors" not in inspect.signature(function).parameters:
+                del tables["priors"]
+            edges = function(**tables, seed=seed, **self.arguments)
         except Exception as error:
             log = traceback.format_exc()
             raise InputError(f"The plug-in {self.function} failed:\n{_tail(log)}") from error
@@ -143,24 +146,26 @@ class Plugin(JointRegression):
                 raise InputError(f"The plug-in `{self.command}` {fault}:\n{_tail(done.stdout)}")
             return read_scored_edges(values["edges"])
 
-    def _fits(self, edges: pd.DataFrame, problems: Sequence[Problem]) -> list[Fit]:
-        """A candidate pair that is not listed scores 0, or ranks last if scores are negative."""
-        known = [*self._data.variables, *self._data.set_aside]
-        require_known(
-            [*edges["regulator"], *edges["target"]], known, "The plug-in's edges name no variable"
-        )
-        unlisted = {
-            "score": 0.0 if (edges["score"] >= 0).all() else edges["score"].min() - 1,
-            "sign": 0.0,
-        }
-        by_target = dict(iter(edges.set_index("regulator").groupby("target")))
-        none = edges.set_index("regulator")[:0]
-        tables = (
-            by_target.get(p.target, none).reindex(p.regulators).fillna(unlisted) for p in problems
-        )
-        return [
-            Fit(table["score"].to_numpy(float), table["sign"].to_numpy(float)) for table in tables
-        ]
+
+def _fits(edges: pd.DataFrame, data: Data, question: Question) -> list[Fit]:
+    """A pair that is not listed scores 0, or ranks last if scores are negative."""
+    require_known(
+        [*edges["regulator"], *edges["target"]],
+        [*data.variables, *data.set_aside],
+        "The plug-in's edges name no variable",
+    )
+    lowest = 0.0 if (edges["score"] >= 0).all() else edges["score"].min() - 1
+    pairs = pd.MultiIndex.from_product([question.targets, question.regulators])
+    listed = edges.set_index(["target", "regulator"]).reindex(pairs)
+    scores, signs = (
+        listed[column].fillna(unlisted).to_numpy(float).reshape(question.priors.shape)
+        for column, unlisted in (("score", lowest), ("sign", 0.0))
+    )
+    scores = np.where(question.required, scores[question.candidates].max(initial=1), scores)
+    return [
+        Fit(own[kept], signed[kept])
+        for own, signed, kept in zip(scores, signs, question.candidates, strict=True)
+    ]
 
 
 def _tail(log: str) -> str:

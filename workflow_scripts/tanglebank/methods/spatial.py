@@ -2,10 +2,11 @@
 
 import math
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
@@ -27,6 +28,7 @@ class SpatialRegression(BayesianMethod, TargetMethod):
 
     size_prior: Literal["uniform", "poisson"] = "poisson"
     max_gaps: Annotated[int, Field(ge=1, le=255)] = 63
+    min_sites: NonNegativeInt = 0
 
     @abstractmethod
     def partition(self, axes: tuple[Axis, Axis]) -> Partition: ...
@@ -44,7 +46,8 @@ class SpatialRegression(BayesianMethod, TargetMethod):
         return 16
 
     def fit(self, problem: Problem, rng: np.random.Generator) -> Fit:
-        target = self.target(problem, self.partition(self._axes(problem)))
+        partition = replace(self.partition(self._axes(problem)), fewest_rows=self.min_sites)
+        target = self.target(problem, partition)
         depth = 1 + problem.forced.shape[1] + self.most_parents(problem)
         # An iteration costs about as much as the design is large, and the cap bounds the cost.
         most = max(1000, 6_000_000 // (depth * self.columns(problem)))

@@ -36,6 +36,7 @@ class CutPrior(NamedTuple):
     by_span: Floats
     borders: Integers
     """(2, most cells + 2): room to sort global cuts."""
+    fewest_rows: int
 
 
 @inlined

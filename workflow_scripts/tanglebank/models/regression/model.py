@@ -95,6 +95,7 @@ def cut_prior_of(model: Model, target: int) -> CutPrior:
         stack.by_counts,
         stack.by_span[target],
         stack.borders,
+        stack.fewest_rows,
     )
 
 
@@ -183,4 +184,5 @@ def _cut_priors(targets: Sequence[Target]) -> CutPrior:
         by_counts=np.ascontiguousarray(largest.by_counts),
         by_span=_stacked([partition.by_span for partition in partitions], 0.0),
         borders=np.zeros((2, max(largest.cells) + 2), np.int64),
+        fewest_rows=largest.fewest_rows,
     )

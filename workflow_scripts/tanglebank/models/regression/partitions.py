@@ -22,6 +22,8 @@ class Partition:
     by_counts: Floats = field(default_factory=lambda: np.zeros((1, 1)))
     by_span: Floats = field(default_factory=lambda: np.zeros((1, 1)))
     """(X + 1, X + 1), by a segment's first cell and the cell after its last; or all 0 as (1, 1)."""
+    fewest_rows: int = 0
+    """The prior is conditioned on no cut leaving a segment smaller than this."""
 
     @property
     def cells(self) -> tuple[int, int]:

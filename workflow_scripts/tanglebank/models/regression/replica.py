@@ -19,6 +19,7 @@ from tanglebank.models.regression.fitter import (
     select_columns,
 )
 from tanglebank.models.regression.model import Model, with_form
+from tanglebank.models.regression.moments import box_corners, box_sum
 from tanglebank.models.regression.parents import Sweep, make_sweep, sweep_parents
 from tanglebank.models.regression.regression import Regression, log_delta_density, shrinkage_at
 from tanglebank.models.regression.scan import Scan, make_scan
@@ -141,6 +142,15 @@ def move_parents_and_delta(
 
 
 @inlined
+def _any_too_small(regression: Regression, prior: CutPrior, boxes: Integers) -> bool:
+    """The intercept's sum of squares counts a box's rows."""
+    small = False
+    for segment in range(len(boxes) if prior.fewest_rows else 0):
+        small |= box_sum(box_corners(regression.moments, boxes[segment]), 0, 0) < prior.fewest_rows
+    return small
+
+
+@inlined
 def move_cuts(
     regression: Regression,
     prior: CutPrior,
@@ -163,7 +173,7 @@ def move_cuts(
         if proposal_ratio == -np.inf:
             continue
         segments, trial_density = lay_out(prior, trial_cuts[:trial_count], room.boxes)
-        if trial_density == -np.inf:
+        if trial_density == -np.inf or _any_too_small(regression, prior, room.boxes[:segments]):
             continue
         trial = log_evidence(regression, shrinkage, fitter, selection, room.boxes[:segments])
         if accept(power * (trial - evidence) + trial_density - density + proposal_ratio, rng):
