@@ -27,7 +27,7 @@ DATA = {
     "food_web": ("food_web/survey.tsv", {}),
     "birds": ("controls/birds.csv", BIRDS),
     "birds_null": ("controls/birds_null.csv", BIRDS),
-    "bsubtilis": ("genes/bsubtilis/expression.tsv", {}),
+    "bsubtilis": ("genes/bsubtilis/series.tsv.gz", {}),
 }
 COSTED = ("dream10", "birds_null", "bsubtilis")
 

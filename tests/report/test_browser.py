@@ -31,13 +31,14 @@ return {
 
 @pytest.mark.parametrize("make_data", [series_of, survey_of])
 def test_a_report_opens_offline_and_shows_awkward_names_as_text(browse, make_data):
-    data = replace(make_data(AWKWARD_NAMES), notes=("<b>note",), set_aside={"<b>gone": "<b>why"})
+    data = replace(make_data(AWKWARD_NAMES), notes=("<b>note",))
 
     def extras(target, regulators):
         maps = split_maps(regulators) if data.kind == "survey" else None
         return {"history": (DISAGREED,), "maps": maps}
 
     network = network_of(AWKWARD_NAMES, ring(AWKWARD_NAMES), extras=extras)
+    network = replace(network, set_aside={"<b>gone": "<b>why"})
     results = results_of(data, {"a": network, "b": network}, {"a": hbr(), "b": hbr()})
     page = analysis_page("</title><b>.tsv", results)
 

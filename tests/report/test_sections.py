@@ -125,10 +125,12 @@ def test_methods_are_compared_on_the_candidates_that_they_share(series):
 
 
 def test_what_one_method_alone_set_aside_is_listed_with_its_name(series):
-    network = network_of("abcd", EDGES)
-    networks = {"one": network, "two": replace(network, set_aside={"d": "no rate"})}
-    data = replace(series, set_aside={"e": "constant"})
-    table = set_aside(data, results_of(data, networks, dict.fromkeys(networks, hbr())))
+    network = replace(network_of("abcd", EDGES), set_aside={"e": "constant"})
+    networks = {
+        "one": network,
+        "two": replace(network, set_aside={"d": "no rate", "e": "constant"}),
+    }
+    table = set_aside(results_of(series, networks, dict.fromkeys(networks, hbr())))
     assert table.to_numpy().tolist() == [["d", "no rate (two)"], ["e", "constant"]]
 
 

@@ -82,8 +82,12 @@ def _advice(result: Result) -> str:
         f"To keep {goal} by {by}, take the best {counted(int(cut[KEPT]), result.noun)}, down to a "
         f"probability of {cut['Threshold']:.2f}."
     )
-    if pd.notna(precision := cut.get(PRECISION)):
-        advice += f" The truth lacks {cut[UNTRUE]:,.0f} of them: a precision of {precision:.0%}."
+    if (pairs := result.scored_pairs) is not None and pd.notna(cut[PRECISION]):
+        judged = (pairs.scores >= cut["Threshold"]).sum()
+        among = "them" if judged == cut[KEPT] else f"the {judged:,} that were not in the priors"
+        advice += (
+            f" The truth lacks {cut[UNTRUE]:,.0f} of {among}: a precision of {cut[PRECISION]:.0%}."
+        )
     return advice
 
 

@@ -68,7 +68,9 @@ def methods_section(results: Sequence[Result]) -> Section:
 def _account(result: Result) -> list[str]:
     name, noun, checks = result.method.name, result.noun, result.checks
     model = MODELS.get(name, POSTER if name.startswith("nhdbn") else THESIS)
-    options = _settings(result.method.model_dump())
+    options = _settings(
+        result.method.model_dump(exclude=set() if result.paired else {"autocorrelation"})
+    )
     sentences = [f"The network was inferred by the method {name}, {model} ({options})."]
     if len(diagnostics := result.network.convergence):
         sentences.append(

@@ -37,7 +37,7 @@ def reading_section(data: Data, results: Sequence[Result]) -> Section:
         *(_series_facts(data) if isinstance(data, Series) else _survey_facts(data)),
     ]
     blocks: list[Block] = [facts]
-    aside = set_aside(data, results)
+    aside = set_aside(results)
     if aside.empty:
         blocks.append("Nothing was set aside.")
     else:
@@ -47,11 +47,11 @@ def reading_section(data: Data, results: Sequence[Result]) -> Section:
     return Section("How the file was read", blocks)
 
 
-def set_aside(data: Data, results: Sequence[Result]) -> pd.DataFrame:
+def set_aside(results: Sequence[Result]) -> pd.DataFrame:
     """Each variable and reason once, naming the methods unless it holds for all."""
     methods = defaultdict(list)
     for result in results:
-        for entry in (data.set_aside | result.network.set_aside).items():
+        for entry in result.network.set_aside.items():
             methods[entry].append(result.name)
     rows = [
         (name, reason if len(names) == len(results) else f"{reason} ({', '.join(names)})")
