@@ -17,7 +17,7 @@ from tanglebank.generative import FittedModel
 from tanglebank.problems import Question
 
 # Of a full fit's time, for each fold: with the edges, and without.
-EFFORT, EFFORT_WITHOUT_EDGES = 0.25, 0.1
+EFFORT, EFFORT_WITHOUT_EDGES = 0.2, 0.1
 
 
 def held_out(fitting: GenerativeFitting, targets: list[str]) -> HeldOut | None:

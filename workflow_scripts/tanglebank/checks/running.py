@@ -25,7 +25,7 @@ from tanglebank.predicting import floors_of, in_file_units
 from tanglebank.ranking import CONCEIVABLE, LIKELY, Ranking, among, leading
 from tanglebank.settings import split_names
 
-SURROGATE_EFFORT = 0.5
+SURROGATE_EFFORT = 0.4
 # Larger data keep the fitted values of the targets with the best edges.
 MOST_FITTED_VALUES = 250_000
 # The known edges of one target in so many are hidden, up to a number of targets.
