@@ -11,6 +11,7 @@ from linear import linear_network, linked, linked_table
 from tanglebank.data.parts import descriptions
 from tanglebank.data.scenarios import read_scenario
 from tanglebank.generative import Prediction
+from tanglebank.predicting import in_file_units
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,14 @@ def test_the_units_are_the_files(scale, sign, reference):
     logs = linear_network(series).predict(in_logs(asked))
     np.testing.assert_allclose(logs["mean"], sign * np.log2(plain["mean"]))
     np.testing.assert_allclose(logs["low"], sign * np.log2(plain["low" if sign > 0 else "high"]))
+
+
+def test_a_level_of_zero_is_finite_on_a_logarithmic_scale():
+    series = tb.read_series(linked_table("series", 1), scale="ct")
+    # Each column has a mean and the ends of its interval. The lowest measured level is at Ct 20.
+    levels = np.array([[0, 2.0**-18], [-1, -1], [0, 2.0**-17]])
+    in_cycles = in_file_units(levels, series, floors=np.full(2, 2.0**-21))
+    assert in_cycles.T.tolist() == [[30, 30, 30], [18, 17, 21]]
 
 
 def test_dates_count_from_the_datas_first():

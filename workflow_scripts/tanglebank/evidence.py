@@ -67,7 +67,8 @@ class Checks:
     """Whether there is evidence of a network, if that was tested."""
     fitted: pd.DataFrame | None = field(default=None, repr=False)
     """A row for each measurement of each `variable`: where or when it was `measured`, and the
-    model's `mean` with a 90% band from `low` to `high`, in the file's units."""
+    model's `mean` with a 90% band from `low` to `high`, in the file's units. The model says
+    nothing of a gene where it is itself perturbed."""
     held_out: HeldOut | None = None
     surrogate: Surrogate | None = None
     hidden_edges: HiddenEdges | None = None

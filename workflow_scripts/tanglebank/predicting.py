@@ -16,6 +16,9 @@ from tanglebank.digests import named_seed
 from tanglebank.errors import InputError, listed
 from tanglebank.generative import FittedModel, SeriesModel, SurveyModel
 
+# On a logarithmic scale, a level of 0 shows as this share of the floor.
+NOTHING = 2.0**-9
+
 
 def cannot_predict(*methods: str) -> InputError:
     return InputError(
@@ -29,7 +32,7 @@ class Predictor:
     like: Data
     """The fitted data without their rows."""
     floors: Floats
-    """(targets,): the least level that a logarithmic scale shows."""
+    """(targets,): half the least level that was measured."""
     seed: int
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """What the model says without being handed a table."""
@@ -83,12 +86,15 @@ def floors_of(data: Data, names: Sequence[str]) -> Floats:
 def in_file_units(
     levels: Floats, data: Data, floors: Floats, divisors: Floats | None = None
 ) -> Floats:
-    """The last two of `levels` are the ends of intervals, which a scale such as Ct turns round."""
+    """The last three of `levels` are means and the ends of their intervals, which a scale such as
+    Ct turns round. On a logarithmic scale, no end is below both its floor and its mean."""
     if not isinstance(data, Series):
         return levels
     divisor = usual_divisor(data) if divisors is None else divisors
     if data.scale not in EXPONENTS:
         return levels * divisor
-    values = EXPONENTS[data.scale] * np.log2(np.maximum(levels, floors) * divisor)
+    levels = np.maximum(levels, NOTHING * floors)
+    levels[-2:] = np.maximum(levels[-2:], np.minimum(floors, levels[-3]))
+    values = EXPONENTS[data.scale] * np.log2(levels * divisor)
     values[-2:].sort(axis=0)
     return values

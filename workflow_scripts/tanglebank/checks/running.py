@@ -14,7 +14,7 @@ from tanglebank.checks.held_out import held_out, measured_inputs
 from tanglebank.checks.surrogates import surrogate_of
 from tanglebank.data import Survey
 from tanglebank.data.edges import PAIR
-from tanglebank.data.parts import descriptions, measurements
+from tanglebank.data.parts import descriptions, measurements, own_perturbations
 from tanglebank.errors import require_known
 from tanglebank.evaluate.curves import ranking_curves
 from tanglebank.evidence import CHECKS, HiddenEdges, Surrogate
@@ -73,6 +73,7 @@ def fitted(fitting: GenerativeFitting, network: Network) -> pd.DataFrame:
     names = leading(network.ranking.directed, max(MOST_FITTED_VALUES // len(rows), 1), "target")
     bounds = np.array(model.fitted(data, fitting.rng("fitted"))[:3])
     bounds = bounds[:, rows][..., pd.Index(model.targets).get_indexer(names)]
+    bounds[:, own_perturbations(data, names)[rows]] = np.nan
     levels = np.array([measured[names], *bounds])
     values, mean, low, high = in_file_units(levels, data, floors_of(data, names))
     about = descriptions(data).filter(["series", "time", "x", "y"]).iloc[np.tile(rows, len(names))]

@@ -62,7 +62,7 @@ def _courses(series: Series, result: Result, fitted: pd.DataFrame) -> Figure:
 
 @styled()
 def _in_order(result: Result, fitted: pd.DataFrame) -> Figure:
-    by_target = fitted.sort_values("mean", kind="stable").groupby("variable")
+    by_target = fitted.dropna(subset="mean").sort_values("mean", kind="stable").groupby("variable")
     figure, panels = panel_grid(len(by_target))
     for (target, own), axes in zip(by_target, panels, strict=True):
         shown = own[:: -(-len(own) // MOST_DOTS)]
