@@ -1,6 +1,7 @@
 # The default methods beside the thesis's best and plain baselines, each at its own defaults.
 # docs/studies.md says which data are real. The published files are downloaded, or read from
-# the folder in `published_dir`.
+# the folder in `published_dir`. Methods that are written as a mapping can be added to by a second
+# config, such as peers/scoreboard.yaml.
 outdir: results/scoreboard
 
 studies:
@@ -22,7 +23,7 @@ studies:
     simulator: dream4
     factors:
       steady_states: [false, true]
-    methods: [kinetic, hbr, lasso, correlation]
+    methods: {kinetic: {}, hbr: {}, lasso: {}, correlation: {}}
     split: steady_states
     figures:
       accuracy: {kind: box, scores: [auroc, auprec], colour: steady_states}
@@ -32,12 +33,12 @@ studies:
   bsubtilis:
     description: >-
       Real arrays of B. subtilis. Each replicate scores a random half of the operons, and its priors
-      are the known edges into the other half. Only regulon is given them.
+      are the known edges into the other half. ggm and correlation take no priors.
     simulator: bsubtilis
     factors:
       priors: [false, true]
     replicates: 3
-    methods: [regulon, ggm, correlation]
+    methods: {regulon: {}, ggm: {}, correlation: {}}
     figures:
       accuracy: {kind: box, scores: [auroc, auprec], colour: priors}
       calibration: {where: {priors: true}}
@@ -49,7 +50,7 @@ studies:
     factors:
       hidden_environment: [false, true]
       draw: [1, 2]
-    methods: [field, hbr, lasso, ggm, correlation]
+    methods: {field: {}, hbr: {}, lasso: {}, ggm: {}, correlation: {}}
     figures:
       accuracy: {kind: box, scores: [auroc, auprec], colour: hidden_environment}
       calibration:
@@ -62,7 +63,7 @@ studies:
       predation: [strong, weak]
       beta: [-2, -4, -6, -8]
     replicates: 2
-    methods: [field, bramp, hbr, lasso, correlation]
+    methods: {field: {}, bramp: {}, hbr: {}, lasso: {}, correlation: {}}
     split: predation
     figures:
       accuracy: {kind: box, scores: [auroc, auprec], colour: predation}

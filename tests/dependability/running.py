@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 SOURCES = ["Snakefile", "config.yaml", "pyproject.toml", "README.md", "LICENSE"]
 SOURCE_FOLDERS = ["configs", "envs", "profiles", "rules", "workflow_scripts"]
 # Against a hang. No test measures time.
-TIMEOUT = 800
+TIMEOUT = 1800
 # Root ignores permissions until it gives up this capability.
 OBEYING_PERMISSIONS = (
     ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from snakemake.utils import update_config
 
 from tanglebank.errors import InputError
 from tanglebank.studies.schema import KINDS
@@ -18,6 +19,20 @@ PAPER = yaml.safe_load((ROOT / "configs" / "paper.yaml").read_text("utf-8"))
 @pytest.fixture(autouse=True)
 def _empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def test_the_peers_join_the_scoreboards_own_methods():
+    own, peers = (
+        yaml.safe_load((ROOT / folder / "scoreboard.yaml").read_text("utf-8"))
+        for folder in ("configs", "peers")
+    )
+    update_config(own, peers)
+    studies = {study.name: study for study in make_workload(own, DEFAULTS).studies.values()}
+
+    assert {"regulon", "grnboost2", "inferelator"} <= studies["bsubtilis"].variants.keys()
+    assert {"kinetic", "grnboost2"} <= studies["dream4"].variants.keys()
+    for survey in ("harris", "food_webs"):
+        assert {"field", "hmsc"} <= studies[survey].variants.keys()
 
 
 def test_the_default_run_lists_every_key_and_needs_no_download():
