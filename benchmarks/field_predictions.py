@@ -44,9 +44,9 @@ terms <- c("1", sprintf("poly(%s, 2, raw = TRUE)", setdiff(names(X), "fitted")))
 design <- data.frame(site = factor(seq_len(nrow(Y))))
 levels <- list(site = HmscRandomLevel(units = design$site))
 model <- Hmsc(Y[old, ], XData = X[old, , drop = FALSE], XFormula = reformulate(terms),
-  distr = if (max(Y, na.rm = TRUE) > 1) "normal" else "probit", YScale = TRUE,
+  distr = if (min(Y, na.rm = TRUE) < 0) "normal" else "probit",
   studyDesign = droplevels(design[old, , drop = FALSE]), ranLevels = levels)
-model <- sampleMcmc(model, samples = 100, thin = 5, transient = 500, verbose = 0)
+model <- sampleMcmc(model, samples = 50, thin = 10, transient = 500, verbose = 0)
 draws <- predict(model, XData = X[!old, , drop = FALSE], ranLevels = levels, Yc = Y[!old, ],
   studyDesign = droplevels(design[!old, , drop = FALSE]), mcmcStep = 20, expected = TRUE)
 write.csv(Reduce(`+`, draws) / length(draws), "predicted.csv", row.names = FALSE)
@@ -82,13 +82,15 @@ def hmsc(
     old: pd.DataFrame, given: pd.DataFrame, species: list[str], environment: list[str]
 ) -> pd.DataFrame:
     table = pd.concat([old.assign(fitted=1), given.assign(fitted=0)])
+    # Hmsc's own scaling would miss the species that are given.
+    centres, sds = (0, 1) if old[species].max().max() == 1 else (old.mean(), old.std())
     with TemporaryDirectory() as name:
         folder = Path(name)
-        table[species].to_csv(folder / "species.csv", index=False)
+        ((table - centres) / sds)[species].to_csv(folder / "species.csv", index=False)
         table[[*environment, "fitted"]].to_csv(folder / "sites.csv", index=False)
         (folder / "hmsc.R").write_text(HMSC)
         subprocess.run(["Rscript", folder / "hmsc.R", folder], check=True, stdout=subprocess.PIPE)
-        return pd.read_csv(folder / "predicted.csv", header=0, names=species)
+        return pd.read_csv(folder / "predicted.csv", header=0, names=species) * sds + centres
 
 
 if __name__ == "__main__":
