@@ -136,8 +136,10 @@ def shared_prior(
     if not spatial:
         normals |= dict.fromkeys(range(MEAN_SPECTRUM + 1, FADING), (NONE, PINNED))
     if not fading:
-        normals |= {FADING: (NONE, PINNED), FADING_SLOPE: (0.0, PINNED)}
-        normals[LOG_PAST_SD] = NONE, PINNED
+        normals |= {FADING_SLOPE: (0.0, PINNED), LOG_PAST_SD: (NONE, PINNED)}
+        # Counting blurs an effect, whose lasting size, as growth sees it, is then larger.
+        if regional or observation != "counts":
+            normals[FADING] = NONE, PINNED
     return np.array([normals[position] for position in range(len(normals))]).T.copy()
 
 
