@@ -28,8 +28,6 @@ from tanglebank.models.field.scales import NARROWEST, Scale
 STARTS: tuple[list[list[int]], ...] = ([[]], [[0], [1]], [[0, 1]], [[0, 1, 2]])
 # Counts of links are rough. Among as many gradients, a later start's is raised by this share.
 LATER_COST = 0.3
-# Even a survey without links is left with about this many for each species, as doubts.
-FEWEST_LINKS = 0.3
 LEAST_WEIGHT = 0.05
 
 
@@ -90,7 +88,7 @@ def find_accounts(
         return Account(records, chain.gradients, links, _whitened_residuals(chain))
 
     for starts in STARTS[: len(layout.community.rules) // SPECIES_PER_GRADIENT + 1]:
-        if any(each.parts < GRADIENT_COST * len(starts[0]) + FEWEST_LINKS for each in accounts):
+        if any(each.parts < GRADIENT_COST * len(starts[0]) for each in accounts):
             break
         tried = for_each_chain(partial(pilot, starts, rng.spawn(len(starts))), len(starts))
         costs = [each.links.sum() * (1 + LATER_COST * order) for order, each in enumerate(tried)]

@@ -12,6 +12,8 @@ from typing import NamedTuple
 QUICK_SECONDS, LONG_SECONDS = 1.0, 65
 USUAL_CAP, LEAST_CAP = 2000, 100
 MOST_STRETCH = 24
+# Presences have an account with many links, whose sweeps take longer.
+DENSE_FACTOR = 4
 # The time for the sites, as a multiple of that for the links. Coarser records get more.
 VISITS_SHARES = {"amounts": 0.3, "scores": 0.3, "counts": 1.0}
 
@@ -41,7 +43,7 @@ def pace_of(size: Size, cap: int | None, effort: float) -> Pace:
     sweep, visit = _sweep_seconds(size), _visit_seconds(size)
     share = max(VISITS_SHARES.get(size.observation, 4), 2 * bool(size.gradients))
     stretch = min(math.ceil(visit / (share * sweep)), MOST_STRETCH)
-    seconds = sweep + visit / stretch
+    seconds = sweep * (DENSE_FACTOR if size.observation == "presence" else 1) + visit / stretch
     usual = max(QUICK_SECONDS / seconds, min(USUAL_CAP, LONG_SECONDS / seconds))
     return Pace(max(int((cap or usual) * effort), LEAST_CAP), stretch)
 

@@ -61,7 +61,7 @@ LEAST_GRADIENT_NOISE = 0.003
 SPECIES_PER_GRADIENT = 5
 # An account of the survey with H gradients, which leaves L links for each species, has the weight
 # exp(-(L + GRADIENT_COST · H) / ACCOUNT_SOFTNESS).
-GRADIENT_COST, ACCOUNT_SOFTNESS = 1.1, 0.1
+GRADIENT_COST, ACCOUNT_SOFTNESS = 0.9, 0.1
 # Presences cannot tell a gradient from a dense web of species that exclude one another. So this
 # much weight is kept for the account in which they act as they were recorded.
 AS_RECORDED_WEIGHT = 0.3
