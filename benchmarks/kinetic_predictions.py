@@ -8,6 +8,7 @@ not scored, since its level is no prediction.
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -51,10 +52,11 @@ def score(label: str, network: tb.Network, true: pd.DataFrame, naive: pd.DataFra
 
 def clock() -> None:
     """Each experiment from its first sample, beside the mean course of the others."""
-    table = read("clock/wildtype/mrna_2.tsv")
-    for name in LEFT_OUT:
+    for number, name in product((1, 2), LEFT_OUT):
+        table = read(f"clock/wildtype/mrna_{number}.tsv")
         true, others = table[table.series == name], table[table.series != name]
-        score(name, fit(others), true, others.groupby("time").mean(numeric_only=True))
+        usual = others.groupby("time").mean(numeric_only=True)
+        score(f"run {number}, {name}", fit(others), true, usual)
 
 
 def dream(size: int) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
