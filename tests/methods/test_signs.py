@@ -43,7 +43,7 @@ def test_the_true_signs_are_those_of_the_models(clocks):
 
 def test_kinetic_s_probable_edges_have_the_true_signs(clocks):
     right = right_signs(clocks, "kinetic", chains=2, max_iterations=300)
-    assert len(right) >= 90
+    assert len(right) >= 100
     assert right.mean() >= 0.98
 
 

@@ -222,6 +222,14 @@ def test_light_explains_what_follows_it_or_is_a_regulator(table):
     assert found.set_index("regulator").score["light"] > 0.95
 
 
+def test_the_light_of_a_series_last_sample_does_not_act(table):
+    lit = table.assign(light=table.index % 18 // 9)
+    switched = lit.assign(light=lit.light.mask(lit.index % 18 == 17, 0))
+    one, other = (lay_out(tb.read_series(each), light=True) for each in (lit, switched))
+    np.testing.assert_array_equal(one.light, lit.light)
+    np.testing.assert_array_equal(other.light, lit.light)
+
+
 def test_its_options_are_checked_without_heavy_imports():
     code = "import sys, tanglebank.methods.kinetic; print({'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
@@ -240,7 +248,7 @@ def test_beats_hbr_on_simulated_clocks_with_probabilities_that_hold():
         )
         confident += list(marked["_merge"] == "both")
     assert np.mean(gains) > 0.03
-    assert len(confident) >= 25
+    assert len(confident) > 25
     assert np.mean(confident) > 0.8
 
 

@@ -107,11 +107,13 @@ def lay_out(data: Series, *, light: bool, units: Units | None = None) -> Layout:
         means.append(steady.levels)
     depths = [part.depth for part in parts if part.depth is not None]
     points, times, units = _points(data, total, units)
-    lit = light * points.light
+    follows, lit = points.kinds == FOLLOWING, light * points.light
+    held = np.where(follows, np.roll(lit, 1), lit)
     return Layout(
         units=units,
-        points=points._replace(light=np.where(points.kinds == FOLLOWING, np.roll(lit, 1), lit)),
-        light=lit,
+        points=points._replace(light=held),
+        # The light that is set at a series' last sample has had no time to act.
+        light=np.where(np.roll(follows, -1), lit, held),
         times=times,
         perturbations=perturbations,
         screened=screened,
