@@ -1,6 +1,6 @@
 """Accuracy, false links, convergence and CPU time of `field`, at its defaults and on one core.
 
-    TANGLEBANK_DATA=FOLDER python benchmarks/field.py [PART ...]
+    TANGLEBANK_DATA=FOLDER python benchmarks/field.py [PART ...] [MAX_ITERATIONS]
 
 The parts are controls, families, birds, real, regions, webs and scaling; the default is all. Those
 from `families` to `regions` read the published data.
@@ -29,6 +29,8 @@ FAMILIES = ["glv", "glv_counts", "mcom", "mcom_hidden", "harris_no_env", "harris
 EXAMPLES = Path(__file__).parents[1] / "examples"
 # No default was chosen on the simulations that come of this.
 SEED = 2028
+
+OPTIONS = {"max_iterations": int(word) for word in sys.argv[1:] if word.isdigit()}
 
 Case = tuple[Survey, Path | pd.DataFrame | None]
 
@@ -130,7 +132,7 @@ def report(label: str, cases: Iterable[Case], method: str = "field", seed: int =
 def measure(
     survey: Survey, truth: Path | pd.DataFrame | None, method: str, seed: int
 ) -> dict[object, float]:
-    network, seconds = timed(lambda: tb.infer(survey, method, seed=seed, threads=1))
+    network, seconds = timed(lambda: tb.infer(survey, method, seed=seed, threads=1, **OPTIONS))
     edges = network.edges
     known = pd.read_csv(truth, sep=None, engine="python") if isinstance(truth, Path) else truth
     links = set() if known is None else set(map(frozenset, known.to_numpy()[:, :2]))
@@ -153,8 +155,9 @@ def measure(
 PARTS = {part.__name__: part for part in (controls, families, birds, real, regions, webs, scaling)}
 
 if __name__ == "__main__":
-    if not set(sys.argv[1:]) <= set(PARTS):
+    names = [word for word in sys.argv[1:] if not word.isdigit()]
+    if not set(names) <= set(PARTS):
         sys.exit(__doc__)
     warm_up([Field()])
-    for name in sys.argv[1:] or PARTS:
+    for name in names or PARTS:
         PARTS[name]()

@@ -140,6 +140,13 @@ def test_piecewise_networks():
     assert tb.auc(network.edges, simulation.truth, directed=False).auroc > 0.9
 
 
+@pytest.mark.parametrize("seed", [2, 3])
+def test_the_real_birds_have_a_gradient_whatever_the_seed(published, seed):
+    survey = tb.read_survey(published / "controls/birds.csv", environment=["elev", "forest"])
+    network = tb.infer(survey, "field", max_iterations=200, chains=2, seed=seed)
+    assert network.variation.gradients.mean() > 0.02
+
+
 def test_birds_that_are_independent_given_their_environment(published):
     survey = tb.read_survey(published / "controls/birds_null.csv", environment=["elev", "forest"])
     assert (edges_of(survey).score > 0.5).sum() <= 2 * 3

@@ -29,6 +29,9 @@ STARTS: tuple[list[list[int]], ...] = ([[]], [[0], [1]], [[0, 1]], [[0, 1, 2]])
 # Counts of links are rough. Among as many gradients, a later start's is raised by this share.
 LATER_COST = 0.3
 LEAST_WEIGHT = 0.05
+# A pilot goes on while its links grow by this factor, up to so many sweeps, or sweeps × species.
+RISING = 1.1
+MOST_SWEEPS, MOST_WORK = 500, 16_000
 
 
 class Account(NamedTuple):
@@ -78,13 +81,13 @@ def as_recorded(account: Account, presences: Floats) -> Account:
 def find_accounts(
     records: Records, layout: Layout, sweeps: int, stretch: int, rng: np.random.Generator
 ) -> list[Account]:
-    """Those of any weight, best first. A pilot warms up for `sweeps`, and counts for as many."""
+    """Those of any weight, best first. A pilot warms up for `sweeps`."""
     guesses, accounts = first_guesses(records), list[Account]()
 
     def pilot(starts: list[list[int]], streams: list[np.random.Generator], at: int) -> Account:
         chain = Chain(records, layout, guesses[starts[at]], stretch, streams[at])
         chain.warm_up(sweeps)
-        links = chain.run(sweeps).links
+        links = _settled_links(chain, sweeps)
         return Account(records, chain.gradients, links, _whitened_residuals(chain))
 
     for starts in STARTS[: len(layout.community.rules) // SPECIES_PER_GRADIENT + 1]:
@@ -116,6 +119,15 @@ def first_guesses(records: Records) -> Floats:
     axes = profiles @ np.linalg.eigh(profiles.T @ profiles)[1][:, -2:] / roots
     guesses = np.array([axes[:, 1], unexplained(roots[:, 0], known), axes[:, 0]])
     return np.asarray(ndtri(rankdata(guesses.round(9), axis=1) / (len(amounts) + 1)))
+
+
+def _settled_links(chain: Chain, sweeps: int) -> Floats:
+    """From ever longer runs, since the dense web that stands in for a gradient is slow to grow."""
+    links, before = chain.run(sweeps).links, 0.0
+    most = min(MOST_SWEEPS, MOST_WORK / len(links))
+    while (sweeps := 2 * sweeps) <= most and links.sum() > RISING * before:
+        links, before = chain.run(sweeps).links, links.sum()
+    return links
 
 
 def _whitened_residuals(chain: Chain) -> Floats:
