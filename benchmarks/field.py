@@ -30,16 +30,15 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 # No default was chosen on the simulations that come of this.
 SEED = 2028
 
-OPTIONS = {"max_iterations": int(word) for word in sys.argv[1:] if word.isdigit()}
+OPTIONS = {"max_iterations": next((int(word) for word in sys.argv[1:] if word.isdigit()), None)}
 
 Case = tuple[Survey, Path | pd.DataFrame | None]
 
 
 def controls() -> None:
-    for control in get_args(Control):
-        for links, replicates in ((0, 2), (8, 1)):
-            simulator = SurveyControl(control=control, links=links)
-            report(f"{control}, {links} links", simulated(simulator, replicates))
+    for control, links in product(get_args(Control), (0, 8)):
+        simulator = SurveyControl(control=control, links=links)
+        report(f"{control}, {links} links", simulated(simulator, 1))
 
 
 def families() -> None:
@@ -87,9 +86,8 @@ def regions() -> None:
 
 
 def webs() -> None:
-    for predation in ("strong", "weak"):
-        simulators = [FoodWeb(predation=predation, beta=beta) for beta in (-2, -4, -6, -8)]
-        report(predation, [case for each in simulators for case in simulated(each, 2)])
+    for predation, beta in product(("strong", "weak"), (-2, -4, -6, -8)):
+        report(f"{predation}, β = {beta}", simulated(FoodWeb(predation=predation, beta=beta), 1))
 
 
 def scaling() -> None:
@@ -132,7 +130,8 @@ def report(label: str, cases: Iterable[Case], method: str = "field", seed: int =
 def measure(
     survey: Survey, truth: Path | pd.DataFrame | None, method: str, seed: int
 ) -> dict[object, float]:
-    network, seconds = timed(lambda: tb.infer(survey, method, seed=seed, threads=1, **OPTIONS))
+    options = OPTIONS if method == "field" else {}
+    network, seconds = timed(lambda: tb.infer(survey, method, seed=seed, threads=1, **options))
     edges = network.edges
     known = pd.read_csv(truth, sep=None, engine="python") if isinstance(truth, Path) else truth
     links = set() if known is None else set(map(frozenset, known.to_numpy()[:, :2]))

@@ -124,7 +124,7 @@ def test_an_effect_that_changes_sign_is_found_and_mapped():
 
 def test_a_dense_web_of_presences_is_ranked(published):
     folder = published / "surveys/harris_no_env_1"
-    network = tb.infer(tb.read_survey(folder / "survey.tsv"), "field", **SHORT)
+    network = tb.infer(tb.read_survey(folder / "survey.tsv"), "field", max_iterations=300)
     assert tb.auc(network.edges, folder / "truth.tsv", directed=False).auroc > 0.7
 
 
