@@ -29,7 +29,7 @@ def _comparison(held_out: HeldOut, network: Network) -> str:
     return (
         f"held-out {held_out.units} {how} with its {network.ranking.noun}s than without them "
         f"({abs(change):.1%} {'less' if change < 0 else 'more'} squared error, "
-        f"{'p < 0.001' if p_value < 0.001 else f'p = {p_value:.2g}'})"
+        f"{'p < 0.001' if p_value < 0.001 else f'p = {p_value:#.2g}'})"
     )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from tanglebank.arrays import Floats, Integers
 from tanglebank.drawing.style import BLUE, GREY, INK, ORANGE, RED, styled
@@ -121,5 +122,6 @@ def _cut_figure(result: Result) -> Figure:
     if result.prior_level is not None:
         axes.axvline(result.prior_level, color=GREY, linestyle=":", label="prior level")
     axes.set(xlabel="Threshold", ylabel=f"{result.noun.capitalize()}s", xlim=(0, 1), ylim=(0, None))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.legend(loc=(0, 1.02), ncols=5, columnspacing=1.2, handlelength=1.4)
     return figure
