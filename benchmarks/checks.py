@@ -66,6 +66,7 @@ def cost(name):
         settings = {
             "regulators": path.with_name("regulators.txt"),
             "priors": path.with_name("prior.tsv"),
+            "truth": path.with_name("truth.tsv"),
         }
     with TemporaryDirectory() as folder:
         runs = [

@@ -22,7 +22,13 @@ def waited(work):
 
 def command(path, settings, cores):
     with TemporaryDirectory() as folder:
-        words = ["tanglebank", path, "outdir=out", *(f"{k}={v}" for k, v in settings.items())]
+        words = [
+            "tanglebank",
+            path,
+            "outdir=out",
+            "checks=false",
+            *(f"{k}={v}" for k, v in settings.items()),
+        ]
         subprocess.run([*words, "--cores", str(cores)], cwd=folder, check=True, capture_output=True)
         return Path(folder, "out/edges.tsv").read_bytes()
 

@@ -125,6 +125,7 @@ def transcriptome(targets: int = 20_000, regulators: int = 1500, samples: int = 
     known.to_csv("known.csv", index=False)
     Path("factors.txt").write_text("\n".join(names[:regulators]))
     config = ["--config", "data=many.csv", "regulators=factors.txt", "priors=known.csv"]
+    config.append("checks=false")
     for stage in ("share_stage", "infer_regulon", "gather", "regulator_tables", "all"):
         run = snakemake("--until", stage, *config)
         print(f"{targets:,} × {regulators:,} × {samples}, {stage}: {run}, {run.peak_mb:,.0f} MB")
