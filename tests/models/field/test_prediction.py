@@ -161,3 +161,5 @@ def test_without_links_and_with_a_species_that_never_varies():
     assert abs(np.corrcoef(means[:, 1], survey.observed.A)[0, 1]) < 0.4
     assert not means[:, 4].any()
     assert model.variation().links.max() < 1e-9
+    # With few draws it would lose to any network, whether or not the links were real.
+    assert len(model.posterior.draws) >= 32

@@ -53,7 +53,9 @@ def fit_survey(
         cap, stretch = pace_for(_size(records, layout, len(structure.accounts[0].gradients)))
         targets = np.searchsorted(species, question.targets)
         sampler = FieldSampler(structure, targets, fewer, stretch, rng)
-        sampled = sample(sampler, Budget(cap // 15, cap // 6, cap))
+        # Without links the chains agree at once, long before their draws predict well.
+        least = cap // 6 if question.candidates.any() else cap
+        sampled = sample(sampler, Budget(cap // 15, least, cap))
         posterior = make_posterior(survey, species, records, structure.regions, sampler.draws())
         model = FieldModel(tuple(species), survey.environment, posterior)
         return sampler.fits(sampled, places), model

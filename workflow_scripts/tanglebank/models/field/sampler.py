@@ -24,7 +24,7 @@ from tanglebank.models.field.priors import FORBIDDEN, REQUIRED
 
 INTERVAL = float(ndtri(0.95))
 # A round falls into pieces. Each starts with a draw of the regions, and ends with one of the rest.
-MOST_PIECES, LEAST_PIECE = 4, 20
+MOST_PIECES, LEAST_PIECE = 4, 4
 SETTLING_SWEEPS = 8
 
 
