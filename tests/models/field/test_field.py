@@ -197,7 +197,9 @@ def test_chains_stop_when_they_agree_or_at_the_cap():
     agreed = infer(planted(links={}), max_iterations=20_000).convergence
     assert agreed.converged.all()
     assert (agreed.iterations < 20_000).all()
-    capped = infer(planted(), max_iterations=100).convergence
+    table = planted()
+    table[SPECIES] = 1 * (table[SPECIES] > table[SPECIES].median())
+    capped = infer(table, max_iterations=100).convergence
     assert not capped.converged.all()
     assert (capped.iterations == 100).all()
 
