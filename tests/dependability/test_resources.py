@@ -76,7 +76,8 @@ def test_an_analysis_gives_its_chains_threads_and_a_study_does_not(tmp_path):
     )
     printed = snakemake(tmp_path, "--dry-run", *config, cores=2)
     threaded = [job for job in re.split(r"\n *\[", printed) if " threads: 2\n" in job]
-    assert re.findall(r"rule (\w+):", "".join(threaded)) == ["infer_kinetic"]
+    rules = sorted(re.findall(r"rule (\w+):", "".join(threaded)))
+    assert rules == ["check_held_out", "check_surrogate", "infer_kinetic"]
 
 
 def test_quick_fits_are_grouped_by_method(tmp_path):
