@@ -60,6 +60,9 @@ class Curves(NamedTuple):
         variables = _variables(survey)
         if variables.shape[1] < len(self.centres):
             variables = np.insert(variables, 0, np.nan, axis=1)
+        elif survey.effort is not None:
+            # Beyond the surveyed efforts, only the offset goes on.
+            variables[:, 0] = variables[:, 0].clip(*self.ranges[:, 0])
         rows = [self.smooth(variables)]
         for known, (_, codes) in zip(self.groups, survey.groups.items(), strict=True):
             members = known[:, None] == codes.to_numpy()
