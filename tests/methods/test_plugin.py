@@ -62,7 +62,7 @@ def test_it_gets_the_candidate_pairs_its_arguments_and_a_seed():
 def test_steady_states_and_priors_are_handed_over_if_asked_for():
     calls = []
 
-    def record(data, rates, pairs, priors, seed):
+    def record(data, rates, pairs, seed, priors=None):
         calls.append((data, rates, priors))
         return pairs.assign(score=0.5)
 
@@ -75,6 +75,7 @@ def test_steady_states_and_priors_are_handed_over_if_asked_for():
     tb.infer(tb.read_series(steady), "plugin", function=record, steady_states=True)
     assert "left out 5 steady states" in without.notes[0]
     assert [data.time.isna().sum() for data, _, _ in calls] == [0, 5, 5]
+    assert calls[0][2] is None
     data, rates, known = calls[1]
     np.testing.assert_allclose(np.sort(data.A[-5:]), np.sort(steady.A))
     pd.testing.assert_frame_equal(rates[: len(courses)], calls[0][1])

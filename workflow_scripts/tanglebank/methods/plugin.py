@@ -98,9 +98,9 @@ class Plugin(DataSetMethod[Data]):
     def _call(self, tables: dict[str, pd.DataFrame], seed: int) -> pd.DataFrame:
         try:
             function = self._function()
-            if "priors" not in inspect.signature(function).parameters:
+            if not (self.priors and "priors" in inspect.signature(function).parameters):
                 del tables["priors"]
-            edges = function(**tables, seed=seed, **self.arguments)
+            edges = function(**tables | self.arguments, seed=seed)
         except Exception as error:
             log = traceback.format_exc()
             raise InputError(f"The plug-in {self.function} failed:\n{_tail(log)}") from error
