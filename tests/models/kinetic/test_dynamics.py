@@ -80,6 +80,15 @@ def test_a_perturbation_reaches_its_targets_alone_in_time_and_at_equilibrium(
     np.testing.assert_allclose(means(network, table)[1:], true[-2:], atol=0.12)
 
 
+def test_a_response_that_passes_does_not_shift_the_equilibrium():
+    rng, pulse = np.random.default_rng(0), np.exp(-(((TIMES - 7) / 2.5) ** 2))
+    levels = 1 + np.tile(pulse, 5)[:, None] * [2, 1] + rng.normal(0, NOISE, (5 * len(TIMES), 2))
+    table = pd.DataFrame(levels, columns=["a", "b"])
+    table = table.assign(time=np.tile(TIMES, 5), series=np.arange(5).repeat(len(TIMES)))
+    found = tb.infer(tb.read_series(table), "kinetic", chains=2, max_iterations=300)
+    np.testing.assert_allclose(means(found, pd.DataFrame({"time": ["steady"]})), 1, atol=0.2)
+
+
 def test_a_knock_down_that_starts_later_does_not_keep_the_first_level(network, series):
     table = pd.DataFrame(
         {"time": [0, 5, 6], "drug": 1, "knockdown": ["", "", "a"], "a": [1, None, None]}

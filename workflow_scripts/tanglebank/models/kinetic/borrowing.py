@@ -54,11 +54,13 @@ def borrowed_points(
 def _places(precedents: Precedents, times: Floats | None) -> Floats:
     """(lenders, times, variables): each lender's point at these times, which may lie between two.
 
-    A steady state has no `times`. It borrows from the steady states or, failing that, any point.
+    A steady state has no `times`. It borrows from the steady states or, failing that, from where
+    the series start and end, since a passing response would otherwise shift its levels.
     """
     (points, variables), in_time = precedents.levels.shape, precedents.bounds[-1]
     if times is None or not in_time:
-        lenders = np.arange(in_time * (in_time < points), points, dtype=float)
+        ends = np.union1d(precedents.bounds[:-1], precedents.bounds[1:] - 1)
+        lenders = np.array(range(in_time, points) or ends, float)
         shape = (len(lenders), 1 if times is None else len(times), variables)
         return np.broadcast_to(lenders[:, None, None], shape)
     places = []
