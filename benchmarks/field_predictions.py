@@ -3,14 +3,15 @@
     TANGLEBANK_DATA=FOLDER python benchmarks/field_predictions.py [SURVEY ...]
 
 Each model is fitted to four fifths of the sites. At the others it is given the environment and two
-thirds of the species, and predicts the rest. An error is the mean, over those species, of the
-squared error as a share of the species' variance. Hmsc runs on HMSC_SURVEYS where Rscript is on the
-PATH, and must then be installed.
+thirds of the species, and predicts the rest, for each third in turn. An error is the mean, over the
+species, of the squared error as a share of the species' variance. Hmsc runs on HMSC_SURVEYS where
+Rscript is on the PATH, and must then be installed.
 """
 
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -59,22 +60,30 @@ def compare(name: str) -> None:
     new = table.iloc[rng.permutation(len(table))[: len(table) // 5]]
     old, new = table.drop(index=new.index), new.reset_index(drop=True)
     survey = tb.read_survey(old, environment=environment)
-    hidden = sorted(rng.permutation(survey.targets)[: len(survey.targets) // 3].tolist())
-    given = new.drop(columns=[*hidden, *survey.set_aside])
+    thirds = [sorted(each) for each in np.array_split(rng.permutation(survey.targets).tolist(), 3)]
+    givens = [new.drop(columns=[*hidden, *survey.set_aside]) for hidden in thirds]
 
-    def error(predicted: object) -> str:
-        return f"{(((new[hidden] - predicted) ** 2).mean() / table[hidden].var()).mean():.3f}"
+    def error(parts: Iterable[pd.DataFrame]) -> str:
+        squares = (pd.concat(parts, axis=1) - new[survey.targets]) ** 2
+        return f"{(squares.mean() / table[survey.targets].var()).mean():.3f}"
+
+    def ridge(hidden: list[str], given: pd.DataFrame) -> pd.DataFrame:
+        tuned = RidgeCV(np.logspace(-2, 4, 25), alpha_per_target=True)
+        model = make_pipeline(StandardScaler(), tuned).fit(old[given.columns], old[hidden])
+        return pd.DataFrame(model.predict(given), columns=hidden)
 
     network, fitting = timed(lambda: tb.infer(survey, "field", **SHORT))
-    found, predicting = timed(lambda: network.predict(given).pivot(index="row", columns="variable"))
-    covered = ((found.low <= new[hidden]) & (new[hidden] <= found.high)).to_numpy().mean()
-    ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-2, 4, 25), alpha_per_target=True))
-    ridge.fit(old[given.columns], old[hidden])
-    line = f"{name}: field {error(found['mean'])}, covering {covered:.0%}, in {fitting:.1f} s and "
-    line += f"{predicting:.2f} s; ridge {error(ridge.predict(given))}"
+    rows, predicting = timed(lambda: pd.concat(map(network.predict, givens)))
+    found, true = rows.pivot(index="row", columns="variable"), new[sorted(survey.targets)]
+    covered = ((found.low <= true) & (true <= found.high)).to_numpy().mean()
+    line = f"{name}: field {error([found['mean']])}, covering {covered:.0%}, in {fitting:.1f} s "
+    line += f"and {predicting / 3:.2f} s; ridge {error(map(ridge, thirds, givens, strict=True))}"
     if name in HMSC_SURVEYS and shutil.which("Rscript"):
-        means, seconds = timed(lambda: hmsc(old, given, survey.targets, environment))
-        line += f"; Hmsc {error(means[hidden])}, in {seconds:.0f} s"
+        means, seconds = timed(
+            lambda: [hmsc(old, each, survey.targets, environment) for each in givens]
+        )
+        hidden = (each[third] for each, third in zip(means, thirds, strict=True))
+        line += f"; Hmsc {error(hidden)}, in {seconds / 3:.0f} s"
     print(line, flush=True)
 
 

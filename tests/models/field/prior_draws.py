@@ -45,6 +45,7 @@ def tiny_community(counts, rules=ALL_FREE, **changes):
         units=np.array([0.8, 1.0, 1.3]),
         has_growth=False,
         has_pasts=True,
+        is_acyclic=False,
         rules=rules,
         beliefs=np.full((3, 3), priors.USUAL),
         stated_log_odds=np.zeros((3, 3)),

@@ -1,5 +1,6 @@
 """The moves of the links against the posterior itself, found by weighting draws from the prior."""
 
+import numba
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -7,9 +8,12 @@ from scipy.stats import norm
 from models.field.prior_draws import USED_BANDS, draw_prior, equations, tiny_community
 from models.field.tiny_surveys import random_modes, tiny_chain
 from tanglebank.models.field import priors
+from tanglebank.models.field.joint_moves import WHOLE, refresh
 from tanglebank.models.field.jumps import Tally
 from tanglebank.models.field.priors import BELIEVED, FORBIDDEN, FREE, REQUIRED, STATED, USUAL
+from tanglebank.models.field.reversals import move_knots
 from tanglebank.models.field.schedule import LINKS
+from tanglebank.models.field.state import FIRST
 
 DRAWS = 300_000
 COMMUNITIES = {
@@ -21,6 +25,7 @@ COMMUNITIES = {
         ),
         has_pasts=False,
     ),
+    "one way": tiny_community([[3, 1, 0], [2, 0, 1]], has_pasts=False, is_acyclic=True),
     "regions and beliefs": tiny_community(
         [[3, 1, 0], [2, 0, 1]],
         beliefs=np.array([[0, USUAL, STATED], [USUAL, 0, BELIEVED], [STATED, BELIEVED, 0]]),
@@ -45,6 +50,9 @@ def posterior_weights(community, draws):
         growth = community.abundances - community.units * (lasting @ (1 / community.units))
         mean, log_sd = draws.shared[:, [priors.GROWTH_MEAN, priors.LOG_GROWTH_SD]].T
         log_weights += norm.logpdf(growth.T, mean, np.exp(log_sd)).sum(axis=0)
+    if community.is_acyclic:
+        leads = draws.linked & (draws.roles == FIRST)
+        log_weights[(leads.sum(axis=2) == 1).all(axis=1)] = -np.inf
     for band in USED_BANDS:
         system, covariance = equations(community, draws, band)
         sign, log_determinant = np.linalg.slogdet(system)
@@ -57,6 +65,16 @@ def posterior_weights(community, draws):
     return weights / weights.sum()
 
 
+def chain_on(community, rng):
+    levels, modes = np.zeros((3, int(community.counts.sum()))), random_modes(community, rng)
+    none = levels[:0]
+    chain = tiny_chain(
+        community, modes, none, np.array([levels] * 2), levels, none, "scores", rng, 12
+    )
+    chain.state.regions.scatter[:] = scatters(community).reshape(-1, 3, 24)
+    return chain
+
+
 @pytest.mark.parametrize("name", COMMUNITIES)
 def test_the_chain_matches_the_posterior(name):
     community, rng = COMMUNITIES[name], np.random.default_rng(2)
@@ -67,13 +85,8 @@ def test_the_chain_matches_the_posterior(name):
     def posterior_mean(values):
         return np.tensordot(weights, values, 1)
 
-    levels, modes = np.zeros((3, int(community.counts.sum()))), random_modes(community, rng)
-    none = levels[:0]
-    chain = tiny_chain(
-        community, modes, none, np.array([levels] * 2), levels, none, "scores", rng, 12
-    )
+    chain = chain_on(community, rng)
     state, tallies, visits = chain.state, [], []
-    state.regions.scatter[:] = scatters(community).reshape(-1, 3, 24)
     chain.advance(LINKS, 1000)
     for _ in range(6000):
         tallies.append(chain.advance(LINKS, 12))
@@ -111,3 +124,35 @@ def test_the_stated_prior_probability_is_that_of_the_prior():
     community = tiny_community([[1, 1, 1]], prior=priors.shared_prior(2))
     linked = draw_prior(community, 100_000, np.random.default_rng(3)).linked
     assert priors.link_probability(2) == pytest.approx(linked[:, 1, 0].mean(), abs=0.005)
+
+
+def test_turning_knots_keeps_the_posterior():
+    """On its own, from draws of the posterior, since the other moves would hide a fault in it."""
+    community, rng = COMMUNITIES["one way"], np.random.default_rng(4)
+    draws = draw_prior(community, DRAWS, rng)
+    chain = chain_on(community, rng)
+    state, changes = chain.state, []
+
+    def summaries():
+        leads = (state.linked & (state.roles == FIRST))[~np.eye(3, dtype=bool)]
+        effects = state.regions.effects[0][~np.eye(3, dtype=bool)]
+        return np.hstack([leads, effects, np.abs(effects), state.regions.spectra[0, :, 0]])
+
+    for draw in rng.choice(DRAWS, 4000, p=posterior_weights(community, draws)):
+        held = state.shared, state.linked, state.roles, state.regions.effects
+        for array, values in zip(
+            (*held, state.regions.spectra, state.spectrum_sds), draws, strict=True
+        ):
+            array[:] = values[draw]
+        before = summaries()
+        for _ in range(6):
+            turn_knots(community, state, rng)
+        changes.append(summaries() - before)
+    assert (np.array(changes)[:, :6] != 0).any(axis=1).mean() > 0.1
+    errors = np.std(changes, axis=0) / np.sqrt(len(changes))
+    assert np.abs(np.mean(changes, axis=0) / errors).max() < 4
+
+
+@numba.njit
+def turn_knots(community, state, rng):
+    move_knots(community, state, refresh(community, state, WHOLE), rng)

@@ -61,7 +61,7 @@ def test_intervals_cover_new_records_in_their_own_units(kind):
     found = predicted(network_of(kind), new.mask(hidden.notna().reindex(columns=new.columns) == 1))
     truth = hidden.loc[found.index]
     covered = ((found.low <= truth) & (truth <= found.high)).sum().sum() / truth.count().sum()
-    assert 0.86 < covered <= (0.94 if kind in ("scores", "amounts") else 1)
+    assert 0.86 < covered <= (0.94 if kind in ("scores", "amounts") else 0.99)
     assert found["mean"].mean().tolist() == pytest.approx(truth.mean().tolist(), rel=0.2, abs=0.25)
     assert (found.low.stack().dropna() % 1 == 0).all() == (kind in ("counts", "presence"))
 

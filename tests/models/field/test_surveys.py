@@ -150,3 +150,11 @@ def test_the_real_birds_have_a_gradient_whatever_the_seed(published, seed):
 def test_birds_that_are_independent_given_their_environment(published):
     survey = tb.read_survey(published / "controls/birds_null.csv", environment=["elev", "forest"])
     assert (edges_of(survey).score > 0.5).sum() <= 2 * 3
+
+
+def test_a_chain_of_links_in_a_small_community_is_not_taken_for_a_gradient():
+    levels = np.random.default_rng(10).standard_normal((SITES, 5))
+    levels[:, :3] = levels[:, :3].cumsum(axis=1)
+    table = pd.DataFrame(levels, columns=SPECIES[:5])
+    scores = edges_of(tb.read_survey(table)).score
+    assert scores[[("s0", "s1"), ("s1", "s2")]].min() > 0.95

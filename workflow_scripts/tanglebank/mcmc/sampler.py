@@ -1,5 +1,6 @@
 """What a model gives the driver, and what it gets back. Nothing here needs a compiler to import."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,13 @@ class Budget:
     most: int
     cheap: int = 1
     """So many cost next to nothing, and are worth spending on more precision than is needed."""
+
+
+def divide_effort(chains: int, effort: float) -> tuple[int, float]:
+    """Less effort goes half into fewer chains, and half into shorter ones. Return their number, and
+    the share of their usual length."""
+    fewer = max(round(chains * math.sqrt(effort)), 2)
+    return fewer, effort * chains / fewer
 
 
 class Means(NamedTuple):

@@ -13,7 +13,7 @@ from tanglebank.data.limits import MIN_VALUES
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
 from tanglebank.mcmc.driver import sample
-from tanglebank.mcmc.sampler import Budget
+from tanglebank.mcmc.sampler import Budget, divide_effort
 from tanglebank.methods import timings
 from tanglebank.methods.knowledge import EdgeBeliefs
 from tanglebank.methods.method import GenerativeMethod
@@ -116,10 +116,8 @@ class Kinetic(GenerativeMethod[Series]):
     def fit_model(
         self, data: Series, question: Question, rng: np.random.Generator, effort: float = 1.0
     ) -> tuple[list[Fit], Dynamics]:
-        """Less effort goes half into fewer chains, and half into shorter ones."""
-        chains = max(round(self.chains * math.sqrt(effort)), 2)
-        most = self._iterations(data, question) * effort * self.chains / chains
-        most = max(int(most), LEAST_ITERATIONS)
+        chains, length = divide_effort(self.chains, effort)
+        most = max(int(self._iterations(data, question) * length), LEAST_ITERATIONS)
         maker = ModelMaker(data, question, fan_in=self.fan_in, light=self._lit(question))
         sampler = KineticSampler(maker, self.power, chains, rng)
         warm_up = 10 * int(min(most / 4, 5 * math.sqrt(most)) / 10)

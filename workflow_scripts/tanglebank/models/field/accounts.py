@@ -12,10 +12,11 @@ import numpy as np
 from scipy.special import ndtri, softmax
 from scipy.stats import rankdata
 
-from tanglebank.arrays import Floats
+from tanglebank.arrays import Floats, Mask
 from tanglebank.mcmc.threads import for_each_chain
 from tanglebank.models.field.chain import Chain
 from tanglebank.models.field.community import Layout, Records
+from tanglebank.models.field.curves import CURVES
 from tanglebank.models.field.priors import (
     ACCOUNT_SOFTNESS,
     AS_RECORDED_WEIGHT,
@@ -23,12 +24,15 @@ from tanglebank.models.field.priors import (
     SPECIES_PER_GRADIENT,
 )
 from tanglebank.models.field.scales import NARROWEST, Scale
+from tanglebank.models.field.state import FIRST
 
 # For each number of gradients, the rows of `first_guesses` from which they are tried.
 STARTS: tuple[list[list[int]], ...] = ([[]], [[0], [1]], [[0, 1]], [[0, 1, 2]])
 # Counts of links are rough. Among as many gradients, a later start's is raised by this share.
 LATER_COST = 0.3
 LEAST_WEIGHT = 0.05
+# A further gradient is tried only if it could win at this cost.
+LEAST_COST = GRADIENT_COST / 3
 # A pilot goes on while its links grow by this factor, up to so many sweeps, or sweeps × species.
 RISING = 1.1
 MOST_SWEEPS, MOST_WORK = 500, 16_000
@@ -40,10 +44,14 @@ class Account(NamedTuple):
     records: Records
     gradients: Floats
     """(H, n)"""
+    cost: float
+    """Of those, in links for each species."""
     links: Floats
     """(S, S): their probabilities."""
+    regulators: Mask
+    """(S, S): of each species, by the first effects of the last draw's probable links."""
     residuals: Floats
-    """(S, n): x, with each species' modes scaled by the s.d. of its own part in them."""
+    """(S, n): x with its landscapes scaled down to the noise, plus the regions' differences."""
     fixed_weight: float = 0.0
     """Of an account that is not weighed by its parts."""
 
@@ -52,7 +60,7 @@ class Account(NamedTuple):
         """For each species."""
         if self.fixed_weight:
             return np.inf
-        return float(self.links.sum() / 2 / len(self.links) + GRADIENT_COST * len(self.gradients))
+        return float(self.links.sum() / 2 / len(self.links) + self.cost)
 
 
 def parsimony(accounts: list[Account]) -> Floats:
@@ -88,10 +96,12 @@ def find_accounts(
         chain = Chain(records, layout, guesses[starts[at]], stretch, streams[at])
         chain.warm_up(sweeps)
         links = _settled_links(chain, sweeps)
-        return Account(records, chain.gradients, links, _whitened_residuals(chain))
+        regulators = (links > 0.5) & (chain.state.roles == FIRST)
+        cost, residuals = _cost_of_gradients(chain), _whitened_residuals(chain)
+        return Account(records, chain.gradients, cost, links, regulators, residuals)
 
     for starts in STARTS[: len(layout.community.rules) // SPECIES_PER_GRADIENT + 1]:
-        if any(each.parts < GRADIENT_COST * len(starts[0]) for each in accounts):
+        if any(each.parts < accounts[-1].cost + LEAST_COST for each in accounts):
             break
         tried = for_each_chain(partial(pilot, starts, rng.spawn(len(starts))), len(starts))
         costs = [each.links.sum() * (1 + LATER_COST * order) for order, each in enumerate(tried)]
@@ -130,13 +140,25 @@ def _settled_links(chain: Chain, sweeps: int) -> Floats:
     return links
 
 
+def _cost_of_gradients(chain: Chain) -> float:
+    variances, total = chain.levels.var(axis=1), 0.0
+    most = max(len(variances) // 2 + 1, SPECIES_PER_GRADIENT)
+    for first in range(0, CURVES * len(chain.gradients), CURVES):
+        own = slice(first, first + CURVES)
+        shares = (chain.responses.slopes[:, own] @ chain.curves[own]).var(axis=1) / variances
+        total += GRADIENT_COST * max(1 - np.sort(shares)[-most], 0) ** 2
+    return total
+
+
 def _whitened_residuals(chain: Chain) -> Floats:
-    """Of a chain in one region."""
-    residuals = chain.levels - chain.responses.slopes @ chain.curves
-    if not chain.records.space.is_flat and not chain.layout.regions.any():
-        weights = np.sqrt(chain.state.regions.precisions.reshape(len(residuals), -1))
+    slopes, regions = chain.responses.slopes, chain.state.regions
+    residuals = chain.levels - slopes @ chain.curves
+    if not chain.records.space.is_flat:
+        precisions = regions.precisions.reshape(*regions.spectra.shape[:2], -1)
+        weights = np.sqrt(precisions * np.exp(regions.spectra[..., :1]))
         for tile in chain.records.space.modes(chain.layout.regions):
             in_modes = residuals[:, tile.sites] @ tile.loadings
-            in_modes *= weights.repeat(np.diff(tile.band_starts), axis=1)
+            in_modes *= weights[tile.region].repeat(np.diff(tile.band_starts), axis=1)
             residuals[:, tile.sites] = in_modes @ tile.loadings.T
-    return np.asarray(residuals)
+    means = slopes[:, -len(regions.spectra) :][:, chain.layout.regions]
+    return np.asarray(residuals + means - means.mean(axis=1, keepdims=True))

@@ -29,6 +29,8 @@ SETTLING_STEPS = 20
 # The shares of the likelihood under which links first form. Born of all of it, they would keep
 # whichever directions they had by chance, and need further links to make up for them.
 HEATS = np.geomspace(0.05, 1, 8)
+# In regions, a link needs more evidence, and none forms under the least of those.
+REGIONAL_HEATS = np.geomspace(0.25, 0.8, len(HEATS))
 TUNING_ROUNDS = 3
 # A pair that is linked for this share of the warm-up is visited in every sweep.
 BUSY_SHARE = 0.05
@@ -88,7 +90,7 @@ class Chain:
             self.advance(reach, 0)
             tune_steps(self.layout.community, self.state)
         scatter = self.state.regions.scatter
-        for heat in HEATS:
+        for heat in REGIONAL_HEATS if self.layout.community.is_acyclic else HEATS:
             scatter[:] = heat * self.responses.moments[:, : scatter.shape[1], : scatter.shape[2]]
             self.advance(LINKS, sweeps // (2 * len(HEATS)), heat)
         self.advance(RESPONSES, 0)

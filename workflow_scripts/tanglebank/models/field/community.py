@@ -51,6 +51,8 @@ class Community(NamedTuple):
     """(S,), as in `Start`."""
     has_growth: bool
     has_pasts: bool
+    is_acyclic: bool
+    """Whether the first effects of open pairs may form no cycle."""
     rules: Integers
     """(S, S): FORBIDDEN, FREE or REQUIRED."""
     beliefs: Integers
@@ -130,6 +132,7 @@ def make_community(records: Records, question: Question, *, regional: bool) -> C
         units=records.start.units,
         has_growth=has_growth,
         has_pasts=fading and species <= MOST_SPECIES_WITH_PASTS,
+        is_acyclic=regional,
         rules=rules,
         beliefs=beliefs,
         stated_log_odds=stated_log_odds,

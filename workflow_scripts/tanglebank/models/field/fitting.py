@@ -1,6 +1,5 @@
 """From a survey and a question to each target's Fit, and a model that predicts."""
 
-import math
 from collections.abc import Callable
 from functools import lru_cache, partial
 
@@ -11,7 +10,7 @@ from tanglebank.arrays import Floats, Integers
 from tanglebank.data import Survey
 from tanglebank.fit import Fit
 from tanglebank.mcmc.driver import sample
-from tanglebank.mcmc.sampler import Budget
+from tanglebank.mcmc.sampler import Budget, divide_effort
 from tanglebank.models.field.accounts import Account, as_recorded, find_accounts
 from tanglebank.models.field.cells import Regions
 from tanglebank.models.field.community import Layout, Records, lay_out, make_community, read_records
@@ -39,8 +38,8 @@ def fit_survey(
     spatial: bool,
 ) -> tuple[list[Fit], FieldModel]:
     """`cap` is on each chain's sweeps, and `effort` the share of all the work that is done."""
-    fewer = min(max(round(chains * math.sqrt(effort)), 2), chains)
-    pace_for = partial(pace_of, cap=cap, effort=effort * chains / fewer)
+    chains, length = divide_effort(chains, effort)
+    pace_for = partial(pace_of, cap=cap, effort=length)
     # The rounding of the modes, and so a seed's result, would depend on the BLAS threads.
     with threadpool_limits(1):
         species, places = question.variables, survey.sites.to_numpy(float)
@@ -52,10 +51,12 @@ def fit_survey(
         layout = structure.layout(structure.regions.commonest)
         cap, stretch = pace_for(_size(records, layout, len(structure.accounts[0].gradients)))
         targets = np.searchsorted(species, question.targets)
-        sampler = FieldSampler(structure, targets, fewer, stretch, rng)
+        sampler = FieldSampler(structure, targets, chains, stretch, rng)
         # Without links the chains agree at once, long before their draws predict well.
         least = cap // 6 if question.candidates.any() else cap
-        sampled = sample(sampler, Budget(cap // 15, least, cap))
+        # Links that act one way are slow to find their order.
+        warm_up = cap // (5 if layout.community.is_acyclic else 15)
+        sampled = sample(sampler, Budget(warm_up, max(least, 2 * warm_up), cap))
         posterior = make_posterior(survey, species, records, structure.regions, sampler.draws())
         model = FieldModel(tuple(species), survey.environment, posterior)
         return sampler.fits(sampled, places), model
@@ -90,8 +91,10 @@ def _structure(
     regions = Regions.whole()
     accounts = pilots(regions)
     if places.size and len(places) >= 2 * LEAST_REGION:
-        regions = draw_regions(places, accounts[0].residuals, rng)
-        accounts = pilots(regions) if regions.are_several else accounts
+        regions = draw_regions(places, accounts[0].residuals, None, rng)
+        if regions.are_several:
+            accounts = pilots(regions)
+            regions = draw_regions(places, accounts[0].residuals, accounts[0].regulators, rng)
     return Structure(accounts, regions, layouts(question, regions))
 
 

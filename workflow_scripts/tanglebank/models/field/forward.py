@@ -22,6 +22,8 @@ from tanglebank.models.field.posterior import Draw, Posterior
 
 # Each copy of a site gives a record from each of so many equally likely parts of its normal.
 STRATA = 4
+# A record with a chance of over 0.8 is nearer to a 90% interval on its own than with the other one.
+PRESENCE_INTERVAL = (0.2, 0.8)
 # Species are hidden in as many turns as this at most, with others each time.
 MOST_TURNS = 10
 # Large tables get fewer draws, down to the first of these, to keep within so many draws of a cell.
@@ -51,6 +53,7 @@ def simulate(model: Posterior, table: Survey, asked: Asked, rng: np.random.Gener
     size = MOST_ENTRIES // (species * max(turns * species, deviates.size)) or 1
     result, curves = np.empty((3, species, sites)), model.curves.at(table)
     places, seen = table.sites.reindex(columns=["x", "y"]).to_numpy(float), np.isfinite(records)
+    shares = PRESENCE_INTERVAL if max(map(len, model.scale.values)) <= 2 else INTERVAL
     with threadpool_limits(1):
         for rows in (np.arange(first, min(first + size, sites)) for first in range(0, sites, size)):
             effort, simulated = None if table.effort is None else table.effort[rows], []
@@ -63,7 +66,7 @@ def simulate(model: Posterior, table: Survey, asked: Asked, rng: np.random.Gener
                 simulated.append(model.scale.records(levels, draw.powers, effort))
             pooled = np.reshape(simulated, (-1, species, len(rows)))
             result[0][:, rows] = pooled.mean(axis=0)
-            ranks = (np.array(INTERVAL) * len(pooled)).astype(int)
+            ranks = (np.array(shares) * len(pooled)).astype(int)
             result[1:, :, rows] = np.sort(pooled, axis=0)[ranks]
     if asked is Asked.UNKNOWN:
         result = np.where(seen, records, result)

@@ -32,8 +32,10 @@ from tanglebank.models.field.link_types import (
 from tanglebank.models.field.links import (
     excess_growth,
     fill_reaches,
+    is_open,
     is_optional,
     lasting_gain,
+    leads_indirectly,
     link_log_odds,
 )
 from tanglebank.models.field.pairs import (
@@ -45,7 +47,7 @@ from tanglebank.models.field.pairs import (
     take_pair,
 )
 from tanglebank.models.field.priors import FORBIDDEN, LOG_GROWTH_SD
-from tanglebank.models.field.state import State, tables_of
+from tanglebank.models.field.state import FIRST, State, tables_of
 
 NUDGES = 3
 LEAST_PROBE, GREATEST_PROBE = 0.02, 0.2
@@ -134,6 +136,15 @@ def _try(community: Community, state: State, region: int, forward: float, backwa
 
 
 @inlined
+def _closes_cycle(community: Community, state: State, pair: Pair, kind: int) -> bool:
+    """Where the prior rules cycles out."""
+    if not community.is_acyclic or kind < LINKED or not is_open(community, pair.i, pair.j):
+        return False
+    regulator, target = (pair.j, pair.i) if kind % LINKED == FIRST else (pair.i, pair.j)
+    return leads_indirectly(community, state, target, regulator)
+
+
+@inlined
 def _keep(row: Floats) -> None:
     for field in range(3):
         row[HELD + field] = row[TRIED + field]
@@ -170,6 +181,8 @@ def _jump(
             log_ratio += gain
         elif accept(gain, rng):
             _keep(row)
+    if new_kind != kind and _closes_cycle(community, state, pair, new_kind):
+        log_ratio = -math.inf
     chance = math.exp(min(log_ratio, 0.0)) if log_ratio > -math.inf else 0.0
     estimate = lane_sum(weights * packed(IS_LINKED)[0])
     estimate += (1 - chance) * (kind // LINKED - new_kind // LINKED)
@@ -218,7 +231,7 @@ def _turn(
         log_ratio += _try(community, state, region, forward, backward)
         log_ratio += _log_prior(pair, new_kind, forward, backward)
         log_ratio -= _log_prior(pair, kind, row[HELD], row[HELD + 1])
-    if not accept(log_ratio, rng):
+    if not accept(log_ratio, rng) or _closes_cycle(community, state, pair, new_kind):
         return kind
     for region in range(len(state.proposals)):
         _keep(state.proposals[region])

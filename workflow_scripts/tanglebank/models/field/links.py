@@ -3,7 +3,7 @@
 import math
 
 from tanglebank.arrays import Floats
-from tanglebank.compiled.jit import inlined
+from tanglebank.compiled.jit import inlined, inner
 from tanglebank.models.field.community import Community
 from tanglebank.models.field.priors import (
     ABUNDANCE_POWER,
@@ -19,13 +19,45 @@ from tanglebank.models.field.priors import (
     SECOND_MEAN,
     STATED,
 )
-from tanglebank.models.field.state import State, log_normal
+from tanglebank.models.field.state import FIRST, State, log_normal
 
 
 @inlined
 def is_optional(community: Community, i: int, j: int) -> bool:
     """Whether the pair has an edge that may exist, and need not."""
     return bool(community.rules[i, j] == FREE) | bool(community.rules[j, i] == FREE)
+
+
+@inlined
+def is_open(community: Community, i: int, j: int) -> bool:
+    """Whether both edges of the pair may exist, and need not."""
+    return bool(community.rules[i, j] == FREE) & bool(community.rules[j, i] == FREE)
+
+
+@inlined
+def leads(community: Community, state: State, regulator: int, target: int) -> bool:
+    """Whether an open pair is linked, with this edge as its first."""
+    at = target, regulator
+    return is_open(community, *at) & bool(state.linked[at]) & bool(state.roles[at] == FIRST)
+
+
+@inner
+def leads_indirectly(community: Community, state: State, regulator: int, target: int) -> bool:
+    """Through one other species or more."""
+    found, is_found, regions = state.ancestors[0], state.ancestors[1], state.regions
+    for species in range(len(found)):
+        is_found[species] = species == target
+    found[0], done, count = target, 0, 1
+    while done < count:
+        species, done = found[done], done + 1
+        for other in regions.regulators[0, species, : regions.degrees[0, species]]:
+            if not leads(community, state, other, species):
+                continue
+            if other == regulator and species != target:
+                return True
+            if other != regulator and not is_found[other]:
+                found[count], is_found[other], count = other, True, count + 1
+    return False
 
 
 @inlined

@@ -137,7 +137,7 @@ def log_pair_fit(
 
 @inlined
 def guess_fit(counts: Floats, pair: Numbers, probe: float) -> Quadratic:
-    """A concave guess at what a link adds to log L, which is right for effects of size `probe`.
+    """A concave guess at what a link adds to log L, from effects of size `probe`.
 
     The guess does not depend on the pair's present effects, so it can guide their proposals.
     """
@@ -150,12 +150,17 @@ def guess_fit(counts: Floats, pair: Numbers, probe: float) -> Quadratic:
     # Not math.isfinite, which the compiler's reordering of sums can make always true.
     if not abs(forward_up + forward_down + backward_up + backward_down + opposed) < math.inf:
         return Quadratic(0.0, 0.0, 0.0, 0.0, 0.0)
-    forward_curve = max(-(forward_up + forward_down) / probe**2, 0.0)
-    backward_curve = max(-(backward_up + backward_down) / probe**2, 0.0)
+    forward_slope = (forward_up - forward_down) / (2 * probe)
+    backward_slope = (backward_up - backward_down) / (2 * probe)
+    # The curves are those at fixed variances. Without the second terms, the guess would overshoot a
+    # strong link so far that no jump could make it.
+    half = lane_sum(packed(counts)[0]) / 2
+    forward_curve = max(-(forward_up + forward_down) / probe**2 + forward_slope**2 / half, 0.0)
+    backward_curve = max(-(backward_up + backward_down) / probe**2 + backward_slope**2 / half, 0.0)
     most = math.sqrt(forward_curve * backward_curve)
     return Quadratic(
-        (forward_up - forward_down) / (2 * probe),
-        (backward_up - backward_down) / (2 * probe),
+        forward_slope,
+        backward_slope,
         forward_curve,
         backward_curve,
         min(max((opposed - forward_up - backward_down) / probe**2, -most), most),

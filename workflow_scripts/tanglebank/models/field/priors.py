@@ -59,8 +59,9 @@ LEAST_GRADIENT_NOISE = 0.003
 
 # Among fewer species than this, a gradient cannot be told from links.
 SPECIES_PER_GRADIENT = 5
-# An account of the survey with H gradients, which leaves L links for each species, has the weight
-# exp(-(L + GRADIENT_COST · H) / ACCOUNT_SOFTNESS).
+# An account of the survey that leaves L links for each species has the weight
+# exp(-(L + GRADIENT_COST · Σ (1 - s)²) / ACCOUNT_SOFTNESS). The sum is over its gradients, and a
+# gradient has the share s or more of most species' variance. A stand-in for links shapes few.
 GRADIENT_COST, ACCOUNT_SOFTNESS = 0.9, 0.1
 # Presences cannot tell a gradient from a dense web of species that exclude one another. So this
 # much weight is kept for the account in which they act as they were recorded.
@@ -68,6 +69,9 @@ AS_RECORDED_WEIGHT = 0.3
 
 # Where effects change between regions, a linked pair's correlation is off its mean by this s.d.
 CHANGE_SD = 0.3
+# Given its regulators, a species' variance in a region is inverse gamma with this shape and scale,
+# as a share of its variance in the whole survey.
+REGION_VARIANCE = (2.0, 1.0)
 # The log odds that a region is cut in two, at any of the places where it could be.
 CUT_LOG_ODDS = -3.0
 LEAST_REGION = 12  # In sites.

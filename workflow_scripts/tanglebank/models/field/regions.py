@@ -1,16 +1,18 @@
 """Draws of the regions between which the effects differ.
 
-They come of residuals that are white if the effects are the same everywhere. A rectangle's evidence
-is that of its pairs' correlations being off 0, for a few pairs. Dynamic programming sums over every
-way to cut the survey into rectangles, by straight cuts within earlier ones, so the draws are exact.
+They come of residuals without landscapes. Before the links are known, a rectangle's evidence is
+that of a few pairs' correlations being off those of the whole survey. After, it is that of each
+species' regression on its regulators. Dynamic programming sums over every way to cut the survey
+into rectangles, by straight cuts within earlier ones, so the draws are exact.
 """
 
 import math
 
 import numpy as np
 
-from tanglebank.arrays import Floats, Integers
-from tanglebank.compiled.jit import hot
+from tanglebank.arrays import Floats, Integers, Mask
+from tanglebank.compiled.jit import hot, inlined
+from tanglebank.compiled.small_matrices import invert
 from tanglebank.compiled.vector_math import exp, log
 from tanglebank.models.field.cells import Regions
 from tanglebank.models.field.priors import (
@@ -19,6 +21,7 @@ from tanglebank.models.field.priors import (
     LEAST_REGION,
     MOST_REGIONS,
     PARTNERS,
+    REGION_VARIANCE,
 )
 
 DRAWS = 200
@@ -27,27 +30,36 @@ MOST_STRIPS = 25
 MOST_WORK = 2e7
 
 
-def draw_regions(places: Floats, residuals: Floats, rng: np.random.Generator) -> Regions:
-    """From `places` (n, 2) and `residuals` (S, n)."""
+def draw_regions(
+    places: Floats, residuals: Floats, regulators: Mask | None, rng: np.random.Generator
+) -> Regions:
+    """From `places` (n, 2), `residuals` (S, n) and any `regulators` (S, S) of each species."""
     species = len(residuals)
     strips = min(MOST_STRIPS, int((8 * MOST_WORK / species**2) ** 0.25))
     borders, cells = zip(*(_strips(along, strips) for along in places.T), strict=True)
     shape = tuple(len(each) - 1 for each in borders)
-    variances, axes = np.linalg.eigh(np.cov(residuals))
-    white = axes / np.sqrt(variances.clip(min=1e-9)) @ axes.T @ residuals
-    # Running totals over the cells: of 1, each species' squares, and each pair's products.
-    first, second = np.tril_indices(species, -1)
-    totals = np.zeros((shape[0] + 1, shape[1] + 1, 1 + species + len(first)))
+    if regulators is None:
+        variances, axes = np.linalg.eigh(np.cov(residuals))
+        residuals = axes / np.sqrt(variances.clip(min=1e-9)) @ axes.T @ residuals
+    residuals = residuals / residuals.std(axis=1, keepdims=True).clip(min=1e-9)
+    # Running totals over the cells, of the products of the species and 1.
+    columns = np.vstack([residuals, np.ones(len(places))])
+    totals = np.zeros((shape[0] + 1, shape[1] + 1, species + 1, species + 1))
     for x, y in np.ndindex(shape):
-        inside = white[:, (cells[0] == x) & (cells[1] == y)]
-        products = inside @ inside.T
-        totals[x + 1, y + 1] = np.hstack(
-            [inside.shape[1], products.diagonal(), products[first, second]]
-        )
+        inside = columns[:, (cells[0] == x) & (cells[1] == y)]
+        totals[x + 1, y + 1] = inside @ inside.T
     totals = totals.cumsum(axis=0).cumsum(axis=1)
 
-    evidence = np.full((shape[0], shape[0] + 1, shape[1], shape[1] + 1), -np.inf)
-    _weigh(totals, species, np.empty(totals.shape[2]), evidence)
+    between = (totals[None, :, :, -1, -1] - totals[:-1, None, :, -1, -1]).clip(min=0)
+    sites = between[:, :, None] - between[:, :, :-1, None]
+    evidence = np.ascontiguousarray(np.where(sites >= LEAST_REGION, 0, -np.inf))
+    if regulators is None:
+        _weigh_pairs(totals, np.empty(species), evidence)
+    else:
+        for target, own in enumerate(regulators):
+            used = np.r_[np.flatnonzero(own), species, target]
+            own_totals = np.ascontiguousarray(totals[:, :, used[:, None], used])
+            _weigh_regression(own_totals, np.empty((len(used),) * 2), evidence)
     labels = draw_labels(evidence, math.log(sum(shape)) - CUT_LOG_ODDS, rng)
     return Regions(borders[0], borders[1], labels)
 
@@ -77,27 +89,53 @@ def _strips(along: Floats, most: int) -> tuple[Floats, Integers]:
     return np.hstack([distinct[0], inner, distinct[-1]]), np.searchsorted(inner, along)
 
 
+@inlined
+def _total(totals: Floats, box: tuple[int, ...], i: int, j: int) -> float:
+    left, right, bottom, top = box
+    whole = totals[right, top, i, j] + totals[left, bottom, i, j]
+    return float(whole - totals[left, top, i, j] - totals[right, bottom, i, j])
+
+
 @hot
-def _weigh(totals: Floats, species: int, sums: Floats, evidence: Floats) -> None:
-    """Fill `evidence` (left, right, bottom, top) with log Bayes factors against no change."""
+def _weigh_pairs(totals: Floats, squares: Floats, evidence: Floats) -> None:
+    """Add the log Bayes factors against no change to `evidence` (left, right, bottom, top)."""
+    species = len(squares)
     share = min(2 * PARTNERS / species, 0.5)
-    for left, right, bottom, top in np.ndindex(evidence.shape):
-        if left >= right or bottom >= top:
+    for box in np.ndindex(evidence.shape):
+        if evidence[box] == -math.inf:
             continue
-        for k in range(len(sums)):
-            sums[k] = totals[right, top, k] - totals[left, top, k]
-            sums[k] -= totals[right, bottom, k] - totals[left, bottom, k]
-        if sums[0] < LEAST_REGION:
-            continue
-        widening = 1 + sums[0] * CHANGE_SD**2
+        sites = _total(totals, box, species, species)
+        widening = 1 + sites * CHANGE_SD**2
         log_odds = math.log(share / (1 - share) / math.sqrt(widening))
-        total, weight, at = 0.0, sums[0] * (1 - 1 / widening) / 2, 1 + species
+        total, weight = 0.0, sites * (1 - 1 / widening) / 2
         for i in range(species):
+            squares[i] = _total(totals, box, i, i)
             for j in range(i):
-                odds = log_odds + weight * sums[at + j] ** 2 / (sums[1 + i] * sums[1 + j])
+                fit = _total(totals, box, i, j) ** 2 / (squares[i] * squares[j])
+                odds = log_odds + weight * fit
                 total += max(odds, 0.0) + log((1 - share) * (1 + exp(-abs(odds))))
-            at += i
-        evidence[left, right, bottom, top] = total
+        evidence[box] += total
+
+
+@hot
+def _weigh_regression(totals: Floats, gram: Floats, evidence: Floats) -> None:
+    """Add the log evidence for the last column's regression on the others, of which 1 is the last.
+
+    Its variance is inverse gamma, and its coefficients are normal given that.
+    """
+    size, (shape, scale) = len(gram), REGION_VARIANCE
+    for box in np.ndindex(evidence.shape):
+        if evidence[box] == -math.inf:
+            continue
+        sites = _total(totals, box, size - 2, size - 2)
+        for i in range(size):
+            for j in range(size):
+                gram[i, j] = _total(totals, box, i, j)
+            gram[i, i] += 1.0 if i < size - 1 else 2 * scale
+        log_determinant = invert(gram)
+        total = (shape + sites / 2 - 0.5) * math.log(gram[-1, -1]) - log_determinant / 2
+        total += math.lgamma(shape + sites / 2) - math.lgamma(shape) + shape * math.log(2 * scale)
+        evidence[box] += total
 
 
 @hot

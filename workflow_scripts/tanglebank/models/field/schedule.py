@@ -12,6 +12,7 @@ from tanglebank.models.field.joint_moves import move_together, refresh
 from tanglebank.models.field.jumps import Tally, move_pairs
 from tanglebank.models.field.levels import Powers, draw_sites
 from tanglebank.models.field.responses import Responses, move_responses
+from tanglebank.models.field.reversals import move_knots
 from tanglebank.models.field.rotation import Rotated, draw_pulls, fill_bound, measure
 from tanglebank.models.field.sharing import move_shared
 from tanglebank.models.field.sites import Sites
@@ -89,6 +90,8 @@ def advance(
             thorough = number % SWEEPS_PER_THOROUGH == 0
             if number % plan.joint_period == 0:
                 state.evidence[0] = move_together(community, state, rng)
+                if community.is_acyclic:
+                    state.evidence[0] = move_knots(community, state, state.evidence[0], rng)
             if thorough and number > first:
                 move_spectra(community, state, rng)
             move_shared(community, state, rng)

@@ -74,6 +74,8 @@ class State(NamedTuple):
     """(1,): the log likelihood when it was last worked out."""
     spare: Floats
     """(shared parameters,): room for a proposal."""
+    ancestors: Integers
+    """(2, S): room for a search through the links."""
 
 
 @inlined
@@ -125,6 +127,7 @@ def make_state(community: Community) -> State:
         proposals=aligned_zeros(regions, 8 * LANES),
         evidence=np.zeros(1),
         spare=np.empty_like(means),
+        ancestors=np.zeros((2, species), dtype=int),
     )
 
 
