@@ -141,6 +141,9 @@ def _settled_links(chain: Chain, sweeps: int) -> Floats:
 
 
 def _cost_of_gradients(chain: Chain) -> float:
+    if chain.records.observation == "presence":
+        # A threshold lets any gradient take most of the levels' variance.
+        return GRADIENT_COST * len(chain.gradients)
     variances, total = chain.levels.var(axis=1), 0.0
     most = max(len(variances) // 2 + 1, SPECIES_PER_GRADIENT)
     for first in range(0, CURVES * len(chain.gradients), CURVES):
