@@ -166,3 +166,17 @@ def test_a_fault_gets_one_short_message_and_no_output(folder, settings, cause):
     assert cause in run.stderr
     assert len(run.stderr.splitlines()) <= 2
     assert not (folder / "results").exists()
+
+
+def test_a_file_that_cannot_be_had_is_named_and_leaves_the_other_studies(tmp_path):
+    (tmp_path / "empty").mkdir()
+    studies = {
+        "presences": {"simulator": "harris", "methods": ["correlation"]},
+        "grid": {"simulator": "synth_bram", "methods": ["correlation"]},
+    }
+    config = {"published_dir": "empty", "studies": studies, "only": list(studies)}
+    run = snakemake(tmp_path, configfile=config)
+    assert run.returncode != 0
+    assert "Put https://" in run.stderr
+    assert "Traceback" not in run.stderr
+    assert (tmp_path / "results/grid/scores.tsv").is_file()

@@ -107,7 +107,7 @@ class Inference:
         if data.kind not in method.kinds:
             raise InputError(f"{method.name} is for a {method.kinds[0]}, not for a {data.kind}.")
         data, self._left_out = _usable_part(data, method)
-        self._data, self.method = data, method.prepared(data, finished)
+        self._data, self.method = data, method.prepared(finished)
         self._candidates = Candidates(data, method)
         self.targets = self._candidates.targets
         self._fitting: Fitting[Method] = fitting_class(method)(

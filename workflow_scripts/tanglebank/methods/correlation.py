@@ -6,7 +6,7 @@ import pandas as pd
 from tanglebank.data import Data, Series
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
-from tanglebank.methods.method import DataSetMethod
+from tanglebank.methods.method import DataSetMethod, fits_from
 from tanglebank.problems import Question
 from tanglebank.problems.problem import standardised
 
@@ -34,8 +34,4 @@ class Correlation(DataSetMethod[Data]):
             for names in (question.targets, question.regulators)
         )
         correlations = targets.T @ regulators / len(ranks)
-        scores = np.where(question.required, 1, np.abs(correlations))
-        return [
-            Fit(own[kept], signed[kept])
-            for own, signed, kept in zip(scores, correlations, question.candidates, strict=True)
-        ]
+        return fits_from(np.abs(correlations), correlations, question)

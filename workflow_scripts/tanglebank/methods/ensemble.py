@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import InstanceOf
 
-from tanglebank.data import Data
 from tanglebank.data.edges import PAIR
 from tanglebank.errors import InputError
 from tanglebank.fit import Fit
@@ -27,7 +26,7 @@ class Ensemble(JointRegression):
     def needs(self) -> tuple[str, ...]:
         return tuple(member for member in self.members if isinstance(member, str))
 
-    def prepared(self, data: Data, finished: Sequence[Network]) -> Self:
+    def prepared(self, finished: Sequence[Network]) -> Self:
         return self.model_copy(update={"members": tuple(finished)}) if finished else self
 
     def check_together(self, problems: Sequence[Problem]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import NonNegativeInt
 
+from tanglebank.arrays import Floats
 from tanglebank.data import Data
 from tanglebank.data.series import RateKind
 from tanglebank.fit import Fit, Regulons
@@ -61,8 +62,8 @@ class Method(Settings):
         """The names of the methods whose networks this one is made from."""
         return ()
 
-    def prepared(self, data: Data, finished: Sequence[Network]) -> Self:
-        """For a method that works from the whole data or from those networks, not from Problems."""
+    def prepared(self, finished: Sequence[Network]) -> Self:
+        """Given those networks."""
         return self
 
     def notes(self, data: Data) -> tuple[str, ...]:
@@ -136,6 +137,15 @@ class DataSetMethod[Taken: Data](WholeDataMethod[Taken], NetworkMethod):
     @abstractmethod
     def fit(self, data: Taken, question: Question, rng: np.random.Generator) -> list[Fit]:
         """A Fit for each target, over its `question.candidates`, of which it has at least one."""
+
+
+def fits_from(scores: Floats, effects: Floats, question: Question) -> list[Fit]:
+    """From two arrays (targets, regulators). A required edge scores 1, or the best if more."""
+    scores = np.where(question.required, scores[question.candidates].max(initial=1), scores)
+    return [
+        Fit(own[kept], signed[kept])
+        for own, signed, kept in zip(scores, effects, question.candidates, strict=True)
+    ]
 
 
 class GenerativeMethod[Taken: Data](DataSetMethod[Taken]):

@@ -22,7 +22,7 @@ from tanglebank.data.rows import split_sheet
 from tanglebank.errors import InputError, require_known
 from tanglebank.fit import Fit
 from tanglebank.methods.knowledge import EdgeBeliefs
-from tanglebank.methods.method import DataSetMethod
+from tanglebank.methods.method import DataSetMethod, fits_from
 from tanglebank.methods.plugin_files import files_used
 from tanglebank.methods.plugin_tables import plugin_tables
 from tanglebank.problems import Question, UnusableTarget, poser_of
@@ -161,11 +161,7 @@ def _fits(edges: pd.DataFrame, data: Data, question: Question) -> list[Fit]:
         listed[column].fillna(unlisted).to_numpy(float).reshape(question.priors.shape)
         for column, unlisted in (("score", lowest), ("sign", 0.0))
     )
-    scores = np.where(question.required, scores[question.candidates].max(initial=1), scores)
-    return [
-        Fit(own[kept], signed[kept])
-        for own, signed, kept in zip(scores, signs, question.candidates, strict=True)
-    ]
+    return fits_from(scores, signs, question)
 
 
 def _tail(log: str) -> str:
