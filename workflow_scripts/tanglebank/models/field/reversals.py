@@ -1,10 +1,10 @@
 """The move that can turn a link round, by redrawing the regulators of both its species.
 
 In regions, links act mostly one way, and turning one alone fits badly: the two species' other
-regulators have to change with it. Here they are shared out afresh
-between the two. Each way of doing so is proposed by the evidence of two ridge regressions, which
-also give the first effects. The second effects come from their prior, and the variances follow the
-residuals. Growth plays no part in regions, and none here.
+regulators have to change with it. Here they are shared out afresh between the two. Each way of
+doing so is proposed by the evidence of two ridge regressions, which also give the first effects.
+The second effects come from their prior, and the variances follow the residuals. Growth plays no
+part in regions, and none here.
 
 A knot is the pair and its m - 2 regulators. A mask has a bit for each member that acts first on one
 of the pair, whose place in the knot is its `side`.
