@@ -110,8 +110,7 @@ def read_records(survey: Survey, species: list[str], *, spatial: bool) -> Record
         nearby = np.take_along_axis(found, is_self.argsort(axis=1, kind="stable"), 1)[:, :-1]
     values, known = survey.observed[species].to_numpy(float).T, curves.at(survey)
     start = search_scales(values, survey.effort, survey.observation, known, nearby)
-    two_valued = max(map(len, start.scale.values)) <= 2
-    observation = "presence" if two_valued else survey.observation
+    observation = "presence" if start.scale.is_two_valued else survey.observation
     sizes = start.scale.bounds(values, survey.effort)
     return Records(space, curves, known, start, sizes, observation)
 

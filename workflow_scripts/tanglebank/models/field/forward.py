@@ -53,7 +53,7 @@ def simulate(model: Posterior, table: Survey, asked: Asked, rng: np.random.Gener
     size = MOST_ENTRIES // (species * max(turns * species, deviates.size)) or 1
     result, curves = np.empty((3, species, sites)), model.curves.at(table)
     places, seen = table.sites.reindex(columns=["x", "y"]).to_numpy(float), np.isfinite(records)
-    shares = PRESENCE_INTERVAL if max(map(len, model.scale.values)) <= 2 else INTERVAL
+    shares = PRESENCE_INTERVAL if model.scale.is_two_valued else INTERVAL
     with threadpool_limits(1):
         for rows in (np.arange(first, min(first + size, sites)) for first in range(0, sites, size)):
             effort, simulated = None if table.effort is None else table.effort[rows], []

@@ -43,6 +43,11 @@ class Scale(NamedTuple):
     usual_effort: float | None = None
     """If abundances are taken to grow in proportion to the effort."""
 
+    @property
+    def is_two_valued(self) -> bool:
+        """As presences are, however they were coded."""
+        return max(map(len, self.values)) <= 2
+
     def bounds(self, records: Floats, effort: Floats | None) -> Floats:
         """(2, S, n): the sizes between which each record lies."""
         ends = np.stack(list(map(borders_between, self.values, records, strict=True)), axis=1)
