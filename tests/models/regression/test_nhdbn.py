@@ -16,7 +16,7 @@ from scipy import stats
 import tanglebank as tb
 from brute_force import inclusion, scaled, subsets
 from tanglebank.methods import nhdbn
-from tanglebank.models.regression import sampler
+from tanglebank.models.regression import filtering, sampler
 from tanglebank.models.regression.partitions import change_points
 
 ROWS = 6
@@ -147,6 +147,53 @@ def test_inferred_change_points(method, scheme):
 def test_inferred_change_points_when_every_iteration_leaps(monkeypatch, method, scheme):
     monkeypatch.setattr(nhdbn, "leap_rate", lambda cells: 1.0)
     assert_inferred_change_points_match(method, scheme)
+
+
+def exact_by_recursion(response, candidates, change_probability):
+    """One target under S7, with δ ~ IG(2, 2): its edges, and its mean number of segments.
+
+    δ and σ² lie on a grid. Each row extends the sums over the segmentations of the rows before it.
+    """
+    deltas, variances = np.meshgrid(np.geomspace(0.05, 500, 30), np.geomspace(0.01, 5, 40))
+    prior = deltas**-2 * np.exp(-2 / deltas) * variances**-1.5 * np.exp(-0.2 / variances)
+    odds, rows, totals = change_probability / (1 - change_probability), len(response), []
+    for chosen in SETS:
+        design = np.column_stack([np.ones(rows), candidates[:, chosen]])
+        sums, counts = [prior], [0 * prior]
+        for end in range(1, rows + 1):
+            terms = []
+            for start in range(end):
+                spread, axes = np.linalg.eigh(design[start:end] @ design[start:end].T)
+                scales = variances[..., None] * (1 + deltas[..., None] * spread)
+                squares = (response[start:end] @ axes) ** 2
+                terms.append(odds * np.exp(-(squares / scales + np.log(scales)).sum(axis=-1) / 2))
+            counts.append(np.sum(np.multiply(terms, np.add(counts, sums)), axis=0))
+            sums.append(np.sum(np.multiply(terms, sums), axis=0))
+        totals.append((sums[-1].sum(), counts[-1].sum()))
+    weights, segments = np.transpose(totals)
+    return inclusion(SETS, weights, [0, 1]), segments.sum() / weights.sum()
+
+
+@pytest.mark.parametrize("negligible", [filtering.NEGLIGIBLE, 0.4])
+def test_leaps_stay_exact_however_many_long_segments_they_leave_out(monkeypatch, negligible):
+    monkeypatch.setattr(nhdbn, "leap_rate", lambda cells: 1.0)
+    monkeypatch.setattr(filtering, "NEGLIGIBLE", negligible)
+    p, q, noise = np.random.default_rng(3).standard_normal((3, 31))
+    slopes = np.repeat([0.7, -0.2, 0.5], 10)
+    levels = np.r_[0, slopes * p[:-1] + 0.25 * q[:-1]] + 0.7 * noise
+    table = pd.DataFrame({"time": range(31), "A": levels, "P": p, "Q": q})
+    options = {"scheme": "S7", "change_probability": 0.1, "delta_scale_prior": (2e6, 1e6)}
+    network = infer("nhdbn", table, **options)
+    edges, segments = exact_by_recursion(scaled(table.A[1:]), scaled(table[["P", "Q"]][:-1]), 0.1)
+    np.testing.assert_allclose(network.edges.score, edges, atol=0.02)
+    assert network.results["A"].fit.segments == pytest.approx(segments, abs=0.06)
+
+
+def test_a_target_whose_chains_agree_leaves_the_iterations_to_the_others():
+    network = tb.infer(tb.read_series(switching_series()), "nhdbn", min_iterations=200)
+    iterations = network.convergence.iterations
+    assert network.convergence.converged.all()
+    assert iterations.max() > 1.5 * iterations.min()
 
 
 def test_the_comparison_can_tell_any_two_schemes_apart():

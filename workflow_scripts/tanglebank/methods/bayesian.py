@@ -1,5 +1,6 @@
 """The options and limits that the Bayesian regressions share."""
 
+import math
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -55,12 +56,14 @@ class BayesianMethod(ParentSetMethod):
         cut_moves: int,
         least: int,
         most: int,
+        cheap: float = 1.0,
         leaping: Leaping = NO_LEAPING,
     ) -> Schedule:
-        """A geometric ladder of powers from 1 to `hottest`; `least` and `most` are defaults."""
+        """A geometric ladder of powers from 1 to `hottest`; `least` and `most` are defaults.
+        `cheap` is the share of the least iterations that costs next to nothing."""
         powers = tuple(hottest ** (rung / max(rungs - 1, 1)) for rung in range(rungs))
         powers = (0.0,) if self.prior_only else powers
         least = self.min_iterations or least
         most = self.max_iterations or max(least, most)
-        budget = Budget(warm_up=min(least, most) // 6, least=least, most=most, cheap=least)
+        budget = Budget(min(least, most) // 6, least, most, cheap=math.ceil(cheap * least))
         return Schedule(self.chains, powers, cut_moves, budget, leaping)

@@ -27,7 +27,7 @@ MAX_GAPS = 255
 class HbrCps(HierarchicalRegression):
     name = "hbr_cps"
     costly = True
-    leaping: ClassVar[Leaping] = Leaping(rate=0.1, proposals=2, full_after=30_000)
+    leaping: ClassVar[Leaping] = Leaping(rate=0.1, proposals=2, full_after=10_000)
 
     max_change_points: Annotated[int, Field(ge=0, le=MAX_GAPS)] = 2
     change_probability: Probability = 0.2
@@ -49,7 +49,7 @@ class HbrCps(HierarchicalRegression):
     def default_schedule(self) -> Schedule:
         # Leaps weigh modes against each other, but it takes the hotter rung to find them all.
         return self.schedule(
-            rungs=2, hottest=0.5, cut_moves=14, least=1000, most=200_000, leaping=self.leaping
+            rungs=2, hottest=0.5, cut_moves=10, least=1000, most=200_000, leaping=self.leaping
         )
 
     def report(self, posterior: Posterior, target: Target) -> Fit:

@@ -33,6 +33,8 @@ Scheme = Literal["S1", "S2", "S3", "S4", "S5", "S6", "S7", "S8", "S9"]
 # The coupling of the noise variances across (segments, targets).
 SCHEMES = dict(zip(get_args(Scheme), product(get_args(Coupling), repeat=2), strict=True))
 
+SHORT_SERIES = 64
+
 Gamma = Annotated[tuple[PositiveFloat, PositiveFloat], BeforeValidator(split_names)]
 
 
@@ -64,7 +66,7 @@ class Nhdbn(BayesianMethod, JointRegression):
         targets = [self.target(problem, partition) for problem, partition in pairs]
         cells = max(target.partition.cells[0] for target in targets)
         # Inferred change-points mix more slowly, and on a short series iterations are cheap.
-        least = 4000 if self.change_points is None and cells < 64 else 1000
+        least = 4000 if self.change_points is None and cells < SHORT_SERIES else 1000
         most = min(200_000, 6_000_000 // cells)
         schedule = self.schedule(
             rungs=1,
@@ -72,6 +74,8 @@ class Nhdbn(BayesianMethod, JointRegression):
             cut_moves=4,
             least=least,
             most=most,
+            # The cost of leaping grows with the square of the cells.
+            cheap=min((SHORT_SERIES / cells) ** 2, 1.0) if self.change_points is None else 1.0,
             leaping=Leaping(leap_rate(cells)),
         )
         return [

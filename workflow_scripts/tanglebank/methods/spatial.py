@@ -50,9 +50,9 @@ class SpatialRegression(BayesianMethod, TargetMethod):
         target = self.target(problem, partition)
         depth = 1 + problem.forced.shape[1] + self.most_parents(problem)
         # An iteration costs about as much as the design is large, and the cap bounds the cost.
-        most = max(1000, 6_000_000 // (depth * self.columns(problem)))
+        most = max(3000, 18_000_000 // (depth * self.columns(problem)))
         schedule = self.schedule(
-            rungs=7, hottest=0.18, cut_moves=50, least=max(300, most // 100), most=most
+            rungs=7, hottest=0.18, cut_moves=30, least=max(600, most // 150), most=most, cheap=0.5
         )
         return mapped_fit(sample_posteriors([target], FAMILY, schedule, rng)[0], target)
 

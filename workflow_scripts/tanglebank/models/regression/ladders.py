@@ -45,6 +45,14 @@ class Ladders(NamedTuple):
     """By rung."""
 
 
+class Moves(NamedTuple):
+    """A Schedule as the kernel takes it, for one round."""
+
+    powers: Floats
+    cut_moves: int
+    leap_rate: float
+
+
 def start_ladders(model: Model, rungs: int, fixed: bool, rng: np.random.Generator) -> Ladders:
     """Parents and δ are scattered, so that chains start far apart. Only fixed cuts are made."""
     shape, stack = (model.targets, rungs), model.regressions
@@ -78,25 +86,34 @@ def advance(
     room: Workspace,
     leaps: Leaps,
     ladders: Ladders,
-    powers: Floats,
-    iterations: int,
-    cut_moves: int,
-    leap_rate: float,
+    moves: Moves,
+    iterations: Integers,
     tally: Tally,
     rng: np.random.Generator,
 ) -> None:
-    """Run the chain on. In an iteration every replica redraws its parents, δ and cuts."""
+    """Run the chain on by `iterations` (targets,), each target's evenly spread among the others'.
+
+    An iteration redraws the parents, δ and cuts of the top rung and of one other. So half of the
+    work goes to the only rung that is tallied. The first moves all, to give each its evidence.
+    """
     targets, rungs = ladders.replica_on.shape
-    for iteration in range(iterations):
-        delta_prior, inverse_deltas = (hierarchy.delta_shape, hierarchy.delta_scale[0]), 0.0
+    powers, longest = moves.powers, 0
+    for length in iterations:
+        longest = max(longest, length)
+    for iteration in range(longest):
+        delta_prior = hierarchy.delta_shape, hierarchy.delta_scale[0]
         for target in range(targets):
+            if iteration * iterations[target] % longest >= iterations[target]:
+                continue
             set_prior, cut_prior = set_prior_of(model, target), cut_prior_of(model, target)
             regression = regression_of(model, target)
             if hierarchy.active:
                 condition_on_others(hierarchy, regression)
             for rung in range(rungs):
+                if rung and iteration and (iteration + rung) % (rungs - 1):
+                    continue
                 replica, power = _replica(ladders, target, rung), powers[rung]
-                if rung == 0 and leap_rate > 0 and rng.random() < leap_rate:
+                if rung == 0 and moves.leap_rate > 0 and rng.random() < moves.leap_rate:
                     move_over_segmentations(
                         regression, set_prior, cut_prior, delta_prior, room, leaps, replica, rng
                     )
@@ -114,16 +131,16 @@ def advance(
                 )
                 if rung == 0:
                     record(tally, target, room.sweep, room.boxes[:segments], evidence)
-                move_cuts(regression, cut_prior, room, replica, power, cut_moves, rng)
+                move_cuts(regression, cut_prior, room, replica, power, moves.cut_moves, rng)
             _trade(ladders, target, powers, iteration % 2, tally.refusals, rng)
 
-            if hierarchy.active:
-                replica = _replica(ladders, target, 0)
-                inverse_deltas += math.exp(-replica.scalars[0]["log_delta"])
-                if powers[0] > 0:
-                    segments = refit(regression, cut_prior, room, replica)[0]
-                    remember_fit(hierarchy, target, room.fitter, room.boxes[:segments])
+            if hierarchy.active and powers[0] > 0:
+                segments = refit(regression, cut_prior, room, _replica(ladders, target, 0))[0]
+                remember_fit(hierarchy, target, room.fitter, room.boxes[:segments])
         if hierarchy.active:
+            inverse_deltas = 0.0
+            for target in range(targets):
+                inverse_deltas += math.exp(-_replica(ladders, target, 0).scalars[0]["log_delta"])
             draw_delta_scale(hierarchy, inverse_deltas, rng)
             if hierarchy.noise_scale_sampled:
                 draw_noise_scales(hierarchy, rng)

@@ -19,6 +19,7 @@ from tanglebank.models.regression.coupling import draw_precisions
 from tanglebank.models.regression.cuts import CutPrior
 from tanglebank.models.regression.filtering import (
     Filter,
+    covers,
     draw_change_points,
     make_filter,
     sum_over_segmentations,
@@ -133,6 +134,9 @@ def move_over_segmentations(
             trial_precision,
             1 - current,
         )
+        if step == 0 and not covers(leaps.sieve, 1 - current, room.boxes[:segments]):
+            _shuffle(slots, rng)
+            return
         trial += log_delta_density(trial_delta, *delta_prior) + log_prior
         if step == 0 or accept(trial - density + proposal_ratio, rng):
             log_delta, log_precision, density, current = (
@@ -149,7 +153,12 @@ def move_over_segmentations(
         leaps.sieve, current, cut_prior.cells[0], replica.cuts, rng
     )
     _remember(leaps, regression.target, slots, log_delta, log_precision, rng)
-    # All the ways to write a set in slots are equally probable.
+    _shuffle(slots, rng)
+
+
+@inlined
+def _shuffle(slots: Integers, rng: np.random.Generator) -> None:
+    """All the ways to write a set in slots are equally probable."""
     for slot in range(1, len(slots)):
         other = below(slot + 1, rng)
         slots[slot], slots[other] = slots[other], slots[slot]

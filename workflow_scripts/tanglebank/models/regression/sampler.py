@@ -1,6 +1,7 @@
 """The chains of a Bayesian regression, and the Posterior of each of its targets."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from tanglebank.mcmc.driver import sample
 from tanglebank.mcmc.sampler import Means, Sampler
 from tanglebank.mcmc.threads import for_each_chain
 from tanglebank.models.regression.hierarchy import Hierarchy, make_hierarchy
-from tanglebank.models.regression.ladders import Ladders, advance, start_ladders
+from tanglebank.models.regression.ladders import Ladders, Moves, advance, start_ladders
 from tanglebank.models.regression.leaps import Leaps, make_leaps, pool_states
 from tanglebank.models.regression.model import Model, make_model, with_own_scratch
 from tanglebank.models.regression.posterior import Posterior
@@ -32,6 +33,8 @@ class Chain(NamedTuple):
 
 
 class RegressionSampler(Sampler):
+    paces_targets = True
+
     def __init__(
         self,
         targets: Sequence[Target],
@@ -57,6 +60,7 @@ class RegressionSampler(Sampler):
             for room, own_leaps, stream in zip(rooms, leaps, rng.spawn(len(rooms)), strict=True)
         ]
         self._done = [0] * schedule.chains
+        self._refusals = np.zeros((schedule.chains, len(self._powers) - 1))
 
         columns = np.arange(model.regressions.response + 1) - model.regressions.forced
         counts = np.array([len(target.problem.regulators) for target in targets])
@@ -68,17 +72,14 @@ class RegressionSampler(Sampler):
             shares[: rows.shape[0], : rows.shape[1]] = beyond / rows.sum()
 
     def warm_up(self, iterations: int) -> None:
-        """Move the ladder's inner rungs."""
+        lengths = np.full(len(self.candidates), iterations // TUNING_ROUNDS)
         for _ in range(TUNING_ROUNDS):
-            tallies = for_each_chain(
-                lambda chain: self._run(chain, iterations // TUNING_ROUNDS), self.chain_count
-            )
-            self._powers = _levelled(self._powers, np.sum([t.refusals for t in tallies], axis=0))
+            for_each_chain(partial(self._run, lengths=lengths), self.chain_count)
             self.end_round(())
 
     def advance(self, chain: int, iterations: Integers) -> Means:
-        length = int(iterations[0])
-        means = Tally(*(total / length for total in self._run(chain, length)))
+        *totals, refusals = self._run(chain, iterations)
+        means = Tally(*((total.T / iterations).T for total in totals), refusals)
         return Means(
             means.edges,
             np.einsum("txy,txyc->tc", self._corner_shares, means.effects),
@@ -87,15 +88,18 @@ class RegressionSampler(Sampler):
         )
 
     def end_round(self, means: Sequence[Means]) -> None:
+        """Move the ladder's inner rungs, and let the chains see one another's states."""
+        self._powers = _levelled(self._powers, self._refusals.sum(axis=0))
         if self._leaping.rate:
             pool_states([chain.leaps for chain in self._chains])
 
-    def _run(self, chain: int, length: int) -> Tally:
+    def _run(self, chain: int, lengths: Integers) -> Tally:
         model, hierarchy, room, leaps, ladders, rng = self._chains[chain]
-        powers, moves, tally = self._powers, self._cut_moves, make_tally(model, len(self._powers))
-        self._done[chain] += length
-        rate = self._leaping.rate_at(self._done[chain])
-        advance(model, hierarchy, room, leaps, ladders, powers, length, moves, rate, tally, rng)
+        self._done[chain] += lengths.max()
+        rate, tally = self._leaping.rate_at(self._done[chain]), make_tally(model, len(self._powers))
+        moves = Moves(self._powers, self._cut_moves, rate)
+        advance(model, hierarchy, room, leaps, ladders, moves, lengths, tally, rng)
+        self._refusals[chain] = tally.refusals
         return tally
 
 

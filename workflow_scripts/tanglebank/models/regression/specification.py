@@ -85,7 +85,7 @@ NO_LEAPING = Leaping(rate=0.0)
 class Schedule:
     chains: int
     powers: tuple[float, ...]
-    """The tempering ladder to start from. Its inner rungs move while the chains warm up."""
+    """The tempering ladder to start from. Its inner rungs move between rounds."""
     cut_moves: int
     budget: Budget
     leaping: Leaping
