@@ -43,7 +43,7 @@ def hbr() -> None:
     rng = np.random.default_rng(1)
     table = pd.DataFrame(rng.standard_normal((200, 101))).add_prefix("g").assign(time=range(200))
     rates = table[["time"]].assign(g0=0.3 * (table.g1 - table.g2) + rng.standard_normal(200))
-    iterations, rungs, slots = 20_000, 3, 3
+    iterations, rungs, slots = 20_000, 2, 3
     infer = warm(tb.read_series(table, rates=rates), "hbr", sampler="mcmc")
     seconds = timed(partial(infer, min_iterations=iterations, max_iterations=iterations))[1]
     moves = iterations * CHAINS * rungs * slots
