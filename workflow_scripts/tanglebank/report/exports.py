@@ -15,8 +15,8 @@ def graphml(results: Iterable[Result]) -> str:
     graph = nx.MultiDiGraph()
     for result in results:
         graph.add_nodes_from((name, {"name": name}) for name in result.participants)
-        found = Ranking(result.candidates, result.probabilities).found
-        edges = found.assign(method=result.name).to_dict("records")
+        directed = Ranking(result.candidates, result.probabilities) if result.paired else result
+        edges = directed.found.assign(method=result.name).to_dict("records")
         for number, edge in enumerate(edges, graph.number_of_edges()):
             # The key becomes the edge's id, which GraphML wants unique in the whole file.
             graph.add_edge(edge.pop("regulator"), edge.pop("target"), f"e{number}", **edge)

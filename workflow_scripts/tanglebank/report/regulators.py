@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from tanglebank.drawing.style import GREY, SIGNED, WIDTH, axes_at, label, label_width, styled
 from tanglebank.errors import counted
 from tanglebank.fit import Regulons
-from tanglebank.regulons import CONFIRMED, CONTRADICTED, NEW, TELLING, UNDECIDED
+from tanglebank.regulons import CONFIRMED, CONTRADICTED, NEW, TELLING, UNDECIDED, regulator_table
 from tanglebank.report.page import Block, Section, Table
 from tanglebank.report.result import Result
 
@@ -20,7 +20,7 @@ STRONGEST_ACTIVITY = 3.0
 def regulator_sections(result: Result, most_rows: int) -> list[Section]:
     if (regulons := result.network.regulons) is None:
         return []
-    ranked = result.network.regulators
+    ranked = regulator_table(result.found, regulons)
     return [
         Section("Regulators", [_ranked_table(ranked, most_rows)]),
         Section("Activities", [_activities(result, regulons, ranked["regulator"].tolist())]),
