@@ -104,8 +104,7 @@ def change_points() -> None:
             each = timed(partial(infer, **options))[1] / (iterations * CHAINS * rungs * 5)
             print(f"{method} {options or ''}, yeast: {each * 1e6:.1f} µs a replica update")
         two_seeds("yeast", yeast, method, published_data() / "irma/truth.tsv", True)
-        if rungs > 1:
-            two_seeds("clock", clock(), method, published_data() / "clock/wildtype/truth.tsv", True)
+        two_seeds("clock", clock(), method, published_data() / "clock/wildtype/truth.tsv", True)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from inferelator import inferelator_workflow
+from inferelator import MPControl, inferelator_workflow
 
 BOOTSTRAPS = 10
+
+# Its default takes every core, and a job has one.
+MPControl.set_multiprocess_engine("local")
 
 data_file, pairs_file, priors_file, seed, edges_file = sys.argv[1:]
 data = pd.read_csv(data_file, sep="\t").rename("sample_{}".format)
