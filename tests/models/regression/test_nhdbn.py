@@ -189,6 +189,18 @@ def test_leaps_stay_exact_however_many_long_segments_they_leave_out(monkeypatch,
     assert network.results["A"].fit.segments == pytest.approx(segments, abs=0.06)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_chains_withstand_rounding_where_segments_fit_exactly(monkeypatch, method):
+    """Such data draw δ up until its ridge is lost in the rounding of the sums."""
+    monkeypatch.setattr(nhdbn, "leap_rate", lambda cells: 1.0)
+    p, q, r = np.random.default_rng(4).random((3, 61))
+    p[10:30], q[20:45] = 0, 0
+    levels = {"A": np.r_[0, np.repeat([2, -1, 1], 20) * p[:-1]], "P": p, "Q": q, "R": r}
+    series = tb.read_series(pd.DataFrame({"time": range(61), **levels}))
+    network = tb.infer(series, method, targets=["A"], max_iterations=300)
+    assert network.ranking.found.regulator.tolist() == ["P"]
+
+
 def test_a_target_whose_chains_agree_leaves_the_iterations_to_the_others():
     network = tb.infer(tb.read_series(switching_series()), "nhdbn", min_iterations=200)
     iterations = network.convergence.iterations

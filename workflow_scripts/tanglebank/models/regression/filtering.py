@@ -196,7 +196,8 @@ def _write_noise_terms(
     """The part of each segment's log L that follows from its misfit."""
     if regression.shared_noise:
         for block in _blocks(first, end):
-            packed(terms)[block] = -precision / 2 * packed(sieve.grams)[count, count, block]
+            misfits = max(packed(sieve.grams)[count, count, block], 0.0)
+            packed(terms)[block] = -precision / 2 * misfits
         return
     for start in range(first, end):
         noise = noise_terms(regression, round(sieve.grams[0, 0, start]), 0)

@@ -17,6 +17,9 @@ from tanglebank.models.regression.model import Model
 from tanglebank.models.regression.regression import Regression, shared
 from tanglebank.models.regression.specification import Family, Sharing
 
+# On scaled data. A target that fits exactly would otherwise draw its noise down to 0.
+LEAST_NOISE_SCALE = 1e-12
+
 
 class Hierarchy(NamedTuple):
     """One chain's."""
@@ -107,7 +110,7 @@ def draw_noise_scales(hierarchy: Hierarchy, rng: np.random.Generator) -> None:
                     shape += hierarchy.noise_shape
                     if hierarchy.targets_share_noise:
                         break
-        scales[owner, place] = max(rng.standard_gamma(shape) / rate, 1e-300)
+        scales[owner, place] = max(rng.standard_gamma(shape) / rate, LEAST_NOISE_SCALE)
 
 
 @inner

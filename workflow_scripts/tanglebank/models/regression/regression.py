@@ -23,6 +23,8 @@ from tanglebank.compiled.vector_math import log
 
 # A product of this many pivots cannot overflow, so they share one logarithm.
 PIVOTS_PER_LOG = 8
+# Segments that fit exactly would draw δ up until its ridge was lost in rounding.
+MOST_LOG_DELTA = 20.0
 
 
 class Regression(NamedTuple):
@@ -73,7 +75,9 @@ def shared(index: int, length: int) -> int:
 
 @inlined
 def log_delta_density(log_delta: float, shape: float, scale: float) -> float:
-    """The log density of log δ, up to a constant, for δ ~ IG(shape, scale)."""
+    """The log density of log δ, up to a constant, for δ ~ IG(shape, scale) below its limit."""
+    if log_delta > MOST_LOG_DELTA:
+        return -np.inf
     return -shape * log_delta - scale * math.exp(-log_delta)
 
 

@@ -79,7 +79,7 @@ class RegressionSampler(Sampler):
 
     def advance(self, chain: int, iterations: Integers) -> Means:
         *totals, refusals = self._run(chain, iterations)
-        means = Tally(*((total.T / iterations).T for total in totals), refusals)
+        means = Tally._make([*((total.T / iterations).T for total in totals), refusals])
         return Means(
             means.edges,
             np.einsum("txy,txyc->tc", self._corner_shares, means.effects),
@@ -95,7 +95,7 @@ class RegressionSampler(Sampler):
 
     def _run(self, chain: int, lengths: Integers) -> Tally:
         model, hierarchy, room, leaps, ladders, rng = self._chains[chain]
-        self._done[chain] += lengths.max()
+        self._done[chain] += int(lengths.max())
         rate, tally = self._leaping.rate_at(self._done[chain]), make_tally(model, len(self._powers))
         moves = Moves(self._powers, self._cut_moves, rate)
         advance(model, hierarchy, room, leaps, ladders, moves, lengths, tally, rng)
