@@ -5,7 +5,6 @@
 A name, such as `clock`, keeps only that data set. Times by the clock need two idle cores.
 """
 
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -15,7 +14,7 @@ import pandas as pd
 
 import tanglebank as tb
 from tanglebank.data import read_data
-from timing import least_seconds, published_data, timed
+from timing import least_seconds, published_data, run_command, timed
 
 BIRDS = {"environment": "elev,forest"}
 DATA = {
@@ -48,13 +47,8 @@ def verdict(name):
 
 def command(folder, path, settings):
     """Seconds by the clock and of CPU, and the megabytes of the results."""
-    words = ["tanglebank", path, *(f"{key}={value}" for key, value in settings.items())]
     started = time.perf_counter()
-    _, cpu = timed(
-        lambda: subprocess.run(
-            [*words, "--cores", "2"], cwd=folder, check=True, capture_output=True
-        )
-    )
+    _, cpu = timed(lambda: run_command(path, settings, 2, folder))
     files = (each for each in Path(folder, settings["outdir"]).rglob("*") if each.is_file())
     return time.perf_counter() - started, cpu, sum(each.stat().st_size for each in files) / 1e6
 

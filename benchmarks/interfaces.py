@@ -6,7 +6,6 @@ The data are simulated with a seed that shaped nothing. Chains are short, since 
 same either way. Times are CPU seconds, and each step adds to the results of the one before.
 """
 
-import subprocess
 import sys
 from contextlib import chdir
 from tempfile import TemporaryDirectory
@@ -17,7 +16,7 @@ import pandas as pd
 import tanglebank as tb
 from tanglebank.data import read_data
 from tanglebank.simulate.registry import simulator_class
-from timing import timed
+from timing import run_command, timed
 
 SHORT = {"max_iterations": 200, "chains": 2}
 
@@ -62,9 +61,7 @@ CASES = {
 
 
 def command(**settings):
-    words = ["tanglebank", "data.csv", *(f"{key}={value}" for key, value in settings.items())]
-    arguments = [*words, "--cores", "1"]
-    return timed(lambda: subprocess.run(arguments, check=True, capture_output=True))[1]
+    return timed(lambda: run_command("data.csv", settings, cores=1))[1]
 
 
 def compare(name):

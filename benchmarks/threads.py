@@ -5,14 +5,13 @@
 These are times by the clock: of `tb.infer`, and of the whole command with its report.
 """
 
-import subprocess
 import time
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import tanglebank as tb
-from timing import published_data
+from timing import published_data, run_command
 
 
 def waited(work):
@@ -22,14 +21,7 @@ def waited(work):
 
 def command(path, settings, cores):
     with TemporaryDirectory() as folder:
-        words = [
-            "tanglebank",
-            path,
-            "outdir=out",
-            "checks=false",
-            *(f"{k}={v}" for k, v in settings.items()),
-        ]
-        subprocess.run([*words, "--cores", str(cores)], cwd=folder, check=True, capture_output=True)
+        run_command(path, {"outdir": "out", "checks": "false"} | settings, cores, folder)
         return Path(folder, "out/edges.tsv").read_bytes()
 
 

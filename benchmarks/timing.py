@@ -1,10 +1,11 @@
-"""What the benchmarks share: a CPU clock, peak memory and the folder of published data."""
+"""What the benchmarks share: a CPU clock, the command, peak memory and the published data."""
 
 import os
 import resource
+import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 
@@ -20,6 +21,14 @@ def least_seconds(work: Callable[[], object], within: float = 1) -> float:
     while sum(times) < within:
         times.append(timed(work)[1])
     return min(times)
+
+
+def run_command(
+    path: str | Path, settings: Mapping[str, object], cores: int, folder: str = "."
+) -> None:
+    """Analyse one file with `tanglebank`, as a user would from that folder."""
+    words = ["tanglebank", path, *(f"{key}={value}" for key, value in settings.items())]
+    subprocess.run([*words, "--cores", str(cores)], cwd=folder, check=True, capture_output=True)
 
 
 def peak_mb() -> float:
