@@ -35,6 +35,8 @@ from tanglebank.workflow.workload import Wildcards, any_of
 
 NOTES = ".snakemake/tanglebank"
 WORKLOADS_VARIABLE = "TANGLEBANK_WORKLOADS"
+# Snakemake's default limit, which no local run comes near.
+IDLE_JOBS_PER_SECOND = 100
 # A workflow may import ours several times, and a job reads its Snakefile in the same order.
 _IMPORTS = count()
 
@@ -141,7 +143,9 @@ class Launch:
     def start(self) -> None:
         folders = [owner.folder for owner in self.workload.owners()]
         with self._briefly():
-            if not self._workflow.executor_plugin.common_settings.local_exec:
+            if self._workflow.executor_plugin.common_settings.local_exec:
+                _lift_idle_rate_limit(self._workflow.scheduler)
+            else:
                 self._command.require_submittable(folders)
                 self._store_workload()
             for folder in folders:
@@ -200,6 +204,14 @@ def _share_quick_components(components: dict[str, int]) -> None:
     if "quick" in components:
         for method in METHODS:
             components.setdefault(f"quick_{method}", components["quick"])
+
+
+def _lift_idle_rate_limit(scheduler: Any) -> None:
+    """Under a limit, each finished job leaves a timer that has the scheduler look over all waiting
+    jobs every second. Some hundreds of those fill a core, and no option turns the limit off."""
+    limit = getattr(scheduler, "job_rate_limiter", None)
+    if limit and limit.max_jobs >= IDLE_JOBS_PER_SECOND * limit.timespan:
+        scheduler.job_rate_limiter = None
 
 
 def _prepare_python(scripts: Path) -> None:
